@@ -1,0 +1,1 @@
+"""What a transfer system changed in its inputs."""

@@ -1,0 +1,1 @@
+"""Algorithms 1 to 3 of Fu et al. (2019)."""

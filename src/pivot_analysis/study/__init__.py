@@ -1,0 +1,1 @@
+"""Measurements set against the paper: verdicts, claims and findings."""

@@ -1,0 +1,1 @@
+"""What the Snakefile needs: config, code digests and the launcher."""
