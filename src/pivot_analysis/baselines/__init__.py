@@ -1,0 +1,1 @@
+"""Learned classifiers: the logistic and CNN baselines, and the judge of rewrites."""
