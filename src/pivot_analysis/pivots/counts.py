@@ -1,0 +1,77 @@
+"""The one count behind every pivot: words by classes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from pivot_analysis.data.balance import balance_weights
+from pivot_analysis.data.corpus import Split
+from pivot_analysis.data.sentences import Sentences
+from pivot_analysis.pivots.protocol import RELEASED_MIN_COUNT, Protocol
+
+
+@dataclass
+class Counts:
+    """Word counts of a training set. Matrices are words by classes."""
+
+    sampled: np.ndarray
+    """Counts as the protocol takes them, in the sample that balancing drew."""
+    scale: np.ndarray
+    """For each class, the factor that balancing by weight applies. Otherwise ones."""
+    observed: np.ndarray
+    """Sentences of the sample that hold the word, none taken twice. Tests rest on these."""
+    sizes: np.ndarray
+    """Sentences of each class in the sample, none taken twice."""
+    weights: np.ndarray | None
+    """How often each training sentence was drawn, or None for once each."""
+
+    @cached_property
+    def precision(self) -> np.ndarray:
+        """p(x, y): the share of word x's count that falls in class y."""
+        balanced = self.sampled * self.scale
+        totals = balanced.sum(axis=1, keepdims=True)
+        # Rounded, so that a share of exactly 0.7 is never above a threshold of 0.7.
+        return np.round(balanced / np.where(totals > 0, totals, 1), 12)
+
+    def frequency(self, test: str) -> np.ndarray:
+        """For each word, the figure that has to exceed f0."""
+        totals = self.sampled.sum(axis=1)
+        if test == "total":
+            return totals
+        return np.where(totals >= RELEASED_MIN_COUNT, self.sampled.max(axis=1), 0)
+
+
+def count_words(
+    train: Split, n_words: int, n_classes: int, protocol: Protocol, seed: int = 0
+) -> Counts:
+    """Balance `train` and count each word in each class."""
+    labels, weights = train.labels, None
+    sizes = np.bincount(labels, minlength=n_classes)
+    scale = np.ones(n_classes)
+    if protocol.balance == "weight" and len(labels):
+        scale = sizes[sizes > 0].min() / np.maximum(sizes, 1)
+    elif protocol.balance in ("down", "up") and sizes.min() < sizes.max():
+        weights = balance_weights(labels, protocol.balance, seed)
+        sizes = np.bincount(labels[weights > 0], minlength=n_classes)
+    same = protocol.count == "sentences" and (weights is None or protocol.balance == "down")
+
+    def count(rows: slice, chunk: Sentences) -> list[sparse.coo_array]:
+        drawn = np.ones(len(chunk), np.float32) if weights is None else weights[rows]
+
+        def by_class(bag: sparse.csr_array, weight: np.ndarray) -> sparse.coo_array:
+            where = (labels[rows].astype(np.int32), np.arange(len(chunk), dtype=np.int32))
+            return (sparse.csr_array((weight, where), (n_classes, len(chunk))) @ bag).tocoo()
+
+        bag = chunk.bag(n_words)
+        tables = [by_class(bag, np.minimum(drawn, 1))]
+        if protocol.count == "occurrences":
+            bag = chunk.bag(n_words, distinct=False)
+        return tables if same else [*tables, by_class(bag, drawn)]
+
+    totals = [np.zeros((n_classes, n_words), np.int64) for _ in range(1 if same else 2)]
+    for tables in train.sentences.map_chunks(count):
+        for total, table in zip(totals, tables, strict=True):
+            total[table.row, table.col] += table.data.astype(np.int64)
+    return Counts(totals[-1].T, scale, totals[0].T, sizes, weights)

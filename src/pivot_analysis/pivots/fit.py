@@ -1,0 +1,161 @@
+"""Pivot analysis of one corpus: count, choose the thresholds on dev, and discover."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from pivot_analysis.data.corpus import Corpus, Split
+from pivot_analysis.data.sentences import Sentences
+from pivot_analysis.errors import InputError
+from pivot_analysis.pivots.classifier import classify
+from pivot_analysis.pivots.counts import Counts, count_words
+from pivot_analysis.pivots.discovery import discover_pivots, word_frequency
+from pivot_analysis.pivots.grid import F0_VALUES, best_thresholds, default_p0_values, search_grid
+from pivot_analysis.pivots.histogram import BINS, precision_recall_histogram
+from pivot_analysis.pivots.lexicon import Lexicon, lexicon_table
+from pivot_analysis.pivots.protocol import Protocol
+from pivot_analysis.stats import Estimate, balanced_accuracy, wilson_interval
+
+
+@dataclass(frozen=True)
+class PivotFit:
+    """The pivots of a corpus at (p0, f0). Other thresholds cost no new count: see `at`."""
+
+    corpus: Corpus
+    protocol: Protocol
+    p0: float
+    f0: int
+    seed: int
+    grid: pd.DataFrame
+    counts: Counts
+    """Of `corpus.final_train()`."""
+    tuning_counts: Counts
+    """Of `corpus.train`, which never holds the dev sentences."""
+    is_stop_word: np.ndarray
+
+    def at(self, p0: float, f0: int) -> PivotFit:
+        """The same count at other thresholds."""
+        return replace(self, p0=p0, f0=f0)
+
+    @cached_property
+    def frequency(self) -> np.ndarray:
+        """Each word's frequency, as it is held against f0."""
+        return word_frequency(self.counts, self.protocol, self.is_stop_word)
+
+    @cached_property
+    def pivots(self) -> np.ndarray:
+        """Ω, as a words-by-classes mask."""
+        return discover_pivots(self.counts.precision, self.frequency, self.p0, self.f0)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        """The pivots by name, with their intervals and tests."""
+        corpus, balanced = self.corpus, self.protocol.balance != "none"
+        table = lexicon_table(corpus.words, corpus.classes, self.counts, self.pivots, balanced)
+        meta = {
+            "protocol": self.protocol.name,
+            "settings": self.protocol.settings,
+            "seed": self.seed,
+            "ngrams": corpus.meta.get("ngrams", 1),
+            **{k: corpus.meta[k] for k in ("dataset", "edition", "kind") if k in corpus.meta},
+        }
+        return Lexicon(table, corpus.classes, self.p0, self.f0, corpus.tokenizer, meta)
+
+    def classify(self, sentences: Sentences) -> np.ndarray:
+        """The class that the pivots vote for, for each sentence."""
+        return classify(sentences, self.pivots, self.protocol.tie, self.seed)
+
+    def predict(self, split: str) -> np.ndarray:
+        """Predictions for a split of the corpus. Those for dev never come from a fit on dev."""
+        sentences = self.corpus.splits[split].sentences
+        if split != "dev" or self.tuning_counts is self.counts:
+            return self.classify(sentences)
+        return replace(self, counts=self.tuning_counts).classify(sentences)
+
+    def accuracy(self, split: str = "test") -> Estimate:
+        """Balanced accuracy on a split of the corpus."""
+        return balanced_accuracy(self.corpus.splits[split].labels, self.predict(split), self.seed)
+
+    def histogram(self) -> pd.DataFrame:
+        """Algorithm 3, with a row for each `class` and `bin`: `recall`, `low` and `high`."""
+        counts = self.counts
+        recall = precision_recall_histogram(
+            self.corpus.final_train(),
+            counts.precision,
+            self.frequency,
+            self.protocol,
+            counts.weights,
+        )
+        low, high = wilson_interval(recall * counts.sizes[:, None], counts.sizes[:, None])
+        return pd.DataFrame(
+            {
+                "class": [name for name in self.corpus.classes for _ in BINS],
+                "bin": np.tile(BINS, len(recall)),
+                "recall": recall.ravel(),
+                "low": low.ravel(),
+                "high": high.ravel(),
+            }
+        )
+
+    def shuffled(self, seed: int | None = None) -> PivotFit:
+        """The control: the same thresholds after the training labels have been shuffled."""
+        seed = self.seed if seed is None else seed
+        train = self.corpus.final_train()
+        labels = np.random.default_rng([seed, 1]).permutation(train.labels)
+        counts = _count(self.corpus, Split(train.sentences, labels), self.protocol, seed)
+        return replace(self, counts=counts, tuning_counts=counts)
+
+
+def _count(corpus: Corpus, train: Split, protocol: Protocol, seed: int) -> Counts:
+    return count_words(train, len(corpus.words), len(corpus.classes), protocol, seed)
+
+
+def _check(corpus: Corpus, p0_values: Sequence[float], f0_values: Sequence[int]) -> None:
+    for p0 in p0_values:
+        if not 0 <= p0 < 1:
+            raise InputError(f"p0 is a precision from 0 up to but not including 1, not {p0}.")
+    for f0 in f0_values:
+        if not (math.isfinite(f0) and f0 >= 0 and f0 == int(f0)):
+            raise InputError(f"f0 is a whole number from 0 up, not {f0}.")
+    if len(corpus.classes) < 2:
+        raise InputError(f"Pivots need two classes or more, and there is only {corpus.classes}.")
+    sizes = np.bincount(corpus.train.labels, minlength=len(corpus.classes))
+    if not sizes.all():
+        raise InputError(f"The class {corpus.classes[sizes.argmin()]!r} has no training sentences.")
+    if not len(corpus.dev) and len(p0_values) * len(f0_values) > 1:
+        raise InputError("There are no dev sentences to choose p0 and f0 on. Give both values.")
+
+
+def fit_pivots(
+    corpus: Corpus,
+    protocol: Protocol,
+    *,
+    p0: float | Sequence[float] | None = None,
+    f0: int | Sequence[int] | None = None,
+    stop_words: Collection[str] = (),
+    seed: int = 0,
+) -> PivotFit:
+    """Mine pivots. `p0` and `f0` are each a value, candidates to choose from on dev, or None.
+
+    `stop_words` count only if the protocol drops stop words. The test split is never read.
+    """
+    p0_values = default_p0_values(len(corpus.classes)) if p0 is None else np.ravel(p0).tolist()
+    f0_values = F0_VALUES if f0 is None else np.ravel(f0).tolist()
+    _check(corpus, p0_values, f0_values)
+    is_stop_word = corpus.word_mask(stop_words)
+    tuning = _count(corpus, corpus.train, protocol, seed)
+    frequency = word_frequency(tuning, protocol, is_stop_word)
+    grid = search_grid(
+        corpus.dev, tuning.precision, frequency, p0_values, f0_values, protocol.tie, seed
+    )
+    refit = corpus.meta.get("refit")
+    counts = _count(corpus, corpus.final_train(), protocol, seed) if refit else tuning
+    return PivotFit(
+        corpus, protocol, *best_thresholds(grid), seed, grid, counts, tuning, is_stop_word
+    )

@@ -1,0 +1,127 @@
+"""The lexicon: pivots by name, each with the evidence for it, in a versioned file."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pivot_analysis.errors import InputError
+from pivot_analysis.files import StrPath, read_versioned, write_versioned
+from pivot_analysis.pivots.counts import Counts
+from pivot_analysis.stats import wilson_interval
+
+FORMAT_VERSION = 1
+ALPHA = 0.05
+COLUMNS: dict[str, Any] = {
+    "word": str,
+    "class": str,
+    "precision": float,
+    "low": float,
+    "high": float,
+    "count": int,
+    "class_count": int,
+    "p_value": float,
+    "significant": bool,
+}
+
+
+def corrected_p_values(counts: Counts, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """For words `x` and classes `y`, the chance of so large a count if words ignored classes.
+
+    It is a one-sided binomial test, multiplied by the number of word-class pairs that could have
+    been picked (Bonferroni).
+    """
+    from scipy.special import bdtrc
+
+    totals = counts.observed.sum(axis=1)
+    chance = counts.sizes / max(counts.sizes.sum(), 1)
+    tests = np.count_nonzero(totals) * len(chance)
+    return np.minimum(bdtrc(counts.observed[x, y] - 1, totals[x], chance[y]) * tests, 1)
+
+
+def _precision_interval(counts: Counts, x: np.ndarray, y: np.ndarray, balanced: bool) -> np.ndarray:
+    """Wilson's interval on the observed share, carried over to classes of equal size."""
+    own, totals = counts.observed[x, y], counts.observed.sum(axis=1)[x]
+    bounds = np.array(wilson_interval(own, totals))
+    if balanced:
+        scale = 1 / np.maximum(counts.sizes, 1)
+        # The mean weight of the word's other sentences, or of all others where it has none.
+        typical = (len(scale) - 1) / np.maximum(counts.sizes.sum() - counts.sizes[y], 1)
+        others = (counts.observed @ scale)[x] - own * scale[y]
+        rest = np.where(totals > own, others / np.maximum(totals - own, 1), typical)
+        bounds = bounds * scale[y] / (bounds * scale[y] + (1 - bounds) * rest)
+    precision = counts.precision[x, y]
+    return np.array([np.minimum(bounds[0], precision), np.maximum(bounds[1], precision)])
+
+
+def lexicon_table(
+    words: pa.Array, classes: Sequence[str], counts: Counts, pivots: np.ndarray, balanced: bool
+) -> pd.DataFrame:
+    """A row for each pivot, by class, and ranked by the lower end of its precision's interval."""
+    x, y = np.nonzero(pivots)
+    low, high = _precision_interval(counts, x, y, balanced)
+    names = words.take(x)
+    keys = pa.table({"class": y, "low": -low.round(12), "word": names})
+    order = pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names]).to_numpy()
+    x, y = x[order], y[order]
+    p_values = corrected_p_values(counts, x, y)
+    return pd.DataFrame(
+        {
+            "word": names.take(order).to_pandas(),
+            "class": pa.array(classes, pa.string()).take(y).to_pandas(),
+            "precision": counts.precision[x, y],
+            "low": low[order],
+            "high": high[order],
+            "count": counts.sampled.sum(axis=1)[x],
+            "class_count": counts.sampled[x, y],
+            "p_value": p_values,
+            "significant": p_values < ALPHA,
+        }
+    )
+
+
+@dataclass
+class Lexicon:
+    """Pivots and how they were found. `table` has the columns of `COLUMNS`, strongest first."""
+
+    table: pd.DataFrame
+    classes: Sequence[str]
+    p0: float
+    f0: int
+    tokenizer: str = "default"
+    meta: dict[str, Any] = field(default_factory=dict)
+
+    def words(self, class_name: str | None = None) -> list[str]:
+        """The pivots of one class, or of any."""
+        table = self.table if class_name is None else self.table[self.table["class"] == class_name]
+        return list(dict.fromkeys(table["word"]))
+
+    def matrix(self, words: pa.Array) -> np.ndarray:
+        """Ω over another vocabulary, as a words-by-classes mask."""
+        sets = (pa.array(self.words(name), pa.string()) for name in self.classes)
+        masks = [pc.is_in(words, value_set=each).to_numpy(zero_copy_only=False) for each in sets]
+        return np.column_stack(masks)
+
+    def save(self, path: StrPath) -> None:
+        """Write the lexicon as versioned JSON."""
+        header = {key: getattr(self, key) for key in ("classes", "p0", "f0", "tokenizer", "meta")}
+        columns = {name: self.table[name].to_numpy() for name in COLUMNS}
+        write_versioned(path, "lexicon", FORMAT_VERSION, {**header, "pivots": columns})
+
+    @classmethod
+    def load(cls, path: StrPath) -> Lexicon:
+        """Read a file from `save`."""
+        saved = read_versioned(path, "lexicon", FORMAT_VERSION)
+        try:
+            table = pd.DataFrame({name: saved["pivots"][name] for name in COLUMNS}).astype(COLUMNS)
+            thresholds = float(saved["p0"]), int(saved["f0"])
+            classes = tuple(saved["classes"])
+            return cls(table, classes, *thresholds, saved["tokenizer"], dict(saved["meta"]))
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(f"The lexicon {path} is damaged: {error!r}.") from error
