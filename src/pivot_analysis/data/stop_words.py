@@ -1,0 +1,54 @@
+"""The stop words of the `released` protocol: the authors' list, or this project's own."""
+
+from __future__ import annotations
+
+import pickletools
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pivot_analysis.data.sources import Sources, Unavailable
+from pivot_analysis.data.store import Store
+from pivot_analysis.files import StrPath, read_versioned, write_versioned
+
+FORMAT_VERSION = 1
+
+# The authors' code joins its list with NLTK's English one, which adds these.
+_FROM_NLTK = """
+    ain aren couldn d didn doesn don hadn hasn haven isn just ll m ma mightn mightn't mustn needn
+    needn't now o ours re s shan should've shouldn t that'll ve wasn weren will won wouldn y
+"""
+_PROJECT = """
+    ! ' , - . : ; ? 's a about after all also am an and any are as at be because been before but
+    by can could did do does for from had has have he her here him his how i if in into is it its
+    just me more my n't no not of on only or our out she so some than that the their them then
+    there these they this those to too up us very was we were what when which who will with would
+    you your
+"""
+
+
+def strings_in_pickle(path: Path) -> list[str]:
+    """The text constants of a pickle, read from its opcodes. Nothing in it is run."""
+    opcodes = pickletools.genops(path.read_bytes())
+    return [str(value) for opcode, value, _ in opcodes if "UNICODE" in opcode.name]
+
+
+def get_stop_words(source: str, sources: Sources) -> dict[str, Any]:
+    """The list named `authors` or `project`. One that cannot be had is never replaced."""
+    record: dict[str, Any] = {"source": source, "available": True, "reason": ""}
+    if source == "project":
+        return record | {"words": sorted(_PROJECT.split())}
+    try:
+        (path,) = Store(sources).fetch(sources.registry.resource("stop_words")).values()
+    except Unavailable as error:
+        return record | {"available": False, "reason": str(error), "words": None}
+    return record | {"words": sorted({*strings_in_pickle(path), *_FROM_NLTK.split()})}
+
+
+def write_stop_words(path: StrPath, record: Mapping[str, Any]) -> None:
+    write_versioned(path, "stop-words", FORMAT_VERSION, record)
+
+
+def read_stop_words(path: StrPath) -> dict[str, Any]:
+    """The record: `source`, `available`, `reason`, and `words`, which is None if unavailable."""
+    return read_versioned(path, "stop-words", FORMAT_VERSION)
