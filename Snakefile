@@ -1,0 +1,24 @@
+"""Pivot analysis, from download to final figure. The settings are in config.yaml."""
+
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+min_version("9.10")
+
+
+configfile: Path(workflow.basedir) / "config.yaml"
+
+
+if Path("config.yaml").exists():
+
+    configfile: "config.yaml"
+
+
+include: "rules/common.smk"
+
+
+for stage in "data pivots baselines transfer audit study evaluation report targets".split():
+    if (BASE / "rules" / f"{stage}.smk").exists():
+
+        include: f"rules/{stage}.smk"

@@ -1,0 +1,60 @@
+"""Names and helpers that every rule file uses."""
+
+import re
+import sys
+from pathlib import Path
+
+from pivot_analysis.errors import PivotError
+from pivot_analysis.workflow import config as configuration
+from pivot_analysis.workflow.digest import code_digest
+
+BASE = Path(workflow.basedir)
+
+try:
+    configuration.check_config(config, BASE / "schemas")
+except PivotError as error:
+    print(f"Config error: {error}", file=sys.stderr)
+    sys.exit(2)
+
+RESULTS = Path(config["results"])
+LOGS = RESULTS / "logs"
+BENCHMARKS = RESULTS / "benchmarks"
+DATASETS = configuration.included_datasets(config)
+PROTOCOLS = ["paper", "released"]
+
+
+wildcard_constraints:
+    dataset="|".join(map(re.escape, config["datasets"])),
+
+
+def code(script):
+    """A digest of scripts/<script>.py and the library code it uses, for a rule's params."""
+    return code_digest(BASE / "scripts" / f"{script}.py")
+
+
+def conda_env(kind):
+    """The environment file of a kind of stage."""
+    cuda = config["conda_cuda"] and kind in ("torch", "evaluation")
+    return str(BASE / "envs" / (f"{kind}-cuda.yaml" if cuda else f"{kind}.yaml"))
+
+
+def settings(section):
+    """A params function: a config section with the job's dataset's overrides applied."""
+    return lambda wildcards: configuration.dataset_settings(config, wildcards.dataset, section)
+
+
+def dataset_seed(wildcards):
+    """A params function: the seed of the job's dataset."""
+    return configuration.dataset_seed(config, wildcards.dataset)
+
+
+def scaled(base, per_mb=0.0):
+    """A resource function: `base`, plus `per_mb` for each MB of input, times the attempt."""
+
+    def amount(wildcards, input, attempt):
+        # A corpus is a folder, whose own size says nothing.
+        files = [file for path in map(Path, input) for file in (path, *path.glob("*"))]
+        megabytes = sum(file.stat().st_size for file in files if file.is_file()) / 1e6
+        return int((base + per_mb * megabytes) * attempt)
+
+    return amount

@@ -1,0 +1,12 @@
+from pivot_analysis.workflow.job import logged
+
+with logged(snakemake):
+    from pivot_analysis.pivots.stage import mine_dataset
+
+    mine_dataset(
+        snakemake.input.corpus,
+        snakemake.input.stop_words,
+        snakemake.params.settings,
+        snakemake.params.seed,
+        dict(snakemake.output.items()),
+    )

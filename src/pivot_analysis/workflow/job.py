@@ -1,0 +1,50 @@
+"""What every script does around its one call into the library."""
+
+import os
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from pivot_analysis.errors import PivotError
+
+_terminal: int | None = None
+
+
+def announce(message: str) -> None:
+    """Print to the job's log and also to the terminal that runs Snakemake."""
+    with suppress(OSError):  # On a full disk, the terminal is all that is left.
+        print(message, file=sys.stderr, flush=True)
+    if _terminal is not None:
+        os.write(_terminal, f"{message}\n".encode(errors="backslashreplace"))
+
+
+@contextmanager
+def logged(snakemake: Any) -> Iterator[None]:
+    """Send all output to the rule's log, and end a failure with its cause there and on screen.
+
+    Scripts import the library inside this block, so that thread settings apply to it and a
+    missing dependency reaches the log.
+    """
+    global _terminal
+    # `--cores 8` is believed on any machine, and spinning threads then run 20 times slower.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    os.environ.setdefault("MPLBACKEND", "agg")
+    _terminal = os.dup(sys.stderr.fileno())
+    with Path(snakemake.log[0]).open("w") as log:
+        for stream in (sys.stdout, sys.stderr):
+            stream.flush()
+            os.dup2(log.fileno(), stream.fileno())
+    job = " ".join([snakemake.rule, *map(str, snakemake.wildcards)])
+    try:
+        yield
+    except Exception as error:
+        cause = str(error)
+        if not isinstance(error, PivotError):
+            cause = f"{type(error).__name__}: {error}"
+            with suppress(OSError):
+                traceback.print_exc()
+        announce(f"Error in {job}: {cause}")
+        raise SystemExit(1) from None
