@@ -1,0 +1,148 @@
+"""What changed between a source and its output: modified words and masked edit distance."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import Levenshtein
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from pivot_analysis.data.encoder import join_words
+from pivot_analysis.data.sentences import Sentences
+from pivot_analysis.parallel import thread_map
+
+MASK, UNKNOWN = 0, 1
+_CHUNK_PAIRS = 20_000
+
+
+@dataclass
+class Pairs:
+    """Sources and outputs as ids into `words`, and the position of each pair's target class."""
+
+    source: Sentences
+    output: Sentences
+    target: np.ndarray
+    words: pa.Array
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def take(self, rows: np.ndarray) -> Pairs:
+        """The pairs at `rows`."""
+        return Pairs(self.source.take(rows), self.output.take(rows), self.target[rows], self.words)
+
+    def renumbered(self, numbers: np.ndarray) -> Pairs:
+        """The same pairs with word `i` as `numbers[i]`."""
+        source, output = (side.with_ids(numbers[side.ids]) for side in (self.source, self.output))
+        return replace(self, source=source, output=output)
+
+    def chunks(self) -> Iterator[tuple[Sentences, Sentences]]:
+        """Sources and outputs, a few thousand pairs at a time."""
+        for start in range(0, max(len(self), 1), _CHUNK_PAIRS):
+            stop = start + _CHUNK_PAIRS
+            yield self.source.slice(start, stop), self.output.slice(start, stop)
+
+
+class _WordSets:
+    """The union of each pair's two word sets, and where each token stands in it."""
+
+    def __init__(self, source: Sentences, output: Sentences) -> None:
+        self.sides = (source, output)
+        n_words = 1 + max(int(side.ids.max(initial=0)) for side in self.sides)
+        union = source.bag(n_words) + 2 * output.bag(n_words)
+        union.sort_indices()
+        self.words = Sentences(union.indices, union.indptr)
+        self.modified = union.data != 3
+        keys = self.words.rows * n_words + self.words.ids
+        self.positions = [np.searchsorted(keys, s.rows * n_words + s.ids) for s in self.sides]
+
+    def count(self, flags: np.ndarray) -> np.ndarray:
+        """For each pair, how many words of its union are flagged."""
+        return self.words.keep_tokens(flags).lengths
+
+    def letters(self, masked: np.ndarray | None = None) -> list[list[str]]:
+        """Both sides as strings with one character a word, which Levenshtein reads fastest."""
+        codes = 1 + np.arange(len(self.words.ids)) - self.words.offsets[self.words.rows]
+        if masked is not None:
+            codes[masked] = MASK
+        sides = []
+        for side, positions in zip(self.sides, self.positions, strict=True):
+            text = codes[positions].astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+            sides.append([text[a:b] for a, b in pairwise(side.offsets.tolist())])
+        return sides
+
+    def digits(self, masked: np.ndarray, names: pa.Array) -> list[list[str]]:
+        """Both sides as decimal ids joined by spaces, which is what the released code compares."""
+        ids = np.where(masked, MASK, self.words.ids)
+        return [
+            join_words(names, side.with_ids(ids[positions])).to_pylist()
+            for side, positions in zip(self.sides, self.positions, strict=True)
+        ]
+
+
+def masked_words(mask: str, modified: np.ndarray, is_pivot: np.ndarray) -> np.ndarray:
+    """Which words each of the paper's three masks hides."""
+    return {"modified": modified, "pivots": is_pivot, "modified_pivots": modified & is_pivot}[mask]
+
+
+def measure_edits(pairs: Pairs, is_pivot: np.ndarray, mask: str, distance: str) -> pd.DataFrame:
+    """For each pair: `modified`, `modified_pivots` and the masked `distance`.
+
+    The modified words are the symmetric difference of the two word sets. Both counts are half a
+    set's size, so that swapping one word for another counts as one.
+    """
+    names = pa.array(np.arange(len(is_pivot) * (distance == "characters"))).cast(pa.string())
+
+    def measure(chunk: tuple[Sentences, Sentences]) -> pd.DataFrame:
+        sets = _WordSets(*chunk)
+        pivot = is_pivot[sets.words.ids]
+        masked = masked_words(mask, sets.modified, pivot)
+        sides = sets.letters(masked) if distance == "words" else sets.digits(masked, names)
+        return pd.DataFrame(
+            {
+                "modified": sets.count(sets.modified) / 2,
+                "modified_pivots": sets.count(sets.modified & pivot) / 2,
+                "distance": np.fromiter(map(Levenshtein.distance, *sides), np.int64),
+            }
+        )
+
+    return pd.concat(thread_map(measure, pairs.chunks()), ignore_index=True)
+
+
+def changed_words(pairs: Pairs) -> pd.DataFrame:
+    """For each pair, the words that were `removed` and those `added`, joined by spaces."""
+
+    def describe(chunk: tuple[Sentences, Sentences]) -> pd.DataFrame:
+        sets = _WordSets(*chunk)
+        removed, added = (
+            join_words(pairs.words, side.keep_tokens(sets.modified[positions])).to_pandas()
+            for side, positions in zip(sets.sides, sets.positions, strict=True)
+        )
+        return pd.DataFrame({"removed": removed, "added": added})
+
+    return pd.concat(thread_map(describe, pairs.chunks()), ignore_index=True)
+
+
+def substitutions(pairs: Pairs, top: int = 20) -> pd.DataFrame:
+    """The commonest replacements in the aligned pairs: `removed`, `added` and `count`."""
+    counter: Counter[tuple[bytes, bytes]] = Counter()
+    for source, output in pairs.chunks():
+        before, after = (side.ids.astype(np.int32).tobytes() for side in (source, output))
+        starts = (side.offsets[:-1].tolist() for side in (source, output))
+        counter.update(
+            (before[4 * (i + i1) : 4 * (i + i2)], after[4 * (j + j1) : 4 * (j + j2)])
+            for a, b, i, j in zip(*_WordSets(source, output).letters(), *starts, strict=True)
+            for kind, i1, i2, j1, j2 in Levenshtein.opcodes(a, b)
+            if kind == "replace"
+        )
+
+    def text(ids: bytes) -> str:
+        return " ".join(pairs.words.take(np.frombuffer(ids, np.int32)).to_pylist())
+
+    rows = [(text(a), text(b), count) for (a, b), count in counter.most_common(top)]
+    return pd.DataFrame(rows, columns=["removed", "added", "count"])
