@@ -113,6 +113,9 @@ def sniff_separator(head: str, suffix: str = "", wanted: Sequence[str] = ()) -> 
         if named or share >= (0.5 if separator in ("\t", expected) else 0.9):
             scores[separator] = named + share + 0.2 * (separator == "\t")
             scores[separator] += 0.01 * (separator == expected) - 0.5 * _cuts_prose(rows, separator)
+    if not scores and expected:  # a table of one column
+        records = islice(Dialect(expected).records(head), SNIFFED_ROWS)
+        return expected if all(len(row) == 1 for row, _ in records) else None
     return max(scores, key=lambda separator: scores[separator], default=None)
 
 

@@ -125,7 +125,7 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str] = ()) -> tu
     first = next((i for i in candidates if filled[i] >= enough), candidates[0])
     if _recurs(rows, first):
         return first, False
-    return first, bool(names[first]) or not any(map(_reads_like_data, rows[first]))
+    return first, bool(names[first]) or (usual > 1 and not any(map(_reads_like_data, rows[first])))
 
 
 def _recurs(rows: Sequence[Sequence[str]], index: int, times: int = 1) -> bool:

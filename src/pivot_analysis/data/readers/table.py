@@ -82,7 +82,7 @@ def read_table(
     return LoadedTable(frame, notes.messages(), table.has_header)
 
 
-def to_frame(table: Table, notes: Notes) -> pd.DataFrame:
+def to_frame(table: Table, notes: Notes, keep_blank: bool = False) -> pd.DataFrame:
     """Every row of `table` that is neither blank nor the header again."""
     import pandas as pd
 
@@ -98,7 +98,7 @@ def to_frame(table: Table, notes: Notes) -> pd.DataFrame:
     notes.count(table.name, "skipped {} repeating the header", places[repeats], unit=table.unit)
     frame = pd.DataFrame({i: column.to_pandas() for i, column in enumerate(columns)})
     frame.columns, frame.index = pd.Index(table.columns), pd.Index(places, name=table.unit)
-    return frame[filled & ~repeats]
+    return frame[(filled | keep_blank) & ~repeats]
 
 
 def repeats_header(table: Table, positions: Sequence[int], columns: list[pa.Array]) -> np.ndarray:

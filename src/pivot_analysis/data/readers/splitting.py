@@ -1,0 +1,64 @@
+"""The seeded, stratified split that keeps copies of a sentence together."""
+
+from __future__ import annotations
+
+import numpy as np
+
+TRAIN, DEV, TEST = range(3)
+HELD_OUT_SHARE = 0.1
+
+
+def cut_splits(
+    hashes: np.ndarray, labels: np.ndarray, wanted: list[int], seed: int
+) -> tuple[np.ndarray, list[int]]:
+    """Give each row a split: a tenth of each class to each of `wanted`, and the rest to train.
+
+    Rows with equal hashes go to one split, whatever their labels. Also returns the classes with too
+    few distinct sentences for that, whose rows were split one by one.
+    """
+    random = np.random.default_rng(seed)
+    leader = _first_copies(hashes)
+    sizes = np.bincount(leader, minlength=len(leader)).astype(np.int32)
+    parts = np.full(len(labels), TRAIN, np.int8)
+    classes = np.flatnonzero(np.bincount(labels))
+    for label in classes:
+        groups = random.permutation(np.flatnonzero((labels == label) & (sizes > 0)))
+        parts[groups] = _deal(sizes[groups], wanted)
+    parts = parts[leader]
+    scattered = []
+    for label in classes:
+        rows = labels == label
+        if not np.bincount(parts[rows], minlength=3)[[TRAIN, *wanted]].all():
+            scattered.append(int(label))
+            parts[rows] = random.permutation(_deal(np.ones(rows.sum(), np.int32), wanted))
+    return parts, scattered
+
+
+def _first_copies(hashes: np.ndarray) -> np.ndarray:
+    """For each row, the first row with the same hash."""
+    order = np.argsort(hashes).astype(np.int32)
+    ordered = hashes[order]
+    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
+    del ordered
+    leader = np.empty(len(hashes), np.int32)
+    leader[order] = np.repeat(
+        np.minimum.reduceat(order, starts), np.diff(starts, append=len(order))
+    )
+    return leader
+
+
+def _deal(sizes: np.ndarray, wanted: list[int]) -> np.ndarray:
+    """Fill each wanted split in turn with at least one group, leaving at least one for train."""
+    parts = np.full(len(sizes), TRAIN, np.int8)
+    if len(sizes) <= len(wanted):
+        return parts
+    quota = HELD_OUT_SHARE * sizes.sum()
+    # A group that would swamp a held-out split stays in train if the others can do without it.
+    small = np.flatnonzero(sizes <= max(quota / 2, 1))
+    free = small if sizes[small].sum() > quota * (len(wanted) + 1) else np.arange(len(sizes))
+    for done, part in enumerate(wanted):
+        middles = np.cumsum(sizes[free]) - sizes[free] / 2
+        count = max(1, min(int(np.searchsorted(middles, quota)), len(free) - len(wanted) + done))
+        parts[free[:count]] = part
+        free = free[count:]
+    return parts
