@@ -31,3 +31,10 @@ pivots:
   # Changes to single settings of each protocol (docs/method.md), such as {balance: weight}.
   paper: {}
   released: {}
+
+baselines:
+  # converged: all the training data, stopped on dev. authors: 80,000 sentences for five epochs.
+  recipe: converged
+  # Changes to the recipe, such as {epochs: 3, learning_rate: 0.01}. See docs/baselines.md.
+  logistic: {}
+  cnn: {}

@@ -13,7 +13,7 @@ def class_weights(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
         raise InputError(f"A classifier needs two or more classes, and there is {len(classes)}.")
     sizes = np.bincount(labels, minlength=len(classes))
     if not sizes.all():
-        raise InputError(f"The class {classes[sizes.argmin()]!r} has no training sentences.")
+        raise InputError(f"The class {classes[int(sizes.argmin())]!r} has no training sentences.")
     return len(labels) / (len(classes) * sizes)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,13 +25,14 @@ FORMAT = "pivot-analysis/judge"
 FORMAT_VERSION = 1
 MAX_TRAIN = 500_000
 MAX_HELD_OUT = 200_000
-PENALTY = 0.5
-"""The L2 penalty against the summed loss: scikit-learn's 1 / C."""
+PENALTIES = (25.0, 5.0, 1.0, 0.2)
+"""L2 penalties against the summed loss (scikit-learn's 1 / C), tried while dev improves."""
+PENALTY_WITHOUT_DEV = 1.0
 
 
 @dataclass
 class Judge:
-    """Class-balanced logistic regression on words and bigrams, with a temperature set on dev.
+    """Class-balanced logistic regression on words and bigrams, tuned and calibrated on dev.
 
     Texts are cut with the tokeniser of the corpus it was fitted on. To judge raw text, fit it on
     `corpus.retokenize("default")`.
@@ -56,10 +57,12 @@ class Judge:
             by_class = class_weights(train.labels, corpus.classes)
         index = NgramIndex.fit(train.sentences, len(corpus.words), 2)
         features = _features(index, train.sentences)
-        weights = _fit_weights(features, train.labels, by_class)
         dev, test = (_capped(split, MAX_HELD_OUT, seed) for split in (corpus.dev, corpus.test))
         if len(dev):
-            weights /= _temperature(_features(index, dev.sentences) @ weights, dev.labels)
+            path = _fit_weights(features, train.labels, by_class, PENALTIES)
+            weights = _best_calibrated(path, _features(index, dev.sentences), dev.labels)
+        else:
+            (weights,) = _fit_weights(features, train.labels, by_class, [PENALTY_WITHOUT_DEV])
         held_out, accuracy = test if len(test) else dev, float("nan")
         if len(held_out):
             predictions = (_features(index, held_out.sentences) @ weights).argmax(axis=1)
@@ -124,43 +127,62 @@ def _features(index: NgramIndex, sentences: Sentences) -> sparse.csr_array:
 
 
 def _fit_weights(
-    features: sparse.csr_array, labels: np.ndarray, by_class: np.ndarray
-) -> np.ndarray:
-    """Minimise the penalised loss. Two classes share one column: the log odds of the second."""
+    features: sparse.csr_array, labels: np.ndarray, by_class: np.ndarray, penalties: Iterable[float]
+) -> Iterator[np.ndarray]:
+    """The best weights under each penalty. Two classes share one column of log odds."""
     n_classes = len(by_class)
     spread = np.array([[-0.5, 0.5]]) if n_classes == 2 else np.eye(n_classes)
     targets, importance = np.eye(n_classes)[labels].T.copy(), by_class[labels]
-    # Frequent features have steep gradients. Evening that out saves most iterations.
-    scale = 1 / np.sqrt(PENALTY + 0.02 * (features.T @ importance))[:, None]
+    frequency = (features.T @ importance)[:, None]
 
-    def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
+    def objective(flat: np.ndarray, scale: np.ndarray, penalty: float) -> tuple[float, np.ndarray]:
         weights = flat.reshape(-1, len(spread)) * scale
         scores = spread.T @ (features @ weights.astype(np.float32)).T
         log_p = special.log_softmax(scores, axis=0)
-        loss = -(log_p * targets).sum(axis=0) @ importance + PENALTY / 2 * (weights**2).sum()
+        loss = -(log_p * targets).sum(axis=0) @ importance + penalty / 2 * (weights**2).sum()
         errors = spread @ (np.exp(log_p) - targets) * importance
-        gradient = features.T @ errors.T.astype(np.float32) + PENALTY * weights
+        gradient = features.T @ errors.T.astype(np.float32) + penalty * weights
         return loss, (gradient * scale).ravel()
 
-    start = np.zeros(features.shape[1] * len(spread))
+    weights = np.zeros((features.shape[1], len(spread)))
     options = {"maxiter": 200, "maxcor": 5, "ftol": 1e-5}
-    best = optimize.minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options)
-    return ((best.x.reshape(-1, len(spread)) * scale) @ spread).astype(np.float32)
+    for penalty in penalties:
+        # Frequent features have steep gradients. Evening that out saves most iterations.
+        scale = 1 / np.sqrt(penalty + 0.02 * frequency)
+        start = (weights / scale).ravel()
+        best = optimize.minimize(
+            objective, start, (scale, penalty), "L-BFGS-B", True, options=options
+        )
+        weights = best.x.reshape(weights.shape) * scale
+        yield (weights @ spread).astype(np.float32)
 
 
-def _temperature(scores: np.ndarray, labels: np.ndarray) -> float:
-    """The divisor of scores with the least balanced loss on dev.
+def _best_calibrated(
+    path: Iterator[np.ndarray], features: sparse.csr_array, labels: np.ndarray
+) -> np.ndarray:
+    """Follow `path` while the calibrated dev loss falls."""
+    best, lowest = np.empty(0), np.inf
+    for weights in path:
+        temperature, loss = _temperature(features @ weights, labels)
+        if loss >= lowest:
+            break
+        best, lowest = weights / temperature, loss
+    return best
+
+
+def _temperature(scores: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
+    """The divisor of scores with the least balanced loss on dev, and that loss.
 
     Targets are smoothed as in Platt scaling, so a small dev set without a mistake does not turn
     every verdict into a certainty.
     """
-    n_classes = scores.shape[1]
+    scores, n_classes = scores.T.copy(), scores.shape[1]
     doubt = 1 / (len(labels) + n_classes)
-    targets = np.eye(n_classes)[labels] * (1 - n_classes * doubt) + doubt
+    targets = np.eye(n_classes)[:, labels].copy() * (1 - n_classes * doubt) + doubt
 
     def loss(log_temperature: float) -> float:
-        log_p = special.log_softmax(scores / np.exp(log_temperature), axis=1)
-        return balanced_mean(-(log_p * targets).sum(axis=1), labels)
+        log_p = special.log_softmax(scores / np.exp(log_temperature), axis=0)
+        return balanced_mean(-(log_p * targets).sum(axis=0), labels)
 
-    best = optimize.minimize_scalar(loss, bounds=(-2, 4), method="bounded", options={"xatol": 0.01})
-    return float(np.exp(best.x))
+    best = optimize.minimize_scalar(loss, bounds=(-4, 4), method="bounded", options={"xatol": 0.01})
+    return float(np.exp(best.x)), float(best.fun)

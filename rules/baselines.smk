@@ -1,0 +1,94 @@
+# The logistic and CNN baselines of Table 2, and the logistic one under the authors' recipe.
+#
+# In:  data/{dataset}/corpus
+# Out: baselines/{dataset}/{model}.parquet (a prediction per dev and test sentence), {model}.json
+#      (settings, epochs, device, accuracies), weights.parquet (the logistic weight of each word)
+
+
+def baseline_settings(model):
+    """A params function: only what `model` uses, so that one model's settings rerun one job."""
+
+    def chosen(wildcards):
+        section = settings("baselines")(wildcards)
+        return {"recipe": section["recipe"], "overrides": section[model] or {}}
+
+    return chosen
+
+
+rule baseline_logistic:
+    input:
+        corpus=RESULTS / "data/{dataset}/corpus",
+    output:
+        predictions=RESULTS / "baselines/{dataset}/logistic.parquet",
+        record=RESULTS / "baselines/{dataset}/logistic.json",
+        weights=RESULTS / "baselines/{dataset}/weights.parquet",
+    log:
+        LOGS / "baselines/{dataset}.logistic.log",
+    benchmark:
+        BENCHMARKS / "baselines/{dataset}.logistic.tsv"
+    conda:
+        conda_env("torch")
+    threads: 1
+    resources:
+        mem_mb=scaled(1500, per_mb=3),
+        runtime=scaled(10, per_mb=0.03),
+    params:
+        model="logistic",
+        settings=baseline_settings("logistic"),
+        device=config["device"],
+        seed=dataset_seed,
+        code=code("baseline"),
+    script:
+        "../scripts/baseline.py"
+
+
+rule baseline_logistic_capped:
+    input:
+        corpus=RESULTS / "data/{dataset}/corpus",
+    output:
+        predictions=RESULTS / "baselines/{dataset}/logistic_capped.parquet",
+        record=RESULTS / "baselines/{dataset}/logistic_capped.json",
+    log:
+        LOGS / "baselines/{dataset}.logistic_capped.log",
+    benchmark:
+        BENCHMARKS / "baselines/{dataset}.logistic_capped.tsv"
+    conda:
+        conda_env("torch")
+    threads: 1
+    resources:
+        mem_mb=scaled(1500, per_mb=2),
+        runtime=scaled(10, per_mb=0.01),
+    params:
+        model="logistic_capped",
+        settings={},
+        device=config["device"],
+        seed=dataset_seed,
+        code=code("baseline"),
+    script:
+        "../scripts/baseline.py"
+
+
+rule baseline_cnn:
+    input:
+        corpus=RESULTS / "data/{dataset}/corpus",
+    output:
+        predictions=RESULTS / "baselines/{dataset}/cnn.parquet",
+        record=RESULTS / "baselines/{dataset}/cnn.json",
+    log:
+        LOGS / "baselines/{dataset}.cnn.log",
+    benchmark:
+        BENCHMARKS / "baselines/{dataset}.cnn.tsv"
+    conda:
+        conda_env("torch")
+    threads: 1
+    resources:
+        mem_mb=scaled(2000, per_mb=4),
+        runtime=scaled(20, per_mb=0.75),
+    params:
+        model="cnn",
+        settings=baseline_settings("cnn"),
+        device=config["device"],
+        seed=dataset_seed,
+        code=code("baseline"),
+    script:
+        "../scripts/baseline.py"
