@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pivot_analysis.errors import PivotError
+from pivot_analysis.workflow.isolation import isolate_imports
 
 _terminal: int | None = None
 
@@ -29,6 +30,7 @@ def logged(snakemake: Any) -> Iterator[None]:
     missing dependency reaches the log.
     """
     global _terminal
+    isolate_imports()
     # `--cores 8` is believed on any machine, and spinning threads then run 20 times slower.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     os.environ.setdefault("MPLBACKEND", "agg")

@@ -1,0 +1,116 @@
+"""The programs that are timed, other than `pivots` itself. Each imports only what it needs.
+
+python benchmarks/programs.py NAME PATH...     prints what it measured, as JSON
+"""
+
+import json
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+Report = dict[str, float]
+CNN_TEST_SENTENCES = 10_000
+
+
+def _lines(files: list[Path], labels: list[str]) -> Iterator[str]:
+    for path in files:
+        with path.open() as file:
+            for line in file:
+                labels.append(path.suffix)
+                yield line
+
+
+def count_folder(folder: Path) -> Report:
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    vectorizer = CountVectorizer(analyzer=str.split, binary=True)
+    return {"rows": vectorizer.fit_transform(_lines(sorted(folder.iterdir()), [])).shape[0]}
+
+
+def count_csv(path: Path) -> Report:
+    import pandas as pd
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    return {"rows": CountVectorizer(binary=True).fit_transform(pd.read_csv(path)["text"]).shape[0]}
+
+
+def sklearn_logistic(folder: Path) -> Report:
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.linear_model import LogisticRegression
+
+    vectorizer = CountVectorizer(analyzer=str.split, binary=True, dtype=float)
+    train_labels: list[str] = []
+    test_labels: list[str] = []
+    train = vectorizer.fit_transform(_lines(sorted(folder.glob("train.*")), train_labels))
+    test = vectorizer.transform(_lines(sorted(folder.glob("test.*")), test_labels))
+    start = time.perf_counter()
+    accuracy = LogisticRegression().fit(train, train_labels).score(test, test_labels)
+    return {"accuracy": accuracy, "fit_seconds": time.perf_counter() - start}
+
+
+def logistic(folder: Path) -> Report:
+    from pivot_analysis.baselines.fit import fit_baseline
+    from pivot_analysis.baselines.settings import get_settings
+    from pivot_analysis.data.readers.corpus import load_corpus
+
+    corpus = load_corpus(folder, tokenizer="whitespace").corpus
+    start = time.perf_counter()
+    accuracy = fit_baseline(corpus, get_settings("logistic"), "cpu").accuracy["test"]
+    return {"accuracy": accuracy, "fit_seconds": time.perf_counter() - start}
+
+
+def prepare_yelp(out: Path) -> Report:
+    """Reduced Yelp without dev, and with a test sample: what remains to be timed is training."""
+    from dataclasses import replace
+
+    from pivot_analysis.baselines.classes import capped_rows
+    from pivot_analysis.data.corpus import Split
+    from pivot_analysis.data.editions import choose_edition
+    from pivot_analysis.data.prepare import prepare
+    from pivot_analysis.data.sources import Sources
+
+    sources, pin = Sources.from_config({"cache": out.parent / "cache"}), {"edition": "reduced"}
+    corpus = prepare(choose_edition("yelp", pin, sources), pin, sources)
+    test = corpus.test.take(capped_rows(corpus.test.labels, CNN_TEST_SENTENCES, seed=0))
+    replace(corpus, dev=Split.empty(), test=test).save(out)
+    return {}
+
+
+def cnn(folder: Path) -> Report:
+    from pivot_analysis.baselines.fit import fit_baseline
+    from pivot_analysis.baselines.settings import get_settings
+    from pivot_analysis.data.corpus import Corpus
+
+    corpus = Corpus.load(folder)
+    fit = fit_baseline(corpus, get_settings("cnn", overrides={"epochs": 1}), "cpu")
+    return {"accuracy": fit.accuracy["test"], "sentences": len(corpus.train)}
+
+
+def plain_cnn(folder: Path) -> Report:
+    from plain_cnn import train_and_test
+
+    from pivot_analysis.data.corpus import Corpus
+
+    corpus = Corpus.load(folder)
+    return {"accuracy": train_and_test(corpus), "sentences": len(corpus.train)}
+
+
+def audit(folder: Path, pairs_file: Path) -> Report:
+    """Read both inputs, then mine, measure, control and resample under each protocol."""
+    from pivot_analysis.audit.auditor import Auditor
+    from pivot_analysis.audit.summary import audit_pairs
+    from pivot_analysis.data.readers.corpus import load_corpus
+    from pivot_analysis.data.readers.table import read_table
+    from pivot_analysis.pivots.protocol import get_protocol
+
+    corpus = load_corpus(folder, tokenizer="whitespace").corpus
+    pairs, report = read_table(pairs_file).frame, {}
+    for name in ("paper", "released"):
+        auditor = Auditor.fit(corpus, get_protocol(name), pairs["source"])
+        report[name] = audit_pairs(auditor, auditor.encode(pairs)).estimates["pivot_share"].value
+    return report
+
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[1]](*map(Path, sys.argv[2:]))))

@@ -1,0 +1,15 @@
+# Downloading, reading and encoding text.
+channels: [conda-forge]
+dependencies:
+  - python >=3.11,<3.14
+  - filelock >=3.13,<5
+  - gdown >=5.2,<8
+  - numpy >=2.0,<3
+  - openpyxl >=3.1,<4
+  - pandas >=2.2,<4
+  - pyarrow >=17,<28
+  - pyyaml >=6,<7
+  - regex >=2024.4,<2028
+  - requests >=2.31,<3
+  - scipy >=1.13,<2
+  - tqdm >=4.66,<5

@@ -1,0 +1,17 @@
+# Scoring style, content and fluency, on the CPU.
+channels: [conda-forge]
+dependencies:
+  - python >=3.11,<3.14
+  - filelock >=3.13,<5
+  - huggingface_hub >=0.25,<3
+  - levenshtein >=0.26,<0.29
+  - numpy >=2.0,<3
+  - pandas >=2.2,<4
+  - pyarrow >=17,<28
+  - pytorch-cpu >=2.4,<2.14
+  - pyyaml >=6,<7
+  - regex >=2024.4,<2028
+  - sacrebleu >=2.4,<3
+  - safetensors >=0.4,<1
+  - scipy >=1.13,<2
+  - transformers >=4.45,<6
