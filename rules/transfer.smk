@@ -1,0 +1,124 @@
+# Training CG and CA, and following the audit over their training.
+#
+# In:  data/{dataset}/corpus, pivots/{dataset}/paper, data/stop_words.json
+# Out: transfer/{dataset}/{run}/: outputs.tsv, summary.json, the model, and each check on dev
+#      transfer/{dataset}/training/: losses, success against content and the audit, over training
+#
+# transfer/{dataset}/checkpoints is no rule's output, so Snakemake leaves it when a job fails, and
+# the next attempt resumes from it.
+
+from pivot_analysis.transfer import plan as transfer_plan
+
+RUN_FOLDER = RESULTS / "transfer/{dataset}/{run}"
+
+try:
+    TRANSFER_DATASETS = transfer_plan.trained_datasets(config)
+except PivotError as error:
+    print(f"Config error: {error}", file=sys.stderr)
+    sys.exit(2)
+
+
+def transfer_config(dataset):
+    """The `transfer` section with one dataset's overrides."""
+    return configuration.dataset_settings(config, dataset, "transfer")
+
+
+def transfer_enabled(dataset):
+    """Whether the default target trains on the dataset."""
+    return dataset in TRANSFER_DATASETS and transfer_config(dataset)["enabled"]
+
+
+def run_files(name):
+    """An input function: one file of each of the dataset's runs."""
+
+    def files(wildcards):
+        runs = transfer_plan.runs(transfer_config(wildcards.dataset))
+        return expand(str(RUN_FOLDER / name), dataset=wildcards.dataset, run=runs)
+
+    return files
+
+
+def transfer_outputs(dataset):
+    """All that training makes for a dataset: nothing, unless it is among `transfer.datasets`."""
+    if dataset not in TRANSFER_DATASETS:
+        return []
+    folder = RESULTS / "transfer" / dataset
+    runs = transfer_plan.runs(transfer_config(dataset))
+    files = [folder / run / name for run in runs for name in ("outputs.tsv", "summary.json")]
+    return [*files, folder / "training"]
+
+
+def shared_warmup(wildcards):
+    """An input function: the ablation waits for CA, and starts from its warm-up."""
+    is_ablation = wildcards.run not in ("cg", "ca")
+    return [RESULTS / f"transfer/{wildcards.dataset}/ca/summary.json"] if is_ablation else []
+
+
+def by_size(small, paper):
+    """A resource function that depends on the size of the model."""
+
+    def amount(wildcards, input, attempt):
+        chosen = paper if transfer_config(wildcards.dataset)["size"] == "paper" else small
+        return chosen(wildcards, input, attempt)
+
+    return amount
+
+
+rule transfer_train:
+    input:
+        corpus=RESULTS / "data/{dataset}/corpus",
+        warmup=shared_warmup,
+    output:
+        pairs=RUN_FOLDER / "outputs.tsv",
+        summary=RUN_FOLDER / "summary.json",
+        checks=RUN_FOLDER / "checks.parquet",
+        dev=RUN_FOLDER / "dev_outputs.parquet",
+        model=directory(RUN_FOLDER / "model"),
+    log:
+        LOGS / "transfer/{dataset}.{run}.log",
+    benchmark:
+        BENCHMARKS / "transfer/{dataset}.{run}.tsv"
+    wildcard_constraints:
+        run="cg|ca|ca-no-adversary",
+    conda:
+        conda_env("torch")
+    threads: 1
+    resources:
+        mem_mb=by_size(scaled(2500, per_mb=10), scaled(8000, per_mb=10)),
+        runtime=by_size(scaled(90), scaled(240, per_mb=6)),
+    params:
+        settings=lambda wildcards: transfer_plan.run_config(
+            transfer_config(wildcards.dataset), wildcards.run
+        ),
+        device=config["device"],
+        seed=dataset_seed,
+        code=code("transfer_train"),
+    script:
+        "../scripts/transfer_train.py"
+
+
+rule transfer_training:
+    input:
+        corpus=RESULTS / "data/{dataset}/corpus",
+        stop_words=RESULTS / "data/stop_words.json",
+        pivots=RESULTS / "pivots/{dataset}/paper",
+        checks=run_files("checks.parquet"),
+        dev=run_files("dev_outputs.parquet"),
+    output:
+        folder=directory(RESULTS / "transfer/{dataset}/training"),
+    log:
+        LOGS / "transfer/{dataset}.training.log",
+    benchmark:
+        BENCHMARKS / "transfer/{dataset}.training.tsv"
+    conda:
+        conda_env("report")
+    threads: 1
+    resources:
+        mem_mb=scaled(1500, per_mb=4),
+        runtime=scaled(10, per_mb=0.02),
+    params:
+        settings=settings("pivots"),
+        seed=dataset_seed,
+        code=code("transfer_training"),
+    script:
+        "../scripts/transfer_training.py"

@@ -1,0 +1,19 @@
+from pivot_analysis.workflow.job import logged
+
+with logged(snakemake):
+    from pathlib import Path
+
+    from pivot_analysis.data.corpus import Corpus
+    from pivot_analysis.pivots.lexicon import Lexicon
+    from pivot_analysis.pivots.stage import Miner
+    from pivot_analysis.transfer.figures import save_training
+    from pivot_analysis.transfer.trajectory import audit_training
+
+    given = snakemake.input
+    table = audit_training(
+        Corpus.load(given.corpus),
+        Miner.load(snakemake.params.settings, given.stop_words, snakemake.params.seed),
+        Lexicon.load(Path(given.pivots) / "lexicon.json"),
+        [Path(path).parent for path in given.checks],
+    )
+    save_training(table, snakemake.output.folder)

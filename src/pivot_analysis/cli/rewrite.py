@@ -1,0 +1,72 @@
+"""`pivots rewrite MODEL FILE --to CLASS`: a trained model on a user's own sentences."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from pivot_analysis.errors import InputError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a folder such as results/transfer/yelp/cg")
+    parser.add_argument(
+        "file",
+        metavar="FILE",
+        nargs="?",
+        help="a sentence on each line, or a table (default: standard input)",
+    )
+    parser.add_argument("--to", metavar="CLASS", required=True, help="the class to write in")
+    parser.add_argument(
+        "--text", action="append", metavar="SENTENCE", help="in place of FILE; may be repeated"
+    )
+    parser.add_argument("--text-column", metavar="C", help="a table's column, by name or number")
+    parser.add_argument("--encoding", help="of FILE (default: detected)")
+    parser.add_argument("--beam", type=int, default=1, metavar="N", help="default: 1, greedy")
+    parser.add_argument("--device", default="auto", choices=("auto", "cpu", "cuda"))
+    parser.add_argument("--keep-unk", action="store_true", help="leave <unk> as the model wrote it")
+    parser.add_argument(
+        "--out", type=Path, metavar="CSV", help="also write source, output and target, to audit"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON, not a rewrite a line")
+
+
+def run(args: Namespace) -> int:
+    import pandas as pd
+
+    from pivot_analysis.data.tokenize import tokenize
+    from pivot_analysis.report.escape import escape_terminal, write_csv
+    from pivot_analysis.transfer.rewriter import Rewriter
+    from pivot_analysis.transfer.sentences import read_sentences
+
+    if args.text and args.file:
+        raise InputError("Give FILE or --text, not both.")
+    if args.out and args.out.suffix.lower() != ".csv":
+        raise InputError(f"--out writes a CSV file, so its name must end in .csv: {args.out}")
+    model = Rewriter.load(args.model, args.device)
+    texts, warnings = args.text, []
+    if not texts:
+        texts, warnings = read_sentences(args.file or "-", args.text_column, args.encoding)
+    if (
+        args.out
+        and args.file
+        and args.out.exists()
+        and args.out.resolve() == Path(args.file).resolve()
+    ):
+        raise InputError(f"--out would overwrite the input, {args.file}.")
+    outputs = model.rewrite(texts, args.to, beam=args.beam, restore_unknown=not args.keep_unk)
+    if long := sum(len(tokenize(text)) > model.max_length for text in texts):
+        warnings.append(
+            f"{long:,} of {len(texts):,} texts have more than {model.max_length} words, longer "
+            "than any that the model learnt from. Split them into sentences."
+        )
+    pairs = pd.DataFrame({"source": texts, "output": outputs, "target": args.to})
+    if args.out:
+        write_csv(args.out, pairs)
+    for warning in warnings:
+        print(f"pivots: warning: {escape_terminal(warning)}", file=sys.stderr)
+    if args.json:
+        print(json.dumps({"rewrites": pairs.to_dict("records"), "warnings": warnings}, indent=1))
+    else:
+        print("\n".join(map(escape_terminal, outputs)))
+    return 0

@@ -1,0 +1,110 @@
+"""Three views of training: the losses, success against content, and the audit."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter
+
+from pivot_analysis.files import StrPath, atomic_path, write_frame
+from pivot_analysis.report.escape import escape_plot, write_csv
+from pivot_analysis.transfer.plan import ABLATION
+from pivot_analysis.transfer.results import FIGURES, RUNS
+
+_COLOURS = {"cg": "#0072b2", "ca": "#d55e00", ABLATION: "#6b7280"}
+_LOSSES = {
+    "reconstruction": "Reconstruction loss\n(CG: per word; CA: per sentence)",
+    "style": "Style loss of the generator",
+    "critic": "Loss of the classifier (CG)\nor discriminators (CA)",
+    "gate": "Steps with CA's gate open",
+}
+_AUDIT = {
+    "modified": "Words modified per sentence",
+    "pivot_share": "Pivots among modified words",
+    "masked_distance": "Masked edit distance",
+    "distance_0": "Pairs at masked distance 0",
+}
+_SHARES = ("gate", "pivot_share", "distance_0", "success")
+
+
+def save_training(table: pd.DataFrame, folder: StrPath) -> None:
+    """Write the table of `audit_training` and its figures, as one folder."""
+    figures = (_panels(table, _LOSSES), _tradeoff(table), _panels(table, _AUDIT))
+    first = table.iloc[0]
+    label = escape_plot(f"{first['dataset']} ({first['edition']})")
+    with atomic_path(folder) as partial:
+        write_frame(partial / "training.parquet", table)
+        write_csv(partial / "training.csv", table)
+        for (name, title), figure in zip(FIGURES.items(), figures, strict=True):
+            figure.suptitle(f"{title}: {label}", fontsize=11)
+            _save(figure, partial / name)
+
+
+def _save(figure: Figure, stem: Path) -> None:
+    figure.savefig(stem.with_suffix(".png"), dpi=130)
+    figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
+
+
+def _runs(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The ablation comes first, so that CA is drawn over the warm-up that they share."""
+    for run in reversed(RUNS):
+        if len(rows := table[table["run"] == run]):
+            yield run, rows
+
+
+def _trace(axes: Axes, table: pd.DataFrame, x: str, y: str) -> None:
+    for run, rows in _runs(table):
+        colour, chosen = _COLOURS[run], rows[rows["chosen"]]
+        warmup, later = rows.iloc[: rows["warmup"].sum() + 1], rows[~rows["warmup"]]
+        axes.plot(warmup[x], warmup[y], ":", color=colour, linewidth=1.3)
+        axes.plot(later[x], later[y], ".-", color=colour, linewidth=1.3, markersize=4)
+        axes.plot(chosen[x], chosen[y], "*", color=colour, markersize=13, markeredgecolor="white")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.2)
+    axes.tick_params(labelsize=8)
+    if y in _SHARES:
+        axes.set_ylim(-0.02, 1.02)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _legend(figure: Figure, table: pd.DataFrame, *extra: Line2D) -> None:
+    handles = [Line2D([], [], color=_COLOURS[run], label=RUNS[run]) for run, _ in _runs(table)]
+    handles.reverse()
+    handles.append(Line2D([], [], color="black", linestyle=":", label="warm-up"))
+    handles.append(Line2D([], [], color="black", linestyle="", marker="*", label="chosen"))
+    columns = 6 if figure.get_figwidth() > 7 else 3
+    figure.legend(
+        handles=[*handles, *extra], loc="outside lower center", ncols=columns, frameon=False
+    )
+
+
+def _panels(table: pd.DataFrame, titles: dict[str, str]) -> Figure:
+    figure, chance = Figure(figsize=(8, 6), layout="constrained"), []
+    for axes, (name, title) in zip(figure.subplots(2, 2).flat, titles.items(), strict=True):
+        _trace(axes, table, "step", name)
+        axes.set_title(title, fontsize=10)
+        axes.set_xlabel("Step", fontsize=9)
+        axes.set_xlim(0, table["step"].max() * 1.04)
+        if f"{name}_chance" in table:
+            level = table[f"{name}_chance"].mean()
+            chance = [axes.axhline(level, color="black", linestyle="--", lw=0.8, label="chance")]
+        if name == "reconstruction":
+            axes.set_yscale("log")
+        elif name not in _SHARES:
+            axes.set_ylim(bottom=0)
+    _legend(figure, table, *chance)
+    return figure
+
+
+def _tradeoff(table: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(6.4, 5), layout="constrained")
+    axes = figure.subplots()
+    _trace(axes, table, "bleu", "success")
+    flagged = table[table["flags"] != ""]
+    crosses = axes.plot(flagged["bleu"], flagged["success"], "kx", label="copies or collapsed")
+    axes.set(xlim=(0, 101), xlabel="BLEU against the input", ylabel="Success (independent judge)")
+    _legend(figure, table, *(crosses if len(flagged) else ()))
+    return figure

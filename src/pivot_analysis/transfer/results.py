@@ -1,0 +1,42 @@
+"""The files of a finished run, for the stages that come after it. Nothing here needs torch."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pivot_analysis.files import StrPath, read_versioned, write_text, write_versioned
+from pivot_analysis.transfer.plan import ABLATION
+
+FORMAT_VERSION = 1
+RUNS = {"cg": "CG", "ca": "CA", ABLATION: "CA, no adversary"}
+"""Each run's folder, and its name in figures and tables."""
+FIGURES = {
+    "losses": "Losses over training",
+    "tradeoff": "Success against content on dev",
+    "audit": "The audit of dev rewrites over training",
+}
+FLAGS = {
+    "copies": "it only copies: BLEU is 80 or more, and success is under 10 points above copying's",
+    "collapsed": "it has collapsed: BLEU is under 2, or under 20% of the rewrites are distinct",
+    "low_success": "no checkpoint reached min_success on dev",
+    "gate_shut": "the gate was open on under 1% of the steps, so CA is a plain autoencoder",
+}
+
+
+def write_outputs(path: StrPath, pairs: pd.DataFrame) -> None:
+    """Write `source`, `output` and `target` as a tab-separated table with CSV's quoting."""
+    write_text(path, pairs.to_csv(sep="\t", index=False, lineterminator="\n"))
+
+
+def read_outputs(path: StrPath) -> pd.DataFrame:
+    """Read `outputs.tsv`. Every cell is a string, and an empty rewrite is ""."""
+    return pd.read_csv(Path(path), sep="\t", dtype=str, na_filter=False)
+
+
+def write_summary(path: StrPath, summary: dict[str, Any]) -> None:
+    write_versioned(path, "transfer-summary", FORMAT_VERSION, summary)
+
+
+def read_summary(path: StrPath) -> dict[str, Any]:
+    return read_versioned(path, "transfer-summary", FORMAT_VERSION)
