@@ -55,12 +55,12 @@ def load_system(
     notes, matcher = Notes(), ClassMatcher(classes, labels)
     columns = PairColumns(source_column, output_column, target_column, id_column, encoding, sheet)
     own_sources, spec = _two_sides(spec)
-    files = [read_texts(each, columns, classes, notes) for each in _expand(spec)]
+    files = [read_texts(each, columns, classes, notes) for each in files_named(spec)]
     sources = sources if own_sources is None else own_sources
     tests = []
     if sources is not None:
         plain = PairColumns(encoding=encoding)
-        tests = [read_texts(f, plain, classes, notes, sources=True) for f in _expand(sources)]
+        tests = [read_texts(f, plain, classes, notes, sources=True) for f in files_named(sources)]
     elif len(files) == 2 and all(list(file.frame) == ["text"] for file in files):
         tests, files = files[:1], files[1:]
     files = [_with_classes(file, "output", matcher, name, notes) for file in files]
@@ -86,7 +86,7 @@ def _two_sides(spec: Any) -> tuple[Any, Any]:
     """The sources, if `spec` names them, and the outputs."""
     if isinstance(spec, str) and not os.path.lexists(spec):
         for i in (i for i, character in enumerate(spec) if character == ":" and i > 1):
-            if all(map(os.path.lexists, _expand(spec[:i]))) or spec.count(":") == 1:
+            if all(map(os.path.lexists, files_named(spec[:i]))) or spec.count(":") == 1:
                 return spec[:i], spec[i + 1 :]
     if isinstance(spec, str | os.PathLike):
         pair = Path(spec, "ori.text"), Path(spec, "trans.text")
@@ -95,17 +95,17 @@ def _two_sides(spec: Any) -> tuple[Any, Any]:
     return None, spec
 
 
-def _expand(spec: Any) -> list[Any]:
+def files_named(spec: Any) -> list[Any]:
     """The files that `spec` names. A name that exists is never taken apart."""
     if hasattr(spec, "columns") or hasattr(spec, "keys"):
         return [spec]
     if not isinstance(spec, str | os.PathLike):
-        return [file for part in spec for file in _expand(part)]
+        return [file for part in spec for file in files_named(part)]
     text = os.fspath(spec)
     if os.path.lexists(text):
         return [text]
     if "," in text:
-        return _expand([part for part in text.split(",") if part] or ["."])
+        return files_named([part for part in text.split(",") if part] or ["."])
     return sorted(glob.glob(os.path.expanduser(text))) or [text]  # noqa: PTH111, PTH207
 
 

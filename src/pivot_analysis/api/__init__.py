@@ -1,0 +1,1 @@
+"""The Python interface, which the `analyze` and `audit` commands also use."""

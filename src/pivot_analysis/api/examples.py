@@ -1,0 +1,95 @@
+"""How each example fares under the pivots, joined back to the user's own rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pivot_analysis.data.corpus import SPLITS, Corpus, Sentences
+from pivot_analysis.data.readers.corpus import LoadedCorpus
+from pivot_analysis.errors import InputError
+from pivot_analysis.pivots.classifier import count_votes
+from pivot_analysis.pivots.fit import PivotFit
+
+KINDS = ("clear", "no_pivots", "conflicting_pivots", "misleading_pivots")
+SAMPLED_ROWS = 20_000
+
+
+def kinds_of(votes: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each sentence's position in `KINDS`, the votes for its class, and those for its best rival.
+
+    Pivots mislead when a rival has more votes, and conflict when it has some but not more.
+    """
+    rows, others = np.arange(len(labels)), votes.copy()
+    others[rows, labels] = 0
+    own, rival = votes[rows, labels], others.max(axis=1, initial=0)
+    return np.select([rival > own, rival > 0, own == 0], [3, 2, 1], 0), own, rival
+
+
+def example_tables(loaded: LoadedCorpus, fit: PivotFit) -> Iterator[pa.Table]:
+    """A row for each example, in input order, a batch at a time. The input is read again."""
+    splits, done, used = list(fit.corpus.splits.values()), 0, [0, 0, 0]
+    is_pivot, classes = fit.pivots.any(axis=1), pa.array(fit.corpus.classes, pa.string())
+    for rows in loaded.rows():
+        parts = loaded.parts[done : done + len(rows.places)]
+        done += len(rows.places)
+        if done > len(loaded.parts):
+            break
+        runs, label_runs = [], []
+        for i, split in enumerate(splits):
+            start, used[i] = used[i], used[i] + int((parts == i).sum())
+            runs.append(split.sentences.slice(start, used[i]))
+            label_runs.append(split.labels[start : used[i]])
+        order = np.argsort(np.argsort(parts, kind="stable"))
+        pivots = Sentences.concat([run.keep_tokens(is_pivot[run.ids]) for run in runs]).take(order)
+        labels = np.concatenate(label_runs)[order]
+        votes = count_votes(pivots, fit.pivots)
+        kinds, own, rival = kinds_of(votes, labels)
+        tied = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) > 1
+        places = pa.array(rows.places, pa.int64())
+        yield pa.table(
+            {
+                "id": places.cast(pa.string()) if rows.ids is None else rows.ids,
+                "file": pa.repeat(rows.file, len(labels)),
+                "line": places,
+                "split": pa.array(SPLITS).take(parts),
+                "label": classes.take(labels),
+                "text": rows.texts,
+                "kind": pa.array(KINDS).take(kinds),
+                "predicted": classes.take(pa.array(votes.argmax(axis=1), mask=tied)),
+                "votes_for": own,
+                "votes_against": rival,
+                "pivots": _listed(pivots, fit.corpus.words),
+            }
+        )
+    if done != len(loaded.parts):
+        raise InputError(f"{loaded.name}: changed while it was being analysed. Run again.")
+
+
+def _listed(pivots: Sentences, words: pa.Array) -> pa.Array:
+    bag = pivots.bag(len(words))
+    lists = pa.ListArray.from_arrays(bag.indptr.astype(np.int32), words.take(bag.indices))
+    return pc.binary_join(lists, " | ")
+
+
+def sample_examples(corpus: Corpus, fit: PivotFit, each: int) -> tuple[pd.DataFrame, pd.Series]:
+    """A seeded sample of distinct test sentences of each kind, and each kind's share of test."""
+    test = fit.corpus.test
+    rows = np.random.default_rng(fit.seed).permutation(len(test))[:SAMPLED_ROWS]
+    labels = test.labels[rows]
+    kinds, _, _ = kinds_of(count_votes(test.sentences.take(rows), fit.pivots), labels)
+    frame = pd.DataFrame(
+        {
+            "kind": np.array(KINDS)[kinds],
+            "label": [corpus.classes[label] for label in labels],
+            "tokens": corpus.decode(corpus.test.sentences.take(rows)),
+        }
+    )
+    shares = frame["kind"].value_counts(normalize=True).reindex(KINDS, fill_value=0.0)
+    frame = frame.drop_duplicates("tokens")
+    turns = frame.groupby(["kind", "label"]).cumcount().to_numpy()
+    return frame.iloc[turns.argsort(kind="stable")].groupby("kind").head(each), shares

@@ -1,0 +1,115 @@
+"""`pivots analyze DATA`: the words that give a corpus's labels away."""
+
+from argparse import ArgumentParser, Namespace
+
+from pivot_analysis.api.analysis import Analysis, analyze_corpus
+from pivot_analysis.cli import inputs
+from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, progress
+from pivot_analysis.data.readers.notes import listing
+
+SHOWN_PIVOTS = 20
+SHOWN_CLASSES = 12
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", nargs="+", help=inputs.DATA_HELP)
+    inputs.add_output_arguments(parser)
+    parser.add_argument(
+        "--top",
+        metavar="N",
+        type=inputs.whole_number,
+        help="pivots to print for each class (default: up to 10, and all with --json)",
+    )
+    parser.add_argument(
+        "--ngrams", metavar="N", type=int, default=1, help="also mine phrases of up to N words"
+    )
+    inputs.add_method_arguments(parser)
+    inputs.add_corpus_arguments(parser)
+
+
+def run(args: Namespace) -> int:
+    if args.out:
+        from pivot_analysis.report.analysis_files import FILES
+        from pivot_analysis.report.out_folder import check_out_folder
+
+        check_out_folder(args.out, FILES, args.data)
+    with progress() as tell:
+        analysis = analyze_corpus(
+            args.data if len(args.data) > 1 else args.data[0],
+            ngrams=args.ngrams,
+            id_column=args.id_column,
+            progress=tell,
+            **inputs.method_options(args),
+            **inputs.corpus_options(args),
+        )
+        if args.out:
+            tell("Writing the report and the tables")
+            analysis.save(args.out)
+    if args.json:
+        print_json(analysis.to_dict(args.top))
+    else:
+        screen = Screen()
+        _summarise(screen, analysis, args.top)
+        if args.out:
+            screen.line(f"Report: {args.out / 'report.html'}")
+    print_warnings(analysis.warnings)
+    return 0
+
+
+def _summarise(screen: Screen, analysis: Analysis, top: int | None) -> None:
+    splits = ", ".join(f"{name} {size:,}" for name, size in analysis.sizes.sum().items())
+    screen.line(f"{analysis.rows:,} rows ({splits}); classes {listing(analysis.classes)}")
+    _pivots(screen, analysis, top)
+    _accuracy(screen, analysis)
+    screen.heading("Recall by precision bin")
+    bars = analysis.histogram.groupby("class", sort=False)["recall"].agg(list)
+    screen.table(
+        ["class", *(f"{low:.1f}-{low + 0.1:.1f}" for low in analysis.histogram["bin"].unique())],
+        (
+            [name, *(f"{screen.bar(r, 6)} {r:4.0%}" for r in bars[name])]
+            for name in analysis.classes[:SHOWN_CLASSES]
+        ),
+    )
+    health = analysis.health
+    screen.heading("Leaks and duplicates")
+    screen.line(
+        f"  duplicate rows: {sum(health['duplicates'].values()):,}; "
+        f"test rows seen in train or dev: {health['sizes']['test'] - health['unseen']['test']:,}"
+    )
+    screen.line(
+        f"  sentences under two labels: {health['conflicting']:,}; give-away tokens: "
+        f"{listing((token['word'] for token in health['give_away']), 5) or 'none'}"
+    )
+    screen.line()
+    screen.line(f"Signature: {analysis.signature}", "dim")
+
+
+def _pivots(screen: Screen, analysis: Analysis, top: int | None) -> None:
+    pivots = analysis.pivots
+    screen.heading(
+        f"{len(pivots):,} pivots at p0 = {analysis.p0:g}, f0 = {analysis.f0} "
+        f"({pivots['significant'].sum():,} significant)"
+    )
+    shown = analysis.top(max(SHOWN_PIVOTS // len(analysis.classes), 1) if top is None else top)
+    if len(shown):
+        names = shown["class"].where(~shown["class"].duplicated(), "")
+        values = (shown[key] for key in ("word", "precision", "low", "high", "count"))
+        rows = (
+            [name, word, f"{precision:.3f}", f"{low:.3f}-{high:.3f}", f"{count:,}"]
+            for name, word, precision, low, high, count in zip(names, *values, strict=True)
+        )
+        screen.table(["class", "word", "precision", "95% interval", "count"], rows, left=2)
+
+
+def _accuracy(screen: Screen, analysis: Analysis) -> None:
+    scores = analysis.accuracy.to_dict("index")
+    test, control = scores["test"], scores["shuffled_labels"]
+    screen.heading(
+        f"Balanced test accuracy {test['accuracy']:.1%} "
+        f"(95% interval {test['low']:.1%} to {test['high']:.1%})"
+    )
+    screen.line(f"  right {test['right']:.1%}, tied {test['tied']:.1%}, wrong {test['wrong']:.1%}")
+    screen.line(
+        f"  chance {1 / len(analysis.classes):.1%}; shuffled labels {control['accuracy']:.1%}, "
+        f"from {control['pivots']:,} false pivots"
+    )

@@ -1,0 +1,76 @@
+"""The files of `pivots analyze --out`."""
+
+from __future__ import annotations
+
+import json
+from contextlib import ExitStack
+from pathlib import Path
+
+import pyarrow.compute as pc
+from pyarrow import csv, parquet
+
+from pivot_analysis.api.analysis import FORMAT_VERSION, Analysis
+from pivot_analysis.api.examples import KINDS, example_tables, sample_examples
+from pivot_analysis.files import StrPath, write_text
+from pivot_analysis.report import page
+from pivot_analysis.report.escape import safe_table, write_csv
+from pivot_analysis.report.out_folder import check_out_folder, staged
+
+HARD_KINDS = KINDS[1:]
+FILES = (
+    "report.html",
+    "analysis.json",
+    "lexicon.json",
+    "pivots.csv",
+    "examples.parquet",
+    *(f"{kind}.csv" for kind in HARD_KINDS),
+)
+SHOWN_EXAMPLES = 8
+
+
+def write_analysis(folder: StrPath, analysis: Analysis) -> list[str]:
+    """Write `FILES`. Other files in the folder stay, and so do these if anything fails."""
+    check_out_folder(folder, FILES)
+    with staged(folder) as stage:
+        _write_examples(stage, analysis)
+        analysis._fit.lexicon.save(stage / "lexicon.json")
+        write_csv(stage / "pivots.csv", analysis.pivots, "%.6g")
+        write_text(stage / "analysis.json", json.dumps(analysis.to_dict()) + "\n")
+        _write_report(stage / "report.html", analysis)
+    return list(FILES)
+
+
+def _write_examples(folder: Path, analysis: Analysis) -> None:
+    """Stream all examples to Parquet, and each kind of hard one to a CSV."""
+    with ExitStack() as stack:
+        streams = {k: stack.enter_context((folder / f"{k}.csv").open("wb")) for k in HARD_KINDS}
+        exact, writer = stack.enter_context((folder / "examples.parquet").open("wb")), None
+        for table in example_tables(analysis._loaded, analysis._fit):
+            options = csv.WriteOptions(include_header=writer is None)
+            if writer is None:
+                stamp = {"pivot-analysis/table": str(FORMAT_VERSION)}
+                writer = parquet.ParquetWriter(exact, table.schema.with_metadata(stamp))
+                stack.enter_context(writer)
+            writer.write_table(table)
+            for kind, stream in streams.items():
+                rows = table.filter(pc.equal(table["kind"], kind)).drop_columns("kind")
+                csv.write_csv(safe_table(rows), stream, options)
+
+
+def _write_report(path: Path, analysis: Analysis) -> None:
+    examples, shares = sample_examples(analysis._loaded.corpus, analysis._fit, SHOWN_EXAMPLES)
+    grid = analysis.grid.pivot(index="p0", columns="f0", values="dev_accuracy")
+    grid = grid.rename(columns=lambda f0: f"f0 = {f0}").reset_index()
+    sizes = analysis.sizes.reset_index().rename(columns=str.capitalize)
+    page.write_page(
+        path,
+        "analysis.html",
+        title=f"Pivots of {Path(analysis._loaded.name).name or analysis._loaded.name}",
+        analysis=analysis,
+        scores=analysis.accuracy.to_dict("index"),
+        colours=page.pivot_classes(analysis.pivots, analysis.classes),
+        examples={kind: part.to_dict("records") for kind, part in examples.groupby("kind")},
+        shares=shares.to_dict(),
+        grid=page.table(grid, formats=dict.fromkeys(grid.columns[1:], ".1%")),
+        sizes=page.table(sizes),
+    )
