@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import shutil
 import threading
-import time
 from contextlib import suppress
 from pathlib import Path
+from time import sleep
 from urllib.parse import urlsplit
 
 import requests
@@ -57,7 +57,7 @@ class Network:
                 if attempt == attempts:
                     self._remember(f"troubled {server}", str(fault))
                     raise Unavailable(f"{server} {fault}") from fault
-                time.sleep(min(LONGEST_PAUSE, max(fault.pause, FIRST_PAUSE * 2 ** (attempt - 1))))
+                sleep(min(LONGEST_PAUSE, max(fault.pause, FIRST_PAUSE * 2 ** (attempt - 1))))
         if troubled:
             self._remember(f"troubled {server}", "")
 

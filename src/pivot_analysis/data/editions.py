@@ -11,6 +11,7 @@ from pivot_analysis.data.registry import (
     KINDS,
     NO_LICENCE,
     SPLITS,
+    Archive,
     Entry,
     Member,
     Registry,
@@ -26,6 +27,18 @@ from pivot_analysis.files import StrPath, read_versioned, write_versioned
 FORMAT_VERSION = 1
 UNAVAILABLE = "unavailable"
 Record = dict[str, Any]
+CHOICE_KEYS = ("edition", "path", "synthetic", "offensive", "title", "about", "credit")
+"""The settings of a dataset that go into its record."""
+READER_KEYS = (
+    "text_column",
+    "label_column",
+    "split_column",
+    "classes",
+    "encoding",
+    "sheet",
+    "tokenizer",
+)
+"""The settings of a user's own dataset that are passed to `load_corpus`."""
 
 _UNITS = {"K": 1_000, "M": 1_000_000}
 
@@ -46,7 +59,7 @@ def held_record(path: StrPath) -> Record | None:
         return None
 
 
-def archive_of(edition: Entry, registry: Registry) -> Any:
+def archive_of(edition: Entry, registry: Registry) -> Archive | None:
     """The archive that an edition comes from, or None if all its files are pinned."""
     files = map(registry.file, references(edition))
     return next((file.archive for file in files if isinstance(file, Member)), None)
@@ -114,6 +127,24 @@ def choose_edition(
     }
 
 
+def refresh_edition(
+    path: StrPath, name: str, settings: Mapping[str, Any], sources: Sources
+) -> tuple[Record, bool]:
+    """Choose anew, and say whether the record at `path` had to change.
+
+    An unchanged choice leaves the file alone, so that nothing made from it is run again.
+    """
+
+    def substance(record: Record) -> tuple[object, ...]:
+        return record["edition"], record["files"], sorted(record["missing_systems"])
+
+    held, record = held_record(path), choose_edition(name, settings, sources)
+    if held is None or substance(held) == substance(record):
+        return record, False
+    write_record(path, record | {"attempt": held.get("attempt")})
+    return record, True
+
+
 def recorded_files(record: Mapping[str, Any], sources: Sources) -> Paths:
     """The record's files, verified, and fetched again if the cache has lost them."""
     try:
@@ -140,7 +171,10 @@ def _fetch_edition(dataset: Entry, edition: Entry, store: Store) -> Paths:
 
         for split in (split for split in SPLITS if split in dataset.get("sizes", {})):
             files = [file for part in parts(edition, split) for file in references(part)]
-            found = sum(count_sentences(paths[file]) for file in files)
+            try:
+                found = sum(count_sentences(paths[file]) for file in files)
+            except InputError as error:
+                raise Unavailable(f"its {split} set is not text") from error
             if not is_printed_size(found, printed := dataset["sizes"][split]):
                 raise Unavailable(
                     f"its {split} set has {found:,} sentences where the paper's has {printed}"

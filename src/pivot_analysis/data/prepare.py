@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -15,14 +14,14 @@ import pyarrow.compute as pc
 
 from pivot_analysis.data import textfiles
 from pivot_analysis.data.corpus import Corpus, Split
-from pivot_analysis.data.editions import recorded_files
+from pivot_analysis.data.editions import READER_KEYS, recorded_files
 from pivot_analysis.data.encoder import Encoder
 from pivot_analysis.data.registry import SPLITS, Entry, edition_option, expand, parts
 from pivot_analysis.data.sources import Sources
+from pivot_analysis.data.textfiles import decode_labels, read_rows
 from pivot_analysis.errors import InputError
 
 _META_KEYS = ("dataset", "title", "edition", "kind", "offensive", "evaluation_only")
-_READER_KEYS = ("text_column", "label_column", "tokenizer")
 
 
 def prepare(
@@ -32,10 +31,12 @@ def prepare(
     if settings.get("path"):
         from pivot_analysis.data.readers.corpus import load_corpus
 
-        options = {key: settings[key] for key in _READER_KEYS if settings.get(key)}
+        options = {key: settings[key] for key in READER_KEYS if settings.get(key)}
+        if "classes" in options:
+            options["classes"] = [str(name) for name in options["classes"]]
         loaded = load_corpus(Path(settings["path"]).expanduser(), seed=seed, **options)
         corpus = loaded.corpus
-        corpus.meta["warnings"] = [str(warning) for warning in loaded.warnings]
+        corpus.meta["warnings"] = loaded.warnings
     else:
         dataset = sources.registry.dataset(record["dataset"])
         edition = dataset["editions"][record["edition"]]
@@ -79,6 +80,11 @@ def encode_edition(dataset: Entry, edition: Entry, paths: Mapping[str, Path], se
             meta["label_token"] = [s for s in SPLITS if s in rows or s in reader.labelled_splits]
         if meta["refit"]:
             meta["dev_rows"] = rows["dev"].tolist()
+    if edition.get("disjoint"):
+        held_out = np.concatenate([splits[name].sentences.hashes() for name in ("dev", "test")])
+        leaked = np.isin(splits["train"].sentences.hashes(), held_out)
+        splits["train"] = splits["train"].take(~leaked)
+        meta["dropped"]["in_dev_or_test"] = int(leaked.sum())
     for name, split in splits.items():
         counts = np.bincount(split.labels, minlength=len(classes))
         if not counts.all():
@@ -172,20 +178,3 @@ class _Reader:
         kept = pc.unique(pc.replace_substring_regex(lines, r"\s+", " "))
         self.dropped["repeats"] += len(lines) - len(kept)
         return kept
-
-
-def read_rows(path: Path, tabs: bool = False) -> list[dict[str, str]]:
-    """A table with a header. In one split by tabs, a double quote is part of the text."""
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        if tabs:
-            return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-        return list(csv.DictReader(file))
-
-
-def decode_labels(codes: Iterable[str], names: Mapping[Any, Any], origin: str) -> list[Any]:
-    """Class names for a source's own codes. Sources disagree on the numbers."""
-    known = {str(code): name for code, name in names.items()}
-    try:
-        return [known[code] for code in codes]
-    except KeyError as error:
-        raise InputError(f"{origin} has the label {error}, which is not in {names}.") from error

@@ -118,7 +118,7 @@ class Registry:
         if not folder.is_dir():
             raise InputError(f"registry: {folder} is not a folder.")
         if (sources := folder / "sources.yaml").exists():
-            declared = _read_yaml(sources)
+            declared = read_yaml(sources)
             for section, entries in self._sources.items():
                 entries.update(declared.get(section, {}))
         if (checksums := folder / "checksums.tsv").exists():
@@ -127,7 +127,7 @@ class Registry:
                     reference, _, checksum = line.partition("\t")
                     self._checksums[reference] = checksum.strip()
         for path in folder.glob("datasets/*.yaml"):
-            self.datasets[path.stem] = _checked(_read_yaml(path), path)
+            self.datasets[path.stem] = _checked(read_yaml(path), path)
 
     @property
     def resources(self) -> list[str]:
@@ -200,10 +200,10 @@ def edition_option(dataset: Mapping[str, Any], edition: Entry, key: str, default
     return edition.get(key, dataset.get(key, default))
 
 
-def _read_yaml(path: Path) -> Entry:
+def read_yaml(path: Path) -> Entry:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        declared = yaml.load(path.read_bytes(), loader)
+        declared = yaml.load(path.read_bytes(), loader) or {}
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {error}") from error
     if not isinstance(declared, dict):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -26,6 +27,10 @@ class Unavailable(PivotError):
     """A file cannot be had from its sources. A fault on this machine is a plain `PivotError`."""
 
 
+def new_run_id() -> str:
+    return f"{time.strftime('%Y%m%dT%H%M%S')}-{uuid.uuid4().hex[:8]}"
+
+
 @dataclass(frozen=True)
 class Sources:
     """The cache, the mirror, the user's own archives, and how to treat the network."""
@@ -40,7 +45,7 @@ class Sources:
     connect_timeout: float = 5
     read_timeout: float = 30
     retries: int = 3
-    run: str = field(default_factory=lambda: os.environ.get(RUN_VARIABLE) or uuid.uuid4().hex)
+    run: str = field(default_factory=lambda: os.environ.get(RUN_VARIABLE) or new_run_id())
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any]) -> Sources:

@@ -34,21 +34,41 @@ def strings_in_pickle(path: Path) -> list[str]:
 
 
 def get_stop_words(source: str, sources: Sources) -> dict[str, Any]:
-    """The list named `authors` or `project`. One that cannot be had is never replaced."""
-    record: dict[str, Any] = {"source": source, "available": True, "reason": ""}
+    """The list named `authors` or `project`.
+
+    If the authors' list cannot be had, the record holds the project's, and says so and why.
+    """
+    own = {"source": "project", "available": True, "reason": "", "words": sorted(_PROJECT.split())}
     if source == "project":
-        return record | {"words": sorted(_PROJECT.split())}
+        return own
     try:
         (path,) = Store(sources).fetch(sources.registry.resource("stop_words")).values()
     except Unavailable as error:
-        return record | {"available": False, "reason": str(error), "words": None}
-    return record | {"words": sorted({*strings_in_pickle(path), *_FROM_NLTK.split()})}
+        return own | {"available": False, "reason": str(error)}
+    words = sorted({*strings_in_pickle(path), *_FROM_NLTK.split()})
+    return own | {"source": "authors", "words": words}
 
 
 def write_stop_words(path: StrPath, record: Mapping[str, Any]) -> None:
     write_versioned(path, "stop-words", FORMAT_VERSION, record)
 
 
-def read_stop_words(path: StrPath) -> dict[str, Any]:
-    """The record: `source`, `available`, `reason`, and `words`, which is None if unavailable."""
+def read_stop_word_record(path: StrPath) -> dict[str, Any]:
+    """`words`, their `source`, whether the list asked for was `available`, and if not why."""
     return read_versioned(path, "stop-words", FORMAT_VERSION)
+
+
+def read_stop_words(path: StrPath) -> tuple[list[str], bool]:
+    """The words, and whether they are the authors' list."""
+    record = read_stop_word_record(path)
+    return record["words"], record["source"] == "authors"
+
+
+def refresh_stop_words(path: StrPath, sources: Sources) -> bool:
+    """Try again for a list that could not be had, and say whether it now could."""
+    if not Path(path).exists() or (held := read_stop_word_record(path))["available"]:
+        return False
+    record = get_stop_words("authors", sources)
+    if record["available"]:
+        write_stop_words(path, held | record)
+    return bool(record["available"])

@@ -9,17 +9,26 @@ from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.data.prepare import decode_labels, read_rows
 from pivot_analysis.data.registry import Entry, expand, references
 from pivot_analysis.data.sources import Sources, Unavailable
 from pivot_analysis.data.store import Paths, Store
-from pivot_analysis.data.textfiles import read_lines, unescape
+from pivot_analysis.data.textfiles import decode_labels, read_lines, read_rows, unescape
 from pivot_analysis.errors import InputError, PivotError
 from pivot_analysis.files import StrPath, read_versioned, write_versioned
 
 FORMAT_VERSION = 1
 COLUMNS = ["system", "source", "output", "target", "source_class", "id"]
 Described = dict[str, dict[str, Any]]
+_PAIRING_KEYS = (
+    "target",
+    "labels",
+    "source_column",
+    "output_column",
+    "target_column",
+    "id_column",
+    "encoding",
+    "sheet",
+)
 
 
 def collect_systems(
@@ -91,8 +100,22 @@ def _read_own(
 ) -> tuple[pd.DataFrame, list[str]]:
     from pivot_analysis.audit.pairing import load_system
 
-    loaded = load_system(name, Path(declared["path"]).expanduser(), classes)
-    return loaded.pairs, [str(warning) for warning in loaded.warnings]
+    def files(key: str) -> list[Path]:
+        """Plain paths and no patterns, so that the workflow can watch every file."""
+        given = [declared[key]] if isinstance(declared[key], str) else declared[key]
+        paths = [Path(path).expanduser() for path in given]
+        if absent := [path for path in paths if not path.exists()]:
+            raise InputError(f"systems.{name}.{key}: there is no file at {absent[0]}.")
+        return paths
+
+    options = {key: declared[key] for key in _PAIRING_KEYS if key in declared}
+    if "labels" in options:
+        options["labels"] = {str(key): str(value) for key, value in options["labels"].items()}
+    outputs = files("path")
+    sources = files("sources") if "sources" in declared else None
+    spec = outputs[0] if len(outputs) == 1 else outputs
+    loaded = load_system(name, spec, classes, sources=sources, **options)
+    return loaded.pairs, loaded.warnings
 
 
 def read_released(dataset: Entry, declared: Entry, paths: Paths) -> pd.DataFrame:

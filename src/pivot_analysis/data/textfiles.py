@@ -2,29 +2,38 @@
 
 from __future__ import annotations
 
+import csv
 import html
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-BLOCK_BYTES = 4 << 20
+from pivot_analysis.data.readers.lines import line_chunks
+from pivot_analysis.data.readers.notes import Notes
+from pivot_analysis.errors import InputError
+
 _ESCAPE = r"&(?:[A-Za-z]+|#[0-9]+|#x[0-9A-Fa-f]+);"
+
+
+class _ByteCount(Notes):
+    """Notes that keep only the number of bytes that were dropped."""
+
+    def __init__(self, dropped: Counter[str]) -> None:
+        super().__init__()
+        self._dropped = dropped
+
+    def count(self, *where: Any, **what: Any) -> None:
+        self._dropped["undecodable_bytes"] += what.get("amount") or 0  # NUL bytes too
 
 
 def stream_lines(path: Path, dropped: Counter[str]) -> Iterator[pa.Array]:
     """Every line, trimmed, in chunks. Bytes that are not UTF-8 are dropped and counted."""
-    with path.open("rb") as file:
-        if file.read(3) != b"\xef\xbb\xbf":
-            file.seek(0)
-        while block := file.read(BLOCK_BYTES) + file.readline():
-            text = block.decode(errors="ignore").encode()
-            dropped["undecodable_bytes"] += len(block) - len(text)
-            whole = pa.array([text.removesuffix(b"\n")], pa.binary()).view(pa.string())
-            yield pc.utf8_trim_whitespace(pc.split_pattern(whole, "\n").flatten())
+    return line_chunks(path, encoding="utf-8", keep_blank=True, notes=_ByteCount(dropped))
 
 
 def read_lines(path: Path, dropped: Counter[str]) -> list[str]:
@@ -66,3 +75,20 @@ def carries_label(path: Path, label: str) -> bool:
 
 def strip_label(lines: pa.Array, label: str) -> pa.Array:
     return pc.replace_substring_regex(lines, _label_pattern(label), "", max_replacements=1)
+
+
+def read_rows(path: Path, tabs: bool = False) -> list[dict[str, str]]:
+    """A table with a header. In one split by tabs, a double quote is part of the text."""
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        if tabs:
+            return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+        return list(csv.DictReader(file))
+
+
+def decode_labels(codes: Iterable[str], names: Mapping[Any, Any], origin: str) -> list[Any]:
+    """Class names for a source's own codes. Sources disagree on the numbers."""
+    known = {str(code): name for code, name in names.items()}
+    try:
+        return [known[code] for code in codes]
+    except KeyError as error:
+        raise InputError(f"{origin} has the label {error}, which is not in {names}.") from error

@@ -26,10 +26,11 @@ editions:
     test: barrypr14:data/gender/test_original.{pos,neg}
   reduced:
     kind: reduced
-    about: trained on the dev set of the variant; dev and test are halves of a small test set
+    about: a few thousand sentences of the variant; dev and test are halves of one small set
     train: barrypr14:data/gender/dev.{pos,neg}
     test: barrypr14:data/gender/test.{pos,neg}
     cut: {from: test, dev: 0.5}
+    disjoint: true  # every line of the test files is also in the dev files
 
 systems:
   GPT-4:

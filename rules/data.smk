@@ -1,0 +1,255 @@
+# Choosing and downloading each dataset's edition, and preparing its corpus and released outputs.
+#
+# In:  the registry in pivot_analysis/data/catalog, and the cache, the mirror, the network or a
+#      user's own files
+# Out: editions/{dataset}.json (the choice), data/{dataset}/corpus, data/{dataset}/released.parquet
+#      and released.json (system outputs), data/stop_words.json
+
+import os
+
+from pivot_analysis.data import editions
+from pivot_analysis.data.sources import RUN_VARIABLE, Sources, new_run_id
+from pivot_analysis.workflow import data as data_stage
+
+# In the name of a benchmark, this makes a rule without outputs run whenever it is asked for.
+RUN = os.environ.setdefault(RUN_VARIABLE, new_run_id())
+EDITION = RESULTS / "editions/{dataset}.json"
+STOP_WORDS = RESULTS / "data/stop_words.json"
+
+try:
+    SOURCES = Sources.from_config(config)
+    data_stage.check_datasets(config["datasets"], SOURCES)
+except PivotError as error:
+    print(f"Config error: {error}", file=sys.stderr)
+    sys.exit(2)
+
+
+def dataset_entry(dataset):
+    """A dataset's settings in the config."""
+    return config["datasets"][dataset] or {}
+
+
+def is_evaluation_only(dataset):
+    """Whether the dataset is not one of the paper's, and serves only the evaluation."""
+    own = dataset_entry(dataset).get("path")
+    return not own and SOURCES.registry.dataset(dataset).get("evaluation_only", False)
+
+
+ANALYSED = [dataset for dataset in DATASETS if not is_evaluation_only(dataset)]
+
+
+def edition_files(datasets):
+    """The checkpoints' outputs. A rule that lists them lets all downloads start at once."""
+    return expand(str(EDITION), dataset=datasets)
+
+
+def edition_record(dataset):
+    """What the checkpoint chose. For use in input functions."""
+    return editions.read_record(checkpoints.edition.get(dataset=dataset).output[0])
+
+
+def is_available(dataset):
+    """Whether some edition of the dataset could be had. For use in input functions."""
+    return edition_record(dataset)["available"]
+
+
+def available_datasets(datasets):
+    """Those of `datasets` that could be had. For use in input functions."""
+    return [dataset for dataset in datasets if is_available(dataset)]
+
+
+def require_some(datasets):
+    """An input function for a target: it ends the run if none of `datasets` could be had."""
+
+    def check(wildcards):
+        if datasets and not available_datasets(datasets):
+            raise WorkflowError(data_stage.give_up(edition_files(datasets)))
+        return []
+
+    return check
+
+
+def alone(wildcards):
+    """An input function that ends a run in which a refresh is not the only target."""
+    if others := set(workflow.dag_settings.targets) - set(data_stage.refresh_targets(DATASETS)):
+        # It could change an edition under a job that is reading it.
+        raise WorkflowError(f"A refresh must run on its own. Run it first, then '{min(others)}'.")
+    return []
+
+
+def data_message():
+    """For the end of a run: the editions that it holds, and how to get better ones."""
+    return data_stage.closing_message(edition_files(DATASETS), STOP_WORDS, SOURCES)
+
+
+def data_settings(*keys):
+    """A params function: these settings of the job's dataset, so that others rerun nothing."""
+    return lambda wildcards: data_stage.picked(dataset_entry(wildcards.dataset), keys)
+
+
+def registry_entry(wildcards):
+    """A params function: a digest of what the registry says about the job's dataset."""
+    own = dataset_entry(wildcards.dataset).get("path")
+    return None if own else SOURCES.registry.digest(wildcards.dataset)
+
+
+def edition_attempt(wildcards):
+    """A params function that changes with the sources only while the dataset is unavailable."""
+    return data_stage.attempt(edition_files([wildcards.dataset])[0], SOURCES)
+
+
+def own_corpus(wildcards):
+    """An input function: the files of a user's own dataset."""
+    return data_stage.own_files([dataset_entry(wildcards.dataset)])
+
+
+def own_systems(wildcards):
+    """An input function: the files of the systems that a user added to a dataset."""
+    return data_stage.own_files((dataset_entry(wildcards.dataset).get("systems") or {}).values())
+
+
+checkpoint edition:
+    input:
+        own=own_corpus,
+    output:
+        # Kept when the job runs again, which is how the choice lasts until a refresh.
+        record=update(EDITION),
+    log:
+        LOGS / "editions/{dataset}.log",
+    benchmark:
+        BENCHMARKS / "editions/{dataset}.tsv"
+    localrule: True
+    conda:
+        conda_env("data")
+    threads: 1
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(120),
+    params:
+        settings=data_settings(*editions.CHOICE_KEYS),
+        entry=registry_entry,
+        attempt=edition_attempt,
+        code=code("edition"),
+    script:
+        "../scripts/edition.py"
+
+
+rule prepare:
+    input:
+        record=EDITION,
+    output:
+        corpus=directory(RESULTS / "data/{dataset}/corpus"),
+    log:
+        LOGS / "data/{dataset}.prepare.log",
+    benchmark:
+        BENCHMARKS / "data/{dataset}.prepare.tsv"
+    conda:
+        conda_env("data")
+    threads: 2
+    resources:
+        mem_mb=data_stage.scaled_by_record(800, per_mb=1.5),
+        runtime=data_stage.scaled_by_record(10, per_mb=0.02),
+    params:
+        settings=data_settings("path", *editions.READER_KEYS),
+        entry=registry_entry,
+        seed=dataset_seed,
+        code=code("prepare"),
+    script:
+        "../scripts/prepare.py"
+
+
+rule released:
+    input:
+        record=EDITION,
+        corpus=RESULTS / "data/{dataset}/corpus",
+        own=own_systems,
+    output:
+        pairs=RESULTS / "data/{dataset}/released.parquet",
+        systems=RESULTS / "data/{dataset}/released.json",
+    log:
+        LOGS / "data/{dataset}.released.log",
+    benchmark:
+        BENCHMARKS / "data/{dataset}.released.tsv"
+    conda:
+        conda_env("data")
+    threads: 1
+    resources:
+        mem_mb=scaled(1000, per_mb=1),
+        runtime=scaled(10),
+    params:
+        settings=data_settings("path", "synthetic", "systems"),
+        entry=registry_entry,
+        code=code("released"),
+    script:
+        "../scripts/released.py"
+
+
+rule stop_words:
+    output:
+        words=STOP_WORDS,
+    log:
+        LOGS / "data/stop_words.log",
+    benchmark:
+        BENCHMARKS / "data/stop_words.tsv"
+    localrule: True
+    conda:
+        conda_env("data")
+    threads: 1
+    resources:
+        mem_mb=scaled(200),
+        runtime=scaled(5),
+    params:
+        source=config["stop_words"],
+        attempt=lambda wildcards: data_stage.attempt(STOP_WORDS, SOURCES),
+        code=code("stop_words"),
+    script:
+        "../scripts/stop_words.py"
+
+
+rule download_data:
+    """Put every data file that later jobs read into the cache."""
+    input:
+        require_some(DATASETS),
+        records=edition_files(DATASETS),
+        stop_words=STOP_WORDS,
+    log:
+        LOGS / "data/download.log",
+    benchmark:
+        BENCHMARKS / f"data/download.{RUN}.tsv"
+    localrule: True
+    conda:
+        conda_env("data")
+    threads: 1
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(120),
+    params:
+        code=code("download_data"),
+    script:
+        "../scripts/download_data.py"
+
+
+for target, refreshed in data_stage.refresh_targets(DATASETS).items():
+
+    rule:
+        name:
+            target
+        input:
+            alone,
+        log:
+            LOGS / f"editions/{target}.log",
+        benchmark:
+            BENCHMARKS / f"editions/{target}.{RUN}.tsv"
+        localrule: True
+        conda:
+            conda_env("data")
+        threads: 1
+        resources:
+            mem_mb=scaled(500),
+            runtime=scaled(120),
+        params:
+            records=dict(zip(refreshed, edition_files(refreshed))),
+            stop_words=str(STOP_WORDS),
+            code=code("refresh"),
+        script:
+            "../scripts/refresh.py"

@@ -1,0 +1,12 @@
+from pivot_analysis.workflow.job import announce, logged
+
+with logged(snakemake):
+    from pivot_analysis.data.editions import read_record
+    from pivot_analysis.data.prepare import prepare
+    from pivot_analysis.data.sources import Sources
+
+    record, params = read_record(snakemake.input.record), snakemake.params
+    corpus = prepare(record, params.settings, Sources.from_config(snakemake.config), params.seed)
+    corpus.save(snakemake.output.corpus)
+    for warning in corpus.meta.get("warnings", []):
+        announce(f"Warning: {warning}")

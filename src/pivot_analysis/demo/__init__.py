@@ -1,0 +1,1 @@
+"""The generated data that `pivots demo` runs on."""
