@@ -22,3 +22,17 @@ for stage in "data pivots baselines transfer audit study evaluation report targe
     if (BASE / "rules" / f"{stage}.smk").exists():
 
         include: f"rules/{stage}.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        require_some(ANALYSED),
+        edition_files(DATASETS),
+        REPORT_OUTPUTS,
+        finished_outputs,
+    localrule: True
+
+
+onsuccess:
+    print(closing_message(), file=sys.stderr)

@@ -12,6 +12,22 @@ conda_cuda: false
 # The datasets to run, such as [yelp, caption]. Empty means all of those below.
 include: []
 
+# Where data comes from (docs/datasets.md). PIVOT_MIRROR, PIVOT_OFFLINE, PIVOT_CACHE override.
+mirror: null  # a folder or URL that is tried before the network
+offline: false  # true: only the cache, the mirror and local files
+cache: resources  # verified downloads; several runs may share one folder
+bundle: null  # your copy of the authors' data bundle: a folder, zip or tar
+archives:  # your copies of the official gender_data.tar and political_data.tar
+  gender: null
+  politics: null
+download:
+  connect_timeout: 5  # seconds until a silent server is given up for this run
+  read_timeout: 30  # seconds without a byte until a download is tried again
+  retries: 3
+registry: null  # a folder of further dataset declarations
+stop_words: authors  # for the released protocol; "project" is a list that needs no download
+
+# Each dataset gets its most faithful edition that can be had, and keeps it until a `refresh`.
 datasets:
   yelp: {}
   amazon: {}
@@ -22,7 +38,11 @@ datasets:
   # The released code down-samples these two.
   reddit: {pivots: {released: {balance: down}}}
   twitter: {pivots: {released: {balance: down}}}
-  shakespeare: {}
+  shakespeare: {}  # for the evaluation only
+  # To pin an edition or add a system:
+  # yelp: {edition: full, systems: {mine: {path: outputs/mine.csv}}}
+  # To add a corpus of your own:
+  # reviews: {path: data/reviews.csv, text_column: text, label_column: stars}
 
 pivots:
   # The grid of thresholds. The pair with the best dev accuracy is used.
@@ -38,3 +58,30 @@ baselines:
   # Changes to the recipe, such as {epochs: 3, learning_rate: 0.01}. See docs/baselines.md.
   logistic: {}
   cnn: {}
+
+audit:
+  # Audits are repeated at these thresholds, under each of the three masks.
+  sweep: {p0: [0.5, 0.6, 0.7, 0.8, 0.9], f0: [1, 10, 100]}
+  # The pivot-swap baseline: its thresholds, and how many test sentences of a class it rewrites.
+  swap: {p0: 0.7, f0: 5, sentences: 1000}
+  # The pivots that are coloured in example sentences and pairs.
+  examples: {p0: 0.7, f0: 10}
+
+study:
+  # How many balancing seeds the spread of the pivot classifier is measured over.
+  seeds: 5
+  # N-gram pivots are mined from at most this many training sentences.
+  ngram_sentences: 1000000
+
+transfer:
+  # Whether the default target trains CG and CA. `snakemake transfer` does either way.
+  enabled: false
+  # small: minutes a model on one core. paper: the published settings, for a GPU.
+  size: small
+  # Such as [yelp]. null means Yelp, Amazon, Gender and every corpus of your own.
+  datasets: null
+  # Also train CA without its adversary, to show what the adversary adds.
+  ablation: true
+  # Changes to single settings (docs/transfer.md), such as {epochs: 30, beam: 8}.
+  cg: {}
+  ca: {}

@@ -1,4 +1,4 @@
-"""Names and helpers that every rule file uses."""
+# Names and helpers that every rule file uses.
 
 import re
 import sys
@@ -6,15 +6,13 @@ from pathlib import Path
 
 from pivot_analysis.errors import PivotError
 from pivot_analysis.workflow import config as configuration
+from pivot_analysis.workflow.config import config_errors
 from pivot_analysis.workflow.digest import code_digest
 
 BASE = Path(workflow.basedir)
 
-try:
-    configuration.check_config(config, BASE / "schemas")
-except PivotError as error:
-    print(f"Config error: {error}", file=sys.stderr)
-    sys.exit(2)
+with config_errors():
+    config.update(configuration.checked_config(config, BASE / "schemas"))
 
 RESULTS = Path(config["results"])
 LOGS = RESULTS / "logs"

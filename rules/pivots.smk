@@ -1,8 +1,7 @@
-"""Pivot words, the pivot classifier and the precision-recall histogram (Algorithms 1 to 3).
-
-In:  data/{dataset}/corpus, data/stop_words.json
-Out: pivots/{dataset}/{protocol}/: the lexicon, the whole grid, the histogram and the predictions
-"""
+# Pivot words, the pivot classifier and the precision-recall histogram (Algorithms 1 to 3).
+#
+# In:  data/{dataset}/corpus, data/stop_words.json
+# Out: pivots/{dataset}/{protocol}/: the lexicon, the whole grid, the histogram and the predictions
 
 
 rule pivots:

@@ -1,14 +1,17 @@
 """Checking the workflow's config, and reading one dataset's settings from it."""
 
 import difflib
-from collections.abc import Iterable, Mapping
+import json
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import jsonschema
 import yaml
 
-from pivot_analysis.errors import InputError
+from pivot_analysis.errors import InputError, PivotError
 
 Config = Mapping[str, Any]
 
@@ -16,7 +19,18 @@ Config = Mapping[str, Any]
 PER_DATASET = ("pivots", "baselines", "audit", "study", "transfer", "evaluation")
 # These files list top-level keys. Every other one describes the section it is named after.
 _TOP_LEVEL = ("general", "sources")
+_LOCATIONS = ("results", "mirror", "offline", "cache", "bundle", "archives", "download")
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+@contextmanager
+def config_errors() -> Iterator[None]:
+    """While the Snakefile is read: end with one line, in place of Snakemake's traceback."""
+    try:
+        yield
+    except PivotError as error:
+        print(f"Config error: {error}", file=sys.stderr)
+        raise SystemExit(2) from None
 
 
 def load_schema(folder: Path) -> dict[str, Any]:
@@ -52,20 +66,36 @@ def _validate(value: Any, schema: Config, prefix: tuple[str, ...] = ()) -> None:
     raise InputError(f"'{'.'.join(path)}': {' '.join(error.message.split())[:200]}.")
 
 
-def check_config(config: Config, schemas: Path) -> None:
-    """Raise a one-line error that names the first key that is unknown or has a bad value."""
+def _typed(value: Any, schema: Any) -> Any:
+    """Read back the numbers and switches that `--config 'a={b: 1}'` delivers as strings."""
+    if not isinstance(schema, Mapping):
+        return value
+    if isinstance(value, dict):
+        known, other = schema.get("properties", {}), schema.get("additionalProperties")
+        return {key: _typed(item, known.get(key, other)) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_typed(item, schema.get("items")) for item in value]
+    if isinstance(value, str) and "string" not in schema.get("type", "string"):
+        with suppress(ValueError):
+            return json.loads(value.lower())
+    return value
+
+
+def checked_config(config: Config, schemas: Path) -> dict[str, Any]:
+    """The config, or a one-line error that names the first key that is unknown or has a bad value."""
     schema = load_schema(schemas)
-    _validate(config, schema)
-    for name, entry in config["datasets"].items():
-        for section in PER_DATASET:
-            if entry and section in entry:
-                merged = dataset_settings(config, name, section)
-                _validate(merged, schema["properties"][section], ("datasets", name, section))
-    for name in _names(config["include"]):
-        if name not in config["datasets"]:
-            raise InputError(
-                f"'include': no dataset '{name}'. {suggestion(name, config['datasets'])}"
-            )
+    typed = _typed(dict(config), schema)
+    _validate(typed, schema)
+    for name, entry in typed["datasets"].items():
+        for section in (section for section in PER_DATASET if section in (entry or {})):
+            own = schema["properties"][section]
+            entry[section] = _typed(entry[section], own)
+            _validate(dataset_settings(typed, name, section), own, ("datasets", name, section))
+    for name in _names(typed["include"]):
+        if name not in typed["datasets"]:
+            hint = suggestion(name, typed["datasets"])
+            raise InputError(f"'include': there is no dataset '{name}'. {hint}")
+    return typed
 
 
 def _names(value: str | list[str] | None) -> list[str]:
@@ -94,3 +124,8 @@ def dataset_settings(config: Config, dataset: str, section: str) -> dict[str, An
 def dataset_seed(config: Config, dataset: str) -> int:
     """One dataset's seed."""
     return int((config["datasets"].get(dataset) or {}).get("seed", config["seed"]))
+
+
+def result_settings(config: Config) -> dict[str, Any]:
+    """The config without the keys that only say where files come from and go to."""
+    return {key: value for key, value in config.items() if key not in _LOCATIONS}

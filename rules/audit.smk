@@ -1,0 +1,100 @@
+# What transfer systems change: modified words, pivot share and masked edit distance.
+#
+# In:  data/{dataset}/corpus and released.parquet, and transfer/{dataset}/*/outputs.tsv if trained
+# Out: swap/{dataset}/ (the pivot-swap baseline), data/{dataset}/pairs.parquet (every system),
+#      audit/{dataset}/ (totals, per-pair edits, controls, the sweep and the ablation)
+
+
+def is_trained(dataset):
+    """Whether the dataset has CG and CA: this run asks for them, or an earlier one made them."""
+    if dataset not in TRANSFER_DATASETS:
+        return False
+    asked = transfer_enabled(dataset) or "transfer" in workflow.dag_settings.targets
+    return asked or all(path.exists() for path in model_outputs(dataset).values())
+
+
+def model_outputs(dataset):
+    """The rewrites of each model that we train."""
+    return {m: RESULTS / "transfer" / dataset / m / "outputs.tsv" for m in ("cg", "ca")}
+
+
+def trained_outputs(wildcards):
+    """An input function: the rewrites of our own runs, where there are any."""
+    return model_outputs(wildcards.dataset) if is_trained(wildcards.dataset) else {}
+
+
+rule pivot_swap:
+    input:
+        corpus=RESULTS / "data/{dataset}/corpus",
+        released=RESULTS / "data/{dataset}/released.parquet",
+    output:
+        pairs=RESULTS / "swap/{dataset}/pairs.parquet",
+        success=RESULTS / "swap/{dataset}/success.parquet",
+    log:
+        LOGS / "pivot_swap/{dataset}.log",
+    benchmark:
+        BENCHMARKS / "pivot_swap/{dataset}.tsv"
+    conda:
+        conda_env("analysis")
+    threads: 1
+    resources:
+        mem_mb=scaled(1500, per_mb=8),
+        runtime=scaled(10, per_mb=0.02),
+    params:
+        settings=lambda wildcards: settings("audit")(wildcards)["swap"],
+        seed=dataset_seed,
+        code=code("pivot_swap"),
+    script:
+        "../scripts/pivot_swap.py"
+
+
+rule collect_pairs:
+    input:
+        unpack(trained_outputs),
+        released=RESULTS / "data/{dataset}/released.parquet",
+        systems=RESULTS / "data/{dataset}/released.json",
+        swap=RESULTS / "swap/{dataset}/pairs.parquet",
+    output:
+        pairs=RESULTS / "data/{dataset}/pairs.parquet",
+        systems=RESULTS / "data/{dataset}/systems.json",
+    log:
+        LOGS / "collect_pairs/{dataset}.log",
+    benchmark:
+        BENCHMARKS / "collect_pairs/{dataset}.tsv"
+    conda:
+        conda_env("analysis")
+    threads: 1
+    resources:
+        mem_mb=scaled(500, per_mb=20),
+        runtime=scaled(10),
+    params:
+        code=code("collect_pairs"),
+    script:
+        "../scripts/collect_pairs.py"
+
+
+rule audit:
+    input:
+        corpus=RESULTS / "data/{dataset}/corpus",
+        pairs=RESULTS / "data/{dataset}/pairs.parquet",
+        systems=RESULTS / "data/{dataset}/systems.json",
+        stop_words=RESULTS / "data/stop_words.json",
+    output:
+        directory(RESULTS / "audit/{dataset}"),
+    log:
+        LOGS / "audit/{dataset}.log",
+    benchmark:
+        BENCHMARKS / "audit/{dataset}.tsv"
+    conda:
+        conda_env("analysis")
+    threads: 1
+    resources:
+        mem_mb=scaled(1500, per_mb=8),
+        runtime=scaled(15, per_mb=0.05),
+    params:
+        pivots=settings("pivots"),
+        settings=settings("audit"),
+        seed=dataset_seed,
+        code=code("audit"),
+    script:
+        "../scripts/audit.py"

@@ -1,0 +1,77 @@
+# Intervals, controls and comparisons for each dataset, then the verdicts on the paper.
+#
+# In:  every dataset's corpus, pivots, baselines, audit and pivot swap
+# Out: study/{dataset}/, summary/ (all datasets in tidy tables, with the correlations, claims and
+#      findings) and reproduction.csv
+
+BASELINES = ["logistic", "cnn", "logistic_capped"]
+
+
+rule study:
+    input:
+        **{name: RESULTS / "pivots/{dataset}" / name for name in PROTOCOLS},
+        **{name: RESULTS / "baselines/{dataset}" / f"{name}.parquet" for name in BASELINES},
+        weights=RESULTS / "baselines/{dataset}/weights.parquet",
+        corpus=RESULTS / "data/{dataset}/corpus",
+        stop_words=RESULTS / "data/stop_words.json",
+    output:
+        directory(RESULTS / "study/{dataset}"),
+    log:
+        LOGS / "study/{dataset}.log",
+    benchmark:
+        BENCHMARKS / "study/{dataset}.tsv"
+    conda:
+        conda_env("analysis")
+    threads: 1
+    resources:
+        mem_mb=scaled(2000, per_mb=4),
+        runtime=scaled(15, per_mb=0.05),
+    params:
+        protocols=PROTOCOLS,
+        baselines=BASELINES,
+        pivots=settings("pivots"),
+        settings=settings("study"),
+        examples=lambda wildcards: settings("audit")(wildcards)["examples"],
+        seed=dataset_seed,
+        code=code("study"),
+    script:
+        "../scripts/study.py"
+
+
+def analysis_outputs(dataset):
+    """Everything that the pivot analysis of one dataset builds."""
+    return [
+        *(RESULTS / "pivots" / dataset / name for name in PROTOCOLS),
+        RESULTS / "study" / dataset,
+        RESULTS / "audit" / dataset,
+        RESULTS / "swap" / dataset / "success.parquet",
+        RESULTS / "data" / dataset / "systems.json",
+    ]
+
+
+rule summary:
+    input:
+        editions=edition_files(ANALYSED),
+        analyses=lambda wildcards: [
+            path for dataset in available_datasets(ANALYSED) for path in analysis_outputs(dataset)
+        ],
+        stop_words=RESULTS / "data/stop_words.json",
+    output:
+        folder=directory(RESULTS / "summary"),
+        reproduction=report(RESULTS / "reproduction.csv", category="Verdicts"),
+    log:
+        LOGS / "summary.log",
+    benchmark:
+        BENCHMARKS / "summary.tsv"
+    conda:
+        conda_env("analysis")
+    threads: 1
+    resources:
+        mem_mb=scaled(1500, per_mb=0.1),
+        runtime=scaled(10),
+    params:
+        results=lambda wildcards, output: Path(output.folder).parent,
+        settings=configuration.result_settings(config),
+        code=code("summary"),
+    script:
+        "../scripts/summary.py"

@@ -1,0 +1,59 @@
+# What can be asked for besides `all`: one dataset by its name, `transfer` and `download`.
+
+from pivot_analysis.workflow import targets
+
+globals().setdefault("evaluation_outputs", lambda dataset: [])
+globals().setdefault("evaluation_summary_outputs", lambda wildcards: [])
+globals().setdefault("REPORT_OUTPUTS", list(rules.summary.output))
+
+
+def dataset_outputs(dataset):
+    """Everything that is built for one dataset alone. For use in input functions."""
+    if not is_available(dataset):
+        return []
+    analysis = analysis_outputs(dataset) if dataset in ANALYSED else []
+    trained = transfer_outputs(dataset) if is_trained(dataset) else []
+    return [*analysis, *trained, *evaluation_outputs(dataset)]
+
+
+def finished_outputs(wildcards):
+    """An input function: everything that the report shows."""
+    each = [path for dataset in DATASETS for path in dataset_outputs(dataset)]
+    return [*each, *evaluation_summary_outputs(wildcards)]
+
+
+def closing_message():
+    """What a successful run ends with."""
+    asked = list(workflow.dag_settings.targets)
+    return "\n".join(filter(None, [data_message(), targets.what_next(asked, DATASETS, RESULTS)]))
+
+
+rule transfer:
+    """Train CG and CA, and bring the tables, the evaluation and the report up to date."""
+    input:
+        require_some(TRANSFER_DATASETS),
+        edition_files(DATASETS),
+        REPORT_OUTPUTS,
+        finished_outputs,
+    localrule: True
+
+
+rule download:
+    """Fetch all data and models, so that later runs need no network."""
+    input:
+        rules.download_data.log,
+    localrule: True
+
+
+with config_errors():
+    targets.check_names(config["datasets"], ["all", *(rule.name for rule in workflow.rules)])
+
+for name in DATASETS:
+
+    rule:
+        name:
+            name
+        input:
+            require_some([name]),
+            lambda wildcards, dataset=name: dataset_outputs(dataset),
+        localrule: True

@@ -1,0 +1,11 @@
+from pivot_analysis.workflow.job import logged
+
+with logged(snakemake):
+    from pivot_analysis.audit.stage import audit_dataset
+    from pivot_analysis.pivots.stage import Miner
+
+    inputs, params = snakemake.input, snakemake.params
+    miner = Miner.load(params.pivots, inputs.stop_words, params.seed)
+    audit_dataset(
+        inputs.corpus, inputs.pairs, inputs.systems, miner, params.settings, snakemake.output[0]
+    )

@@ -1,0 +1,13 @@
+from pivot_analysis.workflow.job import logged
+
+with logged(snakemake):
+    from pivot_analysis.audit.swap_stage import swap_dataset
+
+    swap_dataset(
+        snakemake.input.corpus,
+        snakemake.input.released,
+        snakemake.params.settings,
+        snakemake.params.seed,
+        snakemake.output.pairs,
+        snakemake.output.success,
+    )

@@ -1,0 +1,17 @@
+from pivot_analysis.workflow.job import logged
+
+with logged(snakemake):
+    from pivot_analysis.pivots.stage import Miner
+    from pivot_analysis.study.dataset import study_dataset
+
+    inputs, params = snakemake.input, snakemake.params
+    study_dataset(
+        inputs.corpus,
+        {name: inputs[name] for name in params.protocols},
+        {name: inputs[name] for name in params.baselines},
+        inputs.weights,
+        Miner.load(params.pivots, inputs.stop_words, params.seed),
+        params.settings,
+        params.examples,
+        snakemake.output[0],
+    )

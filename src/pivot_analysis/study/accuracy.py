@@ -1,0 +1,45 @@
+"""Classifier accuracies with their intervals, and paired tests between the classifiers."""
+
+from collections.abc import Mapping
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from pivot_analysis.data.corpus import Corpus
+from pivot_analysis.data.health import Health
+from pivot_analysis.stats import balanced_accuracy, holm, paired_accuracy_test
+
+# The released code's default thresholds, reported beside the tuned ones.
+DEFAULT_THRESHOLDS = (0.7, 1)
+UNTUNED = "pivot (p0=0.7, f0=1)"
+
+# (system, protocol) -> split -> a predicted class for each sentence
+Predictions = Mapping[tuple[str, str], Mapping[str, np.ndarray]]
+
+
+def accuracy_table(
+    corpus: Corpus, predictions: Predictions, health: Health, seed: int
+) -> pd.DataFrame:
+    """Balanced accuracy on `all` sentences of dev and test, and on the `unseen` ones alone."""
+    rows = []
+    for (system, protocol), by_split in predictions.items():
+        for split, predicted in by_split.items():
+            labels = corpus.splits[split].labels
+            subsets = {"all": np.ones(len(labels), bool), "unseen": health.unseen[split]}
+            for subset, keep in subsets.items():
+                estimate = balanced_accuracy(labels[keep], predicted[keep], seed)
+                keys = {"system": system, "protocol": protocol, "split": split, "subset": subset}
+                rows.append({**keys, "sentences": int(keep.sum()), **estimate._asdict()})
+    return pd.DataFrame(rows)
+
+
+def paired_tests(corpus: Corpus, predictions: Predictions, seed: int) -> pd.DataFrame:
+    """Test accuracy of `a` minus `b` for every two classifiers. `p_holm` corrects for all."""
+    named = {" ".join(filter(None, key)): splits["test"] for key, splits in predictions.items()}
+    labels = corpus.test.labels
+    table = pd.DataFrame(
+        {"a": a, "b": b, **paired_accuracy_test(labels, named[a], named[b], seed)._asdict()}
+        for a, b in combinations(named, 2)
+    )
+    return table.assign(p_holm=holm(table["p"].to_numpy()))

@@ -1,0 +1,121 @@
+"""Controls for discovery: other seeds, shuffled labels, other settings and a leaked label."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pivot_analysis.data.corpus import Corpus, Split
+from pivot_analysis.data.encoder import Encoder
+from pivot_analysis.data.sentences import Sentences
+from pivot_analysis.pivots.fit import PivotFit
+from pivot_analysis.pivots.histogram import BINS
+from pivot_analysis.pivots.stage import Miner
+
+SHUFFLED_THRESHOLDS = ((0.7, 1), (0.7, 10), (0.7, 100))
+LEAK_THRESHOLDS = (0.7, 5)
+
+
+def describe(fit: PivotFit) -> dict[str, Any]:
+    """A fit's thresholds, its number of pivots, and its accuracies."""
+    return {
+        "p0": fit.p0,
+        "f0": fit.f0,
+        "pivots": int(fit.pivots.sum()),
+        "dev_accuracy": fit.accuracy("dev").value,
+        "test_accuracy": fit.accuracy("test").value,
+    }
+
+
+def _top_bar(fit: PivotFit) -> float:
+    """The mean over the classes of the histogram's last bar."""
+    bars = fit.histogram()
+    return float(bars.loc[bars["bin"] == BINS[-1], "recall"].mean())
+
+
+def across_seeds(miner: Miner, fits: Mapping[str, PivotFit], n_seeds: int) -> pd.DataFrame:
+    """Balance, tune and vote anew under each seed.
+
+    `overlap` is the Jaccard overlap with the first seed's pivots, at the first seed's thresholds.
+    """
+    rows = []
+    for name, first in fits.items():
+        for seed in range(miner.seed, miner.seed + n_seeds):
+            fit = (
+                first if seed == miner.seed else miner.fit(first.corpus, first.protocol, seed=seed)
+            )
+            again = fit.at(first.p0, first.f0).pivots
+            overlap = (again & first.pivots).sum() / max((again | first.pivots).sum(), 1)
+            rows.append({"protocol": name, "seed": seed, **describe(fit), "overlap": overlap})
+    return pd.DataFrame(rows)
+
+
+def shuffled_labels(fits: Mapping[str, PivotFit]) -> pd.DataFrame:
+    """Pivots from `real` and from `shuffled` labels, and how many pass the corrected test."""
+    rows = []
+    for name, real in fits.items():
+        tuned = (real.p0, real.f0)
+        for labels, fit in (("real", real), ("shuffled", real.shuffled())):
+            for thresholds in dict.fromkeys([tuned, *SHUFFLED_THRESHOLDS]):
+                at = fit.at(*thresholds)
+                significant = int(at.lexicon.table["significant"].sum())
+                keys = {"protocol": name, "labels": labels, "tuned": thresholds == tuned}
+                rows.append({**keys, **describe(at), "significant": significant})
+    # The shuffled count of a refitted corpus includes dev.
+    return pd.DataFrame(rows).drop(columns="dev_accuracy")
+
+
+def ablation(miner: Miner, fits: Mapping[str, PivotFit]) -> pd.DataFrame:
+    """Each protocol as it is, and with one setting of discovery at a time taken from the other."""
+    settings = ("balance", "count", "frequency_test", "drop_stop_words", "tie")
+    rows = []
+    for base, other in (("paper", "released"), ("released", "paper")):
+        fit, theirs = fits[base], fits[other].protocol.settings
+        variants = {("", ""): fit}
+        for key in (*settings, "histogram_bar", "histogram_bins"):
+            if theirs[key] != fit.protocol.settings[key]:
+                protocol = replace(fit.protocol, **{key: theirs[key]})
+                variants[key, str(theirs[key])] = (
+                    miner.fit(fit.corpus, protocol)
+                    if key in settings
+                    else replace(fit, protocol=protocol)
+                )
+        rows += [
+            {
+                "protocol": base,
+                "setting": key,
+                "value": value,
+                **describe(v),
+                "top_bar": _top_bar(v),
+            }
+            for (key, value), v in variants.items()
+        ]
+    return pd.DataFrame(rows)
+
+
+def with_label_token(corpus: Corpus, splits: Sequence[str]) -> Corpus:
+    """The corpus with its class's name in front of each sentence of `splits`."""
+    encoder = Encoder("whitespace", corpus.words)
+    tokens = encoder.encode(["_".join(name.split()) for name in corpus.classes]).ids
+
+    def leaked(split: Split) -> Split:
+        ids, offsets = split.sentences.ids, split.sentences.offsets
+        ids = np.insert(ids, offsets[:-1], tokens[split.labels])
+        return Split(Sentences(ids, offsets + np.arange(len(offsets))), split.labels)
+
+    changed: dict[str, Any] = {name: leaked(corpus.splits[name]) for name in splits}
+    return replace(corpus, words=encoder.words, **changed)
+
+
+def label_leak(miner: Miner, corpus: Corpus) -> pd.DataFrame:
+    """For a corpus whose files carried their labels: what the label does if it is left in."""
+    if not corpus.meta.get("label_token"):
+        return pd.DataFrame()
+    p0, f0 = LEAK_THRESHOLDS
+    rows = []
+    for token, each in ((False, corpus), (True, with_label_token(corpus, ("train", "dev")))):
+        fit = miner.fit(each, miner.protocol("released"), p0=p0, f0=f0)
+        rows.append({"label_token": token, **describe(fit), "top_bar": _top_bar(fit)})
+    return pd.DataFrame(rows)

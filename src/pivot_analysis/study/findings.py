@@ -1,0 +1,206 @@
+"""Eight things about the paper's numbers that a reproduction can check, each by a stated rule."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from pivot_analysis.study.published_values import published_tables
+from pivot_analysis.study.results import Results
+
+MIN_ZERO_DISTANCE_PAIRS = 30
+
+
+@dataclass
+class Case:
+    """A rule applied to one row of results: whether it passes, and the figures that decided."""
+
+    row: dict[str, Any]
+    passes: bool
+    evidence: str
+
+
+def _published(dataset: str, system: str, metric: str) -> float | None:
+    table = published_tables().set_index(["dataset", "system", "metric"])["published"]
+    return table.get((dataset, system, metric))
+
+
+def _characters(results: Results) -> Iterator[Case]:
+    for words in results.rows("audit_ablation", protocol="released", setting="distance", role="CA"):
+        which = {key: words[key] for key in ("dataset", "system", "protocol")}
+        letters = results.one("audit_ablation", **which, setting="")
+        ratio = letters["masked_distance"] / max(words["masked_distance"], 1e-9)
+        published = _published(words["dataset"], "CA", "distance_1_percent")
+        yield Case(
+            words,
+            ratio > 1.5 and letters["distance_1"] <= words["distance_1"] / 2,
+            f"mean distance {letters['masked_distance']:.2f} over characters and "
+            f"{words['masked_distance']:.2f} over words ({ratio:.1f} times); distance 1 in "
+            f"{letters['distance_1']:.1%} and {words['distance_1']:.1%} of pairs"
+            + (f" (published {published}%)" if published is not None else ""),
+        )
+
+
+def _no_chance_level(results: Results) -> Iterator[Case]:
+    for row in results.rows("audit_ablation", protocol="released", setting="", role="CA"):
+        which = {key: row[key] for key in ("dataset", "system", "protocol")}
+        evidence = (
+            f"pivot share {row['pivot_share']:.1%}, by chance {row['pivot_share_chance']:.1%}"
+        )
+        if kept := results.row("audit_ablation", **which, setting="drop_stop_words"):
+            evidence += (
+                f"; with stop words kept, {kept['source_pivot_share']:.1%} of the sources' words "
+                f"are pivots at p0 = {kept['p0']}, f0 = {kept['f0']}"
+            )
+        yield Case(row, row["pivot_share_chance"] > row["pivot_share"] / 2, evidence)
+
+
+def _copies(results: Results) -> Iterator[Case]:
+    for zero in results.rows("audit", protocol="released", metric="distance_0"):
+        which = {key: zero[key] for key in ("dataset", "system", "protocol")}
+        share = results.one("audit", **which, metric="copies_in_distance_0")["value"]
+        count = round(zero["value"] * zero["pairs"])
+        if count >= MIN_ZERO_DISTANCE_PAIRS and zero["system_kind"] != "baseline":
+            evidence = f"{round(share * count)} of the {count} pairs at distance 0 are copies"
+            yield Case(zero, share > 0.5, evidence)
+
+
+def _label_leak(results: Results) -> Iterator[Case]:
+    for leaked in results.rows("leak", label_token=True):
+        clean = results.one("leak", dataset=leaked["dataset"], label_token=False)
+        if (published := _published(leaked["dataset"], "pivot", "dev_accuracy")) is not None:
+            gaps = [abs(100 * row["dev_accuracy"] - published) for row in (leaked, clean)]
+            yield Case(
+                leaked,
+                gaps[0] <= 1 < gaps[1] and leaked["top_bar"] >= 0.98 > clean["top_bar"],
+                f"with the label token the top bars rise from {clean['top_bar']:.2f} to "
+                f"{leaked['top_bar']:.2f}, and dev accuracy from {clean['dev_accuracy']:.1%} to "
+                f"{leaked['dev_accuracy']:.1%} (published {published}%)",
+            )
+
+
+def _shared_x(results: Results) -> Iterator[Case]:
+    for accuracies, protocol in (("published", ""), ("measured", "paper")):
+        series = {"rates": "published", "accuracies": accuracies, "scope": "headline"}
+        if pivot := results.row("correlations", **series, classifier="pivot", protocol=protocol):
+            cnn = results.one("correlations", **series, classifier="cnn")
+            yield Case(
+                {"system": f"{accuracies} accuracies", "edition": pivot["kinds"]},
+                pivot["p_by_dataset"] > 2 * pivot["p"] and cnn["r"] >= pivot["r"],
+                f"{pivot['points']} points on {pivot['datasets']} datasets: r = {pivot['r']:.2f}, "
+                f"p = {pivot['p']:.4f} by point and {pivot['p_by_dataset']:.3f} by dataset; "
+                f"r = {cnn['r']:.2f} for CNN accuracy",
+            )
+
+
+def _under_trained(results: Results) -> Iterator[Case]:
+    capped, pivot = (
+        results.test_accuracies("logistic_capped"),
+        results.test_accuracies("pivot", "paper"),
+    )
+    for dataset, row in results.test_accuracies("logistic").items():
+        published = _published(dataset, "cnn", "test_accuracy")
+        if published is not None and row["kind"] in ("full", "variant", "reduced"):
+            yield Case(
+                row,
+                100 * row["low"] > published and row["low"] > capped[dataset]["high"],
+                f"logistic {row['value']:.1%} converged and {capped[dataset]['value']:.1%} by the "
+                f"authors' recipe; published CNN {published}%; pivots {pivot[dataset]['value']:.1%}",
+            )
+
+
+def _shuffled_pivots(results: Results) -> Iterator[Case]:
+    shuffled = {"protocol": "paper", "labels": "shuffled", "p0": 0.7}
+    for row in results.rows("shuffled", **shuffled, f0=1):
+        ten, hundred = (
+            results.one("shuffled", dataset=row["dataset"], **shuffled, f0=f0)["pivots"]
+            for f0 in (10, 100)
+        )
+        yield Case(
+            row,
+            row["significant"] < row["pivots"] / 100,
+            f"at p0 = 0.7, {row['pivots']:,} pivots with f0 = 1, {ten:,} with 10 and {hundred:,} "
+            f"with 100; {row['significant']} pass the corrected test",
+        )
+
+
+def _unrelated_text(results: Results) -> Iterator[Case]:
+    for row in results.rows("audit", protocol="paper", metric="distance_0", role="CA"):
+        which = {key: row[key] for key in ("dataset", "system", "protocol")}
+        chance = results.one("audit", **which, metric="distance_0_chance")["value"]
+        yield Case(
+            row,
+            chance > row["value"] and row["p_chance"] < 0.05,
+            f"distance 0 in {row['value']:.1%} of pairs, and in {chance:.1%} by chance",
+        )
+
+
+FINDINGS: tuple[tuple[str, str, Callable[[Results], Iterator[Case]]], ...] = (
+    (
+        "Tables 5 and 6 count characters, not words",
+        "For CA under `released`, the distance over characters is more than 1.5 times that over "
+        "words, and at most half as many pairs land on distance 1.",
+        _characters,
+    ),
+    (
+        "Table 4 has no chance level",
+        "Under `released`, random target-class sentences reach more than half of CA's pivot share.",
+        _no_chance_level,
+    ),
+    (
+        "Masked distance 0 is often a copy",
+        f"Under `released`, of a system's pairs at distance 0 (at least {MIN_ZERO_DISTANCE_PAIRS}), "
+        "more than half repeat the input.",
+        _copies,
+    ),
+    (
+        "Politics probably leaks its label",
+        "Under `released` at p0 = 0.7, f0 = 5, dev accuracy is within a point of the published "
+        "one and the top bars reach 0.98 with the label token left in, and neither without it.",
+        _label_leak,
+    ),
+    (
+        "Figure 3's points share their x values",
+        "Permuting whole datasets more than doubles p, and CNN accuracy correlates with success at "
+        "least as strongly as pivot accuracy does.",
+        _shared_x,
+    ),
+    (
+        "The baselines were under-trained",
+        "The interval of a converged logistic model lies above the published CNN accuracy, and "
+        "above the interval of the same model under the authors' recipe.",
+        _under_trained,
+    ),
+    (
+        "Shuffled labels yield pivots too",
+        "Under `paper` at p0 = 0.7, f0 = 1, shuffled labels give pivots, of which under 1% pass "
+        "the corrected binomial test.",
+        _shuffled_pivots,
+    ),
+    (
+        "Masking the modified words rewards unrelated text",
+        "Under `paper`, random target-class sentences reach distance 0 more often than CA's "
+        "outputs do (p < 0.05).",
+        _unrelated_text,
+    ),
+)
+
+
+def finding_tables(results: Results) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each finding with the number of its cases that pass, and every case with its evidence."""
+    findings, evidence = [], []
+    for number, (title, rule, apply) in enumerate(FINDINGS, start=1):
+        cases = list(apply(results))
+        passed = sum(bool(case.passes) for case in cases)
+        outcome = "found" if passed == len(cases) else "found in part" if passed else "not found"
+        findings.append((number, title, rule, passed, len(cases), outcome if cases else "no data"))
+        for case in cases:
+            where = (case.row.get(key, "") for key in ("dataset", "edition", "system"))
+            evidence.append((number, *where, bool(case.passes), case.evidence))
+    return (
+        pd.DataFrame(findings, columns=["finding", "title", "rule", "passed", "cases", "outcome"]),
+        pd.DataFrame(
+            evidence, columns=["finding", "dataset", "edition", "system", "passes", "evidence"]
+        ),
+    )

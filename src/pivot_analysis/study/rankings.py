@@ -1,0 +1,73 @@
+"""Pivots against other ways to pick words, and against n-gram pivots."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pivot_analysis.data.corpus import Corpus
+from pivot_analysis.data.ngrams import with_ngrams
+from pivot_analysis.pivots.classifier import classify
+from pivot_analysis.pivots.counts import count_words
+from pivot_analysis.pivots.fit import PivotFit
+from pivot_analysis.pivots.log_odds import class_log_odds
+from pivot_analysis.pivots.stage import Miner
+from pivot_analysis.stats import balanced_accuracy
+from pivot_analysis.study.controls import describe
+
+LIST_SIZES = (30, 100, 300, 1000)
+NGRAM_ORDERS = (1, 2, 3)
+
+
+def _score_matrix(corpus: Corpus, table: pd.DataFrame, column: str) -> np.ndarray:
+    """A table's scores as words by classes, with 0 where it has none."""
+    scores = np.zeros((len(corpus.words), len(corpus.classes)))
+    x = pc.index_in(pa.array(table["word"]).cast(pa.string()), value_set=corpus.words).to_numpy()
+    scores[x, table["class"].map(corpus.classes.index).to_numpy(np.int64)] = table[column]
+    return scores
+
+
+def _top(scores: np.ndarray, size: int) -> np.ndarray:
+    """A mask of each class's `size` highest positive scores."""
+    chosen = np.zeros(scores.shape, bool)
+    np.put_along_axis(chosen, np.argsort(-scores, axis=0, kind="stable")[:size], True, axis=0)
+    return chosen & (scores > 0)
+
+
+def compare_rankings(fit: PivotFit, logistic_weights: pd.DataFrame) -> pd.DataFrame:
+    """Each method's top `size` words of each class: their `overlap` with the pivots' top words,
+    and the test accuracy of Algorithm 2 voting with them. Nothing is tuned.
+    """
+    corpus, n_classes = fit.corpus, len(fit.corpus.classes)
+    counting = replace(fit.protocol, count="occurrences")
+    counts = count_words(corpus.final_train(), len(corpus.words), n_classes, counting, fit.seed)
+    methods = {
+        "pivots": _score_matrix(corpus, fit.at(1 / n_classes, 1).lexicon.table, "low"),
+        "logistic weights": _score_matrix(corpus, logistic_weights, "weight"),
+        "log-odds": class_log_odds(counts.sampled),
+    }
+    rows = []
+    for size in LIST_SIZES:
+        lists = {method: _top(scores, size) for method, scores in methods.items()}
+        for method, words in lists.items():
+            predicted = classify(corpus.test.sentences, words, fit.protocol.tie, fit.seed)
+            overlap = (words & lists["pivots"]).sum() / max(words.sum(), 1)
+            accuracy = balanced_accuracy(corpus.test.labels, predicted, fit.seed)
+            rows.append({"method": method, "size": size, "overlap": overlap, **accuracy._asdict()})
+    return pd.DataFrame(rows)
+
+
+def ngram_pivots(miner: Miner, corpus: Corpus) -> pd.DataFrame:
+    """The `paper` protocol, tuned anew with n-grams up to each `order`, and its best phrases."""
+    rows = []
+    for order in NGRAM_ORDERS:
+        fit = miner.fit(with_ngrams(corpus, order), miner.protocol("paper"))
+        table = fit.lexicon.table
+        longest = table[table["word"].str.count(" ") == order - 1].groupby("class").head(5)
+        shown = [] if corpus.meta.get("offensive") else list(longest["word"])
+        _, low, high = fit.accuracy("test")
+        sizes = {"order": order, "train_sentences": len(corpus.final_train())}
+        rows.append({**sizes, **describe(fit), "low": low, "high": high, "top": " | ".join(shown)})
+    return pd.DataFrame(rows)

@@ -1,0 +1,191 @@
+"""A verdict on every published value, by a rule that was fixed before anything was measured."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from pivot_analysis.pivots.protocol import PROTOCOLS
+from pivot_analysis.study.accuracy import UNTUNED
+from pivot_analysis.study.published_values import published_values
+from pivot_analysis.study.results import Results
+
+COLUMNS = [
+    *("item", "dataset", "system", "metric", "protocol", "edition"),
+    *("published", "measured", "low", "high", "verdict", "note"),
+]
+REPRODUCED, DIFFERS, INDICATIVE, NOT_MEASURED = (
+    "reproduced",
+    "differs",
+    "indicative",
+    "not measured",
+)
+_TOLERANCE = {"table2": 1.0, "figure5": 0.02, "figure3": 0.02}
+_PAPER_DATASETS = 8
+_NOT_THE_PAPERS = {
+    "variant": "the same corpus, split or tokenised otherwise",
+    "reduced": "a reduced edition, not the paper's data",
+    "stand-in": "a stand-in corpus, not the paper's data",
+    "user": "a user's own data",
+    "synthetic": "synthetic data",
+}
+_AUDIT_METRICS = {
+    "modified_percent": "modified_share",
+    "pivot_percent": "pivot_share",
+    "masked_distance_percent": "masked_distance_share",
+}
+
+Row = Mapping[str, Any]
+
+
+@dataclass
+class Measurement:
+    """Our value for a published one. Any `caveats` make it indicative only."""
+
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+    caveats: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
+    edition: str | None = None
+
+
+def agrees(item: str, metric: str, published: float, measured: float) -> bool:
+    """Within 1 point of accuracy, 0.02 of a bar or a correlation, or else the printed precision."""
+    if item == "table1":
+        unit = 1_000_000 if published >= 1_000_000 else 1000
+        return measured // unit == published // unit
+    if metric == "p_value":
+        return published - 0.0005 <= measured < published + 0.001  # Rounded or truncated.
+    return abs(measured - published) <= _TOLERANCE.get(item, 0.005) + 1e-9
+
+
+def _scaled(row: Row, factor: float, column: str = "value") -> Measurement:
+    return Measurement(factor * row[column], factor * row["low"], factor * row["high"])
+
+
+def _corpus_value(results: Results, key: Row, protocol: str) -> Measurement | str:
+    health = results.one("health", dataset=key["dataset"])
+    if key["metric"] == "sentence_length":
+        return Measurement(health["test_length"], remarks=("mean length of the test sentences",))
+    return Measurement(health[key["metric"]])
+
+
+def _accuracy(results: Results, key: Row, protocol: str) -> Measurement | str:
+    which = {"dataset": key["dataset"], "protocol": protocol}
+    split = key["metric"].removesuffix("_accuracy")
+    row = results.one("accuracy", **which, system=key["system"], split=split, subset="all")
+    found = _scaled(row, 100)
+    if key["system"] == "pivot":
+        chosen = results.one("grid", **which, chosen=True)
+        found.remarks = (f"p0 = {chosen['p0']}, f0 = {chosen['f0']}, chosen on dev",)
+    elif key["system"] == UNTUNED:
+        found.remarks = ("an extra: the released code's default thresholds, not tuned",)
+    return found
+
+
+def _audit(results: Results, key: Row, protocol: str) -> Measurement | str:
+    metric = _AUDIT_METRICS.get(key["metric"], key["metric"].removesuffix("_percent"))
+    which = {"dataset": key["dataset"], "system": key["system"]}
+    row = results.row("audit", **which, protocol=protocol, metric=metric)
+    if row is None:
+        known = results.row("systems", **which)
+        return f"no released {key['system']} outputs" + (f": {known['reason']}" if known else "")
+    if math.isnan(row["value"]):
+        return "the outputs modify no word"
+    found = _scaled(row, 100 if key["metric"].endswith("_percent") else 1)
+    whose = "our own run's" if row["system_kind"] == "ours" else "another run's"
+    found.caveats = (f"{whose} outputs, not the paper's",)
+    found.remarks = (f"{row['pairs']} pairs at p0 = {row['p0']}, f0 = {row['f0']}",)
+    return found
+
+
+def _bar(results: Results, key: Row, protocol: str) -> Measurement | str:
+    edge = float(key["metric"].removeprefix("recall_"))
+    which = {"dataset": key["dataset"], "protocol": protocol, "class": key["system"], "bin": edge}
+    if (row := results.row("histogram", **which)) is None:
+        return f"the corpus has no class {key['system']}"
+    found = _scaled(row, 1, "recall")
+    if results.row("leak", dataset=key["dataset"]):
+        found.remarks = ("measured without the label token that the corpus's files carry",)
+    return found
+
+
+def _correlation(results: Results, key: Row, protocol: str) -> Measurement | str:
+    series = {"rates": "published", "accuracies": "measured", "classifier": "pivot"}
+    row = results.row("correlations", **series, protocol=protocol, scope="headline")
+    if row is None or math.isnan(row["r"]):
+        return "needs three of the paper's datasets that are not stand-ins"
+    found = _scaled(row, 1, "r") if key["metric"] == "correlation" else Measurement(row["p"])
+    found.edition = row["kinds"]
+    found.remarks = (f"p = {row['p_by_dataset']:.3f} when whole datasets are permuted",)
+    if row["kinds"] != "full" or row["datasets"] < _PAPER_DATASETS:
+        found.caveats = (f"{row['datasets']} datasets, not all eight in the paper's edition",)
+    return found
+
+
+def _measure(results: Results, key: Row, protocol: str) -> Measurement | str:
+    """Our value, or the reason that there is none."""
+    record = results.editions.get(key["dataset"])
+    if key["item"] == "figure3":
+        found = _correlation(results, key, protocol)
+    elif record is None:
+        return "the dataset is not part of this run"
+    elif not record["available"]:
+        return f"the dataset could not be had: {record['reason']}"
+    else:
+        readers = {"table2": _accuracy, "figure5": _bar}
+        reader = readers.get(key["item"], _audit) if key["system"] else _corpus_value
+        found = reader(results, key, protocol)
+        if isinstance(found, Measurement) and record["kind"] != "full":
+            found.caveats += (_NOT_THE_PAPERS[record["kind"]],)
+    if isinstance(found, Measurement) and protocol == "released" and not results.authors_stop_words:
+        found.caveats += ("this project's stop words, not the authors'",)
+    return found
+
+
+def _verdict(results: Results, key: Row, protocol: str) -> dict[str, Any]:
+    edition = results.editions.get(key["dataset"], {}).get("edition", "")
+    row = {**key, "protocol": protocol, "edition": edition}
+    found = _measure(results, key, protocol)
+    if isinstance(found, str):
+        return {**row, "verdict": NOT_MEASURED, "note": found}
+    close = agrees(key["item"], key["metric"], key["published"], found.value)
+    notes = [*found.caveats, *found.remarks]
+    if math.isfinite(found.low):
+        inside = found.low - 1e-9 <= key["published"] <= found.high + 1e-9
+        notes.append(f"the published value is {'inside' if inside else 'outside'} our interval")
+    return row | {
+        "edition": found.edition or edition,
+        "measured": found.value,
+        "low": found.low,
+        "high": found.high,
+        "verdict": INDICATIVE if found.caveats else REPRODUCED if close else DIFFERS,
+        "note": "; ".join(notes),
+    }
+
+
+def _with_extras(results: Results, key: Row) -> Iterator[Row]:
+    """A published value, then the same value for what else we set beside it."""
+    yield key
+    dataset = key["dataset"]
+    if key["system"] == "pivot" and results.row("health", dataset=dataset, dev_from_train=True):
+        yield {**key, "system": UNTUNED}  # The paper had no dev set to tune on.
+    for ours in results.rows("systems", dataset=dataset, system_kind="ours", role=key["system"]):
+        yield {**key, "system": ours["system"]}
+
+
+def verdict_table(results: Results) -> pd.DataFrame:
+    """A row for each published value, or one for each protocol where the value depends on it."""
+    rows = []
+    for published in published_values().to_dict("records"):
+        fixed = published["system"] in ("", "logistic", "cnn") and published["item"] != "figure3"
+        for key in _with_extras(results, published):
+            rows += [
+                _verdict(results, key, protocol) for protocol in ([""] if fixed else PROTOCOLS)
+            ]
+    return pd.DataFrame(rows, columns=COLUMNS)
