@@ -1,0 +1,64 @@
+"""A synthetic corpus with a planted transfer: the classes differ in one word of each sentence."""
+
+import numpy as np
+import pytest
+import torch
+
+from pivot_analysis.data.corpus import Corpus
+from pivot_analysis.transfer.stage import train_run
+
+STYLE_WORDS = {"negative": "awful", "positive": "lovely"}
+TINY = {
+    "embedding_size": 16,
+    "style_size": 8,
+    "content_size": 24,
+    "filters": 8,
+    "batch_size": 32,
+    "dropout": 0.0,
+    "word_dropout": 0.0,
+    "word_shuffle": 0,
+    "learning_rate": 0.02,
+    "critic_learning_rate": 0.01,
+    "checks_per_epoch": 1,
+    "epoch_steps": 40,
+}
+SECTION = {
+    "size": "small",
+    "cg": TINY | {"attention_size": 16, "epochs": 5, "warmup_epochs": 2, "style_weight": 0.5},
+    "ca": TINY | {"content_noise": 0.3, "epochs": 6, "warmup_epochs": 3},
+}
+
+
+def planted_split(size, seed):
+    random = np.random.default_rng(seed)
+    labels = [list(STYLE_WORDS)[i % 2] for i in range(size)]
+    texts = [
+        f"{random.choice(['the', 'our', 'my'])} "
+        f"{random.choice(['soup', 'tea', 'room', 'bread', 'wine', 'view'])} was "
+        f"{STYLE_WORDS[label]}{random.choice(['', ' today', ' again'])}"
+        for label in labels
+    ]
+    return texts, labels
+
+
+@pytest.fixture(scope="session")
+def planted():
+    sizes = {"train": 400, "dev": 60, "test": 80}
+    splits = {name: planted_split(size, size) for name, size in sizes.items()}
+    return Corpus.from_texts(splits, meta={"dataset": "planted", "edition": "synthetic"})
+
+
+@pytest.fixture(scope="session")
+def section():
+    return SECTION
+
+
+@pytest.fixture(scope="session")
+def trained(planted, tmp_path_factory):
+    """A dataset's folder with all three runs."""
+    folder = tmp_path_factory.mktemp("results") / "transfer" / "planted"
+    threads = torch.get_num_threads()
+    for run in ("cg", "ca", "ca-no-adversary"):
+        train_run(planted, run, SECTION, folder / run, device="cpu", threads=1)
+    torch.set_num_threads(threads)
+    return folder

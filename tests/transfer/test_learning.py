@@ -1,0 +1,82 @@
+"""Whole runs on the planted corpus, and what the workflow makes of them."""
+
+import shutil
+
+import pandas as pd
+import pytest
+
+from pivot_analysis.files import read_frame
+from pivot_analysis.pivots.stage import Miner
+from pivot_analysis.transfer import training
+from pivot_analysis.transfer.figures import save_training
+from pivot_analysis.transfer.results import FIGURES, RUNS, read_outputs, read_summary, write_outputs
+from pivot_analysis.transfer.section import report_section
+from pivot_analysis.transfer.stage import train_run
+from pivot_analysis.transfer.trajectory import audit_training
+
+SWAP = {"awful": "lovely", "lovely": "awful"}
+
+
+@pytest.mark.parametrize("run", ["cg", "ca"])
+def test_model_learns_the_planted_transfer(trained, run):
+    pairs = read_outputs(trained / run / "outputs.tsv")
+    wanted = [" ".join(SWAP.get(word, word) for word in text.split()) for text in pairs["source"]]
+    assert list(pairs.columns) == ["source", "output", "target"]
+    assert (pairs["target"] == "positive").tolist() == ["awful" in s for s in pairs["source"]]
+    assert (pairs["output"] == wanted).mean() >= 0.8
+    summary = read_summary(trained / run / "summary.json")
+    assert summary["success"] >= 0.9
+    assert summary["flags"] == []
+
+
+def test_only_ca_has_a_gate_and_its_ablation_shares_the_warmup(trained):
+    gates = {run: read_summary(trained / run / "summary.json")["gate_share"] for run in RUNS}
+    assert gates["cg"] is None and gates["ca-no-adversary"] is None
+    checks = read_frame(trained / "ca" / "checks.parquet")
+    assert 0 < gates["ca"] == pytest.approx(checks["gate"].mean())
+    assert checks.loc[checks["chosen"], "warmup"].tolist() == [False]
+    assert len(list(trained.glob("checkpoints/warmup-*"))) == 2
+    assert len(list(trained.glob("checkpoints/style-*"))) == 3
+
+
+def test_a_run_without_its_style_loss_is_flagged_as_copying(planted, section, trained, tmp_path):
+    shutil.copytree(trained / "checkpoints", tmp_path / "checkpoints")
+    said, changed = [], {"size": "small", "cg": section["cg"] | {"style_weight": 0, "epochs": 3}}
+    summary = train_run(planted, "cg", changed, tmp_path / "cg", device="cpu", say=said.append)
+    assert summary["flags"] == ["copies", "low_success"]
+    assert "step 120/120" in said[0] and "warning: it only copies" in said[2]
+
+
+def test_deleted_outputs_come_back_without_training(
+    planted, section, trained, tmp_path, monkeypatch
+):
+    shutil.copytree(trained / "checkpoints", tmp_path / "checkpoints")
+    monkeypatch.delattr(training, "_advance")
+    train_run(planted, "ca", section, tmp_path / "ca", device="cpu")
+    assert (tmp_path / "ca/outputs.tsv").read_bytes() == (trained / "ca/outputs.tsv").read_bytes()
+
+
+def test_audit_over_training_reaches_figures_and_report(planted, trained, tmp_path):
+    miner = Miner({"p0": 0.9, "f0": 1, "paper": {"hold_out_sources": False}}, (), 0)
+    lexicon = miner.fit(planted, miner.protocol("paper")).lexicon
+    table = audit_training(planted, miner, lexicon, [trained / run for run in RUNS])
+    assert table.groupby("run").size().to_dict() == {"cg": 5, "ca": 6, "ca-no-adversary": 6}
+    cg = table[table["run"] == "cg"]
+    copying, chosen = cg[cg["warmup"]].iloc[-1], cg[cg["chosen"]].iloc[0]
+    assert copying["modified"] < 0.3 < chosen["modified"]
+    assert chosen["pivot_share"] > 0.8 > chosen["pivot_share_chance"]
+
+    folder = tmp_path / "transfer" / "<b>&"
+    shutil.copytree(trained, folder, ignore=shutil.ignore_patterns("checkpoints"))
+    save_training(table.assign(dataset=r"$\oops$"), folder / "training")
+    assert all((folder / "training" / f"{name}.pdf").stat().st_size for name in FIGURES)
+    html = report_section(tmp_path)
+    assert "&lt;b&gt;&amp; (synthetic)" in html and "With 400 training sentences" in html
+    assert html.count("data:image/png") == 3
+    assert report_section(tmp_path / "nothing") == ""
+
+
+def test_outputs_keep_quotes_gaps_and_missing_value_words(tmp_path):
+    pairs = pd.DataFrame({"source": ['" hi', "nan"], "output": ["", "null"], "target": ["0", "NA"]})
+    write_outputs(tmp_path / "outputs.tsv", pairs)
+    assert read_outputs(tmp_path / "outputs.tsv").to_dict("list") == pairs.to_dict("list")
