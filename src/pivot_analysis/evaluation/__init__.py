@@ -1,0 +1,1 @@
+"""Style, content and fluency scorers, their aggregation, and agreement with human ratings."""
