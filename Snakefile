@@ -16,12 +16,15 @@ if Path("config.yaml").exists():
 
 
 include: "rules/common.smk"
-
-
-for stage in "data pivots baselines transfer audit study evaluation report targets".split():
-    if (BASE / "rules" / f"{stage}.smk").exists():
-
-        include: f"rules/{stage}.smk"
+include: "rules/data.smk"
+include: "rules/pivots.smk"
+include: "rules/baselines.smk"
+include: "rules/transfer.smk"
+include: "rules/audit.smk"
+include: "rules/study.smk"
+include: "rules/evaluation.smk"
+include: "rules/report.smk"
+include: "rules/targets.smk"
 
 
 rule all:
@@ -29,8 +32,7 @@ rule all:
     input:
         require_some(ANALYSED),
         edition_files(DATASETS),
-        REPORT_OUTPUTS,
-        finished_outputs,
+        RESULTS / "report.html",
     localrule: True
 
 

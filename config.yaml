@@ -29,8 +29,8 @@ stop_words: authors  # for the released protocol; "project" is a list that needs
 
 # Each dataset gets its most faithful edition that can be had, and keeps it until a `refresh`.
 datasets:
-  yelp: {}
-  amazon: {}
+  yelp: {evaluation: {style_words: sentiment}}
+  amazon: {evaluation: {style_words: sentiment}}
   caption: {}
   gender: {}
   paper: {}
@@ -38,7 +38,7 @@ datasets:
   # The released code down-samples these two.
   reddit: {pivots: {released: {balance: down}}}
   twitter: {pivots: {released: {balance: down}}}
-  shakespeare: {}  # for the evaluation only
+  shakespeare: {evaluation: {style_words: archaic}}  # for the evaluation only
   # To pin an edition or add a system:
   # yelp: {edition: full, systems: {mine: {path: outputs/mine.csv}}}
   # To add a corpus of your own:
@@ -85,3 +85,23 @@ transfer:
   # Changes to single settings (docs/transfer.md), such as {epochs: 30, beam: 8}.
   cg: {}
   ca: {}
+
+evaluation:
+  enabled: true
+  # pretrained: MiniLM and distilgpt2. local: no download. sentiment: adds an SST-2 classifier.
+  scorers: pretrained
+  # Each system is scored on a seeded sample of this many sources. null means all.
+  sources: 400
+  # Whether to measure agreement with the public ratings of Yelp and Amazon.
+  ratings: true
+  # What similarity ignores: none, corpus (the pivots) or outside (style_words).
+  mask: none
+  style_words: null  # sentiment, archaic, a file or a list
+  protected: null  # content words, as a file or a list
+  # Other models, by Hugging Face name or folder, and a GloVe or word2vec file.
+  encoder: null
+  language_model: null
+  style_model: null
+  vectors: null
+  fit: null  # from `pivots preferences fit`
+  scores: []  # tables of source, output and your own scores

@@ -4,7 +4,6 @@ import re
 import sys
 from pathlib import Path
 
-from pivot_analysis.errors import PivotError
 from pivot_analysis.workflow import config as configuration
 from pivot_analysis.workflow.config import config_errors
 from pivot_analysis.workflow.digest import code_digest

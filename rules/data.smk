@@ -15,13 +15,11 @@ from pivot_analysis.workflow import data as data_stage
 RUN = os.environ.setdefault(RUN_VARIABLE, new_run_id())
 EDITION = RESULTS / "editions/{dataset}.json"
 STOP_WORDS = RESULTS / "data/stop_words.json"
+MODEL_RECORD = RESULTS / "evaluation/{dataset}/models.json"
 
-try:
+with config_errors():
     SOURCES = Sources.from_config(config)
     data_stage.check_datasets(config["datasets"], SOURCES)
-except PivotError as error:
-    print(f"Config error: {error}", file=sys.stderr)
-    sys.exit(2)
 
 
 def dataset_entry(dataset):
@@ -250,6 +248,7 @@ for target, refreshed in data_stage.refresh_targets(DATASETS).items():
         params:
             records=dict(zip(refreshed, edition_files(refreshed))),
             stop_words=str(STOP_WORDS),
+            models=expand(str(MODEL_RECORD), dataset=refreshed),
             code=code("refresh"),
         script:
             "../scripts/refresh.py"

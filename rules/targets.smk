@@ -2,9 +2,6 @@
 
 from pivot_analysis.workflow import targets
 
-globals().setdefault("evaluation_outputs", lambda dataset: [])
-globals().setdefault("evaluation_summary_outputs", lambda wildcards: [])
-globals().setdefault("REPORT_OUTPUTS", list(rules.summary.output))
 
 
 def dataset_outputs(dataset):
@@ -13,19 +10,19 @@ def dataset_outputs(dataset):
         return []
     analysis = analysis_outputs(dataset) if dataset in ANALYSED else []
     trained = transfer_outputs(dataset) if is_trained(dataset) else []
-    return [*analysis, *trained, *evaluation_outputs(dataset)]
+    return [*analysis, *trained, *evaluation_outputs([dataset])]
 
 
 def finished_outputs(wildcards):
     """An input function: everything that the report shows."""
-    each = [path for dataset in DATASETS for path in dataset_outputs(dataset)]
-    return [*each, *evaluation_summary_outputs(wildcards)]
+    return [path for dataset in DATASETS for path in dataset_outputs(dataset)]
 
 
 def closing_message():
     """What a successful run ends with."""
     asked = list(workflow.dag_settings.targets)
-    return "\n".join(filter(None, [data_message(), targets.what_next(asked, DATASETS, RESULTS)]))
+    notes = [data_message(), evaluation_plan.closing_message(MODEL_RECORDS)]
+    return "\n".join(filter(None, [*notes, targets.what_next(asked, DATASETS, RESULTS)]))
 
 
 rule transfer:
@@ -33,8 +30,7 @@ rule transfer:
     input:
         require_some(TRANSFER_DATASETS),
         edition_files(DATASETS),
-        REPORT_OUTPUTS,
-        finished_outputs,
+        RESULTS / "report.html",
     localrule: True
 
 
@@ -42,6 +38,7 @@ rule download:
     """Fetch all data and models, so that later runs need no network."""
     input:
         rules.download_data.log,
+        MODEL_RECORDS,
     localrule: True
 
 

@@ -11,11 +11,8 @@ from pivot_analysis.transfer import plan as transfer_plan
 
 RUN_FOLDER = RESULTS / "transfer/{dataset}/{run}"
 
-try:
+with config_errors():
     TRANSFER_DATASETS = transfer_plan.trained_datasets(config)
-except PivotError as error:
-    print(f"Config error: {error}", file=sys.stderr)
-    sys.exit(2)
 
 
 def transfer_config(dataset):

@@ -118,6 +118,30 @@ def paired_mean_test(a: np.ndarray, b: np.ndarray, seed: int = 0) -> Difference:
     return paired_ratio_test((gaps, ones), (0 * ones, ones), seed)
 
 
+def paired_mean_tests(gaps: np.ndarray, seed: int = 0) -> list[Difference]:
+    """Many paired comparisons at once. `gaps` is items by comparisons, NaN where one is missing.
+
+    The interval is a paired bootstrap. The p-value is that of a paired t test, since a correction
+    for hundreds of comparisons needs smaller values than resampling can give.
+    """
+    from scipy.special import stdtr
+
+    present, filled = np.isfinite(gaps), np.nan_to_num(gaps)
+    n, rng = present.sum(axis=0), np.random.default_rng(seed)
+    shares = np.full(len(gaps), 1 / len(gaps))
+    draws = (rng.multinomial(len(gaps), shares, k).astype(float) for k in _batches(len(gaps)))
+    resampled = np.concatenate([_divide(weights @ filled, weights @ present) for weights in draws])
+    mean = filled.sum(axis=0) / n
+    variance = (((filled - mean) * present) ** 2).sum(axis=0) / np.maximum(n - 1, 1)
+    t = np.abs(mean) / np.maximum(np.sqrt(variance / n), 1e-12)
+    # No n gaps can be rarer than all of them having one sign.
+    p = np.maximum(2 * stdtr(np.maximum(n - 1, 1), -t), 0.5 ** (n - 1.0))
+    return [
+        Difference(*percentile_interval(mean[i], resampled[:, i]), float(p[i]))
+        for i in range(gaps.shape[1])
+    ]
+
+
 def balanced_mean(values: np.ndarray, labels: np.ndarray) -> float:
     """The mean over the classes present of each class's mean. Of hits, it is balanced accuracy."""
     sizes = np.bincount(labels)
@@ -161,6 +185,13 @@ def wilson_interval(hits: np.ndarray, trials: np.ndarray) -> tuple[np.ndarray, n
     centre = (hits + Z**2 / 2) / (trials + Z**2)
     half = Z * np.sqrt(np.maximum(hits * (trials - hits), 0) / trials + Z**2 / 4) / (trials + Z**2)
     return np.clip(centre - half, 0, 1), np.clip(centre + half, 0, 1)
+
+
+def pearson(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The correlation along the last axis, which is NaN where either side is constant."""
+    x, y = x - x.mean(-1, keepdims=True), y - y.mean(-1, keepdims=True)
+    spread = np.sqrt((x * x).sum(-1) * (y * y).sum(-1))
+    return (x * y).sum(-1) / np.where(spread > 1e-9, spread, np.nan)
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

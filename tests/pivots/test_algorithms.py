@@ -49,7 +49,9 @@ def algorithm_3(sentences, labels, classes, p):
             for y in classes
         }
         for y in classes:
-            own = [tied_for_first(s, omega) for s, t in zip(sentences, labels, strict=True) if t == y]
+            own = [
+                tied_for_first(s, omega) for s, t in zip(sentences, labels, strict=True) if t == y
+            ]
             recalls[y, tenth / 10] = np.mean([votes > 0 and y in best for best, votes in own])
     return recalls
 

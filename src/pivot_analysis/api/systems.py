@@ -160,9 +160,9 @@ def audit_systems(
     loaded = [
         load_system(
             str(name),
-            _as_column(spec, "output"),
+            as_column(spec, "output"),
             corpus.classes,
-            sources=_as_column(sources, "source"),
+            sources=as_column(sources, "source"),
             target=target,
             labels=labels,
             source_column=source_column,
@@ -215,7 +215,7 @@ def audit_systems(
     )
 
 
-def _as_column(spec: Any, column: str) -> Any:
+def as_column(spec: Any, column: str) -> Any:
     """A list or Series of texts as a table of one column; files and tables as they are."""
     if spec is None or isinstance(spec, str | os.PathLike | pd.DataFrame | Mapping):
         return spec

@@ -40,8 +40,8 @@ def _collapsed(pairs: Pairs) -> Iterator[str]:
     sources, outputs = pairs.source.hashes(), pairs.output.hashes()
     if (copies := np.mean(sources == outputs)) > 0.5:
         yield (
-            f"{copies:.0%} of the outputs are copies of their source, which alone makes the "
-            "masked distance small."
+            f"{copies:.0%} of the outputs are copies of their source, which alone makes them "
+            "look faithful."
         )
     _, rows = np.unique(sources, return_index=True)  # a repeated source may repeat its output
     _, first, counts = np.unique(outputs[rows], return_index=True, return_counts=True)

@@ -56,10 +56,15 @@ def write_demo(folder: StrPath, seed: int = 0) -> dict[str, Any]:
         if len(datasets) == 1:
             sources = [drawn["test", label][:REWRITES_PER_CLASS] for label in (0, 1)]
             datasets[name]["systems"] = _write_systems(Path(folder), theme, sources, rng)
+            planted = sorted(set().union(*planted_pivots(name).values()))
+            datasets[name]["evaluation"] = {"style_words": planted}
+        else:
+            datasets[name]["evaluation"] = {"enabled": False}
     return {
         "datasets": datasets,
         "include": list(datasets),
         "stop_words": "project",
+        "evaluation": {"scorers": "local"},
         "offline": True,
     }
 
@@ -154,5 +159,7 @@ def _write_systems(
                 writer.writerow([sentence, output, theme.classes[target]])
         path = folder / "rewrites" / f"{name.lower()}-like.csv"
         _write_if_changed(path, table.getvalue())
-        systems[f"{name}-like (generated)"] = {"path": str(path), "role": role}
+        systems[f"{name}-like (generated)"] = {"path": str(path)} | (
+            {"role": role} if role else {"kind": "human"}
+        )
     return systems

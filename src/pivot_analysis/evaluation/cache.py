@@ -31,13 +31,16 @@ class ScoreCache:
         self.path = None if folder is None else Path(folder) / name
         self._memory: dict[str, np.ndarray] = {}
 
-    def fetch(self, texts: Sequence[str], compute: Compute, label: str = "") -> list[np.ndarray]:
+    def fetch(
+        self, texts: Sequence[str], compute: Compute, tell: Callable[[str], None] | None = None
+    ) -> list[np.ndarray]:
         """The value of each text. `compute` sees each unknown text once, in sorted chunks."""
         wanted = sorted(set(texts) - self._memory.keys())
         self._memory.update(self._exchange(wanted, {}))
         missing = [text for text in wanted if text not in self._memory]
         for start in range(0, len(missing), _SAVE_EVERY):
-            log.info("%s: %d of %d new sentences scored", label, start, len(missing))
+            if tell:
+                tell(f"{start:,} of {len(missing):,} new sentences scored")
             chunk = missing[start : start + _SAVE_EVERY]
             values = [np.asarray(value, dtype="<f4") for value in compute(chunk)]
             fresh = dict(zip(chunk, values, strict=True))

@@ -11,6 +11,7 @@ from pivot_analysis.baselines.judge import Judge
 from pivot_analysis.data.corpus import Corpus, Split
 from pivot_analysis.data.tokenize import normalize
 from pivot_analysis.evaluation.ngram_lm import NgramLanguageModel
+from pivot_analysis.evaluation.retention import find_names
 from pivot_analysis.evaluation.settings import Settings
 from pivot_analysis.evaluation.vectors import WordVectors
 from pivot_analysis.evaluation.words import load_words
@@ -46,6 +47,8 @@ class CorpusModels:
     lexicon: Lexicon
     style_words: frozenset[str]
     protected: frozenset[str]
+    names: frozenset[str]
+    """The proper names in the sources, as far as their capitals tell."""
     real: Sample
     """Held-out sentences, against which scores are scaled."""
     training: Sample
@@ -98,6 +101,7 @@ class CorpusModels:
             lexicon,
             style_words,
             protected,
+            find_names(distinct) - style_words,
             _sample(corpus, train if held_out is None else held_out, REAL_SENTENCES, seed),
             _sample(corpus, corpus.train, PROBE_SENTENCES, seed),
             tuple(warnings),

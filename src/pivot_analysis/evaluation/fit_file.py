@@ -56,13 +56,7 @@ class AggregateFit:
 
     def require(self, recipe: Mapping[str, str]) -> None:
         """Refuse scorers other than those of the fit, on whose scales it would mean nothing."""
-        for part in sorted({*recipe, *self.recipe}):
-            if recipe.get(part) != self.recipe.get(part):
-                raise InputError(
-                    f"The fit was made for the {part} recipe {self.recipe.get(part)!r}, and these "
-                    f"scorers use {recipe.get(part)!r}. Use the scorers it was made with, or refit "
-                    "with `pivots preferences fit`."
-                )
+        require_recipe(self.recipe, recipe, "The fit was made for")
 
     def corpus_warning(self, digest: str) -> str | None:
         """A caution, unless the corpus is one that the preferences came from."""
@@ -94,6 +88,17 @@ class AggregateFit:
         except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
             raise InputError(f"The fit {path} is damaged: {error}.") from error
         return cls(recipe, t.tolist(), weights.tolist(), corpora, count, credit)
+
+
+def require_recipe(stored: Mapping[str, str], current: Mapping[str, str], what: str) -> None:
+    """An error that names the first part in which two recipes differ."""
+    for part in sorted({*stored, *current}):
+        if stored.get(part) != current.get(part):
+            raise InputError(
+                f"{what} the {part} recipe {stored.get(part)!r}, and these scorers use "
+                f"{current.get(part)!r}. Use the same scorers, or refit with "
+                "`pivots preferences fit`."
+            )
 
 
 def shipped_fit(recipe: Mapping[str, str]) -> AggregateFit | None:

@@ -1,10 +1,13 @@
 """Finding a pretrained model by name or folder, and identifying it by its weights."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from pivot_analysis.errors import PivotError
+from pivot_analysis.evaluation.plan import write_models
+from pivot_analysis.files import StrPath
 
 _FILES = ["config.json", "*token*.json", "vocab.*", "merges.txt", "*.model", "model*.safetensors*"]
 _FILES += ["1_Pooling/config.json", "modules.json", "sentence_bert_config.json"]
@@ -45,6 +48,18 @@ def find_model(name: str) -> Model:
             name, "it needs config.json and safetensors weights (pickled weights are not read)"
         )
     return Model(name, folder, file_digest(*weights))
+
+
+def fetch_models(names: Iterable[str], record: StrPath) -> list[str]:
+    """Put the models into the Hugging Face cache. Returns why any could not be had."""
+    found, missing = {}, {}
+    for name in names:
+        try:
+            found[name] = find_model(name).digest
+        except ModelUnavailableError as error:
+            missing[name] = str(error)
+    write_models(record, found, missing)
+    return list(missing.values())
 
 
 def file_digest(*paths: Path) -> str:

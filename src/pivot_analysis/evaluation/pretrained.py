@@ -30,8 +30,15 @@ class _Pretrained:
     kind: str  # part of the recipe: change it when the computed values change
     network: str  # the class in `networks`
 
-    def __init__(self, name: str, cache: Path | None, device: str = "auto") -> None:
+    def __init__(
+        self,
+        name: str,
+        cache: Path | None,
+        device: str = "auto",
+        tell: Callable[[str], None] = lambda _: None,
+    ) -> None:
         self._device = device
+        self._tell = lambda step: tell(f"{Path(name).name}: {step}")
         self.model = find_model(name)
         self.recipe = f"{self.kind}:{self.model.digest}"
         self._cache = ScoreCache(cache, self.recipe)
@@ -39,7 +46,7 @@ class _Pretrained:
 
     def _values(self, texts: Sequence[str]) -> list[np.ndarray]:
         prose = [as_prose(text) for text in texts]
-        return self._cache.fetch(prose, self._compute, self.model.name)
+        return self._cache.fetch(prose, self._compute, self._tell)
 
     def _compute(self, texts: list[str]) -> list[np.ndarray]:
         if self._loaded is None:

@@ -12,7 +12,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from pivot_analysis.data.sources import Sources, Unavailable
+from pivot_analysis.data.store import Store
 from pivot_analysis.errors import InputError
+from pivot_analysis.files import StrPath, read_frame, write_frame
 
 LI, MIR = "Li", "Mir"
 CREDIT = {
@@ -21,12 +24,21 @@ CREDIT = {
 }
 STUDIES = {"yelp": (LI, MIR), "amazon": (LI,)}
 RESOURCES = {LI: "li_ratings", MIR: "mir_ratings"}
-LI_MODELS = (
-    "CA StyleEmbedding MultiDecoder TemplateBased RetrieveOnly DeleteOnly DeleteAndRetrieve".split()
-)
+LI_MODELS = [
+    "CA",
+    "StyleEmbedding",
+    "MultiDecoder",
+    "TemplateBased",
+    "RetrieveOnly",
+    "DeleteOnly",
+    "DeleteAndRetrieve",
+]
 RATED = ["human_style", "human_content", "human_fluency"]
 _LI_QUESTIONS = dict(zip(RATED, ("sentiment", "topic", "grammaticality"), strict=True))
-_MIR_QUESTIONS = {"human_style": "style_transfer_intensity", "human_content": "content_preservation"}
+_MIR_QUESTIONS = {
+    "human_style": "style_transfer_intensity",
+    "human_content": "content_preservation",
+}
 _MIR_FAMILIES = {"CA": "CAAE"}
 
 
@@ -72,6 +84,26 @@ def read_mir(files: Mapping[str, Path], pairs: pd.DataFrame) -> pd.DataFrame:
             table[column] = values.astype(float)
         tables.append(table.assign(study=MIR, item=table.index, systems=system))
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+
+def fetch_ratings(dataset: str, released: StrPath, sources: Sources, path: StrPath) -> list[str]:
+    """Write a dataset's ratings, matched to its systems. Returns why any could not be had."""
+    store, pairs = Store(sources), read_frame(released)
+    tables, missing = [], []
+    for study in STUDIES[dataset]:
+        try:
+            fetched = store.fetch(store.registry.resource(RESOURCES[study]))
+        except Unavailable as error:
+            missing.append(f"{study} et al.'s ratings cannot be had: {error}")
+            continue
+        files = {reference.partition(":")[2]: Path(file) for reference, file in fetched.items()}
+        if study == LI:
+            own = files[f"evaluation/human_ratings/ratings-{dataset}.csv"]
+            tables.append(read_li(own, pairs))
+        else:
+            tables.append(read_mir(files, pairs))
+    write_frame(path, pd.concat(tables, ignore_index=True) if tables else pd.DataFrame())
+    return missing
 
 
 def li_preferences(ratings: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,6 @@
 """A set of scorers for the three aspects, scaled against the corpus's real sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -35,10 +35,12 @@ class LanguageModel(Protocol):
 class Scorers:
     """The scorers that `settings` asks for. Raises `ModelUnavailableError` if one is missing."""
 
-    def __init__(self, models: CorpusModels, settings: Settings) -> None:
+    def __init__(
+        self, models: CorpusModels, settings: Settings, tell: Callable[[str], None] = lambda _: None
+    ) -> None:
         self.models, self.settings = models, settings
         self.classes = list(models.corpus.classes)
-        names, place = settings.models, (settings.cache, settings.device)
+        names, place = settings.models, (settings.cache, settings.device, tell)
         self._panel: list[style.LogProbabilities] = [self._judge]
         self._encoder: SentenceEncoder | None = None
         self._language_model: LanguageModel = models.language_model
@@ -72,7 +74,7 @@ class Scorers:
 
     def _measure_real_sentences(self) -> None:
         texts, labels = self.models.real.texts, self.models.real.labels
-        p = style.panel_probabilities(self._panel, texts)
+        p = self._style(texts)
         self.panel_accuracy = balanced_mean(p.argmax(axis=1) == labels, labels)
         own = labels[:, None] == np.arange(len(self.classes))
         self._style_low = (p * ~own).sum(axis=0) / np.maximum((~own).sum(axis=0), 1)
@@ -86,6 +88,12 @@ class Scorers:
         self.real_perplexity = float(np.exp(loss.sum() / tokens.sum()))
         self._log_pp = log_pp.mean(), max(log_pp.std(), _LEAST_SPREAD)
         self._fluent_up_to = np.exp(np.quantile(log_pp, _FLUENT_QUANTILE))
+
+    def _style(self, texts: Sequence[str]) -> np.ndarray:
+        """Names and protected words are content, so keeping them must not cost style."""
+        content = self.models.names | self.models.protected
+        shown = [" ".join(word for word in text.split() if word not in content) for text in texts]
+        return style.panel_probabilities(self._panel, shown)
 
     def _judge(self, texts: Sequence[str]) -> np.ndarray:
         return np.log(np.maximum(self.models.judge.probabilities(texts), 1e-12))
@@ -102,12 +110,13 @@ class Scorers:
         An empty output has no perplexity and is not fluent.
         """
         sources, outputs, target = _sides(pairs, self.classes)
-        before, after = (style.panel_probabilities(self._panel, t) for t in (sources, outputs))
+        before, after = self._style(sources), self._style(outputs)
         graded = after[np.arange(len(target)), target]
         sim = self._similarity(sources, outputs)
         pp, tokens = _perplexity(self._language_model, outputs)
         columns = {
             "sim": sim,
+            "style": graded,
             "pp": pp,
             "pp_tokens": tokens,
             "fluent": (pp <= self._fluent_up_to).astype(int),
@@ -128,6 +137,7 @@ def corpus_scores(models: CorpusModels, pairs: pd.DataFrame) -> pd.DataFrame:
     written = np.array([bool(text) for text in outputs])
     columns = {
         "acc": ((after.argmax(axis=1) == target) & written).astype(int),
+        "target_probability": after[np.arange(len(target)), target] * written,
         "intensity": style.intensity(before, after, target) * written,
         "bleu": similarity.bleu(sources, outputs),
     }

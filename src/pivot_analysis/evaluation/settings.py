@@ -20,9 +20,7 @@ def default_cache() -> Path:
     """`scores` in `PIVOT_CACHE`, or else in the user's cache folder."""
     if folder := os.environ.get("PIVOT_CACHE"):
         return Path(folder).expanduser() / "scores"
-    from pooch import os_cache
-
-    return Path(os_cache("pivot-analysis")) / "scores"
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "pivot-analysis/scores")
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from pivot_analysis.stats import RESAMPLES, percentile_interval
+from pivot_analysis.stats import RESAMPLES, pearson, percentile_interval
 from pivot_analysis.study.published_values import published_success, published_tables
 from pivot_analysis.study.results import Results
 
@@ -20,13 +20,6 @@ MIN_DATASETS = 3
 EXACT_DATASETS = 8
 
 
-def _pearson(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The correlation along the last axis, which is NaN where either side is constant."""
-    x, y = x - x.mean(-1, keepdims=True), y - y.mean(-1, keepdims=True)
-    spread = np.sqrt((x * x).sum(-1) * (y * y).sum(-1))
-    return (x * y).sum(-1) / np.where(spread > 1e-9, spread, np.nan)
-
-
 def correlate(points: pd.DataFrame, seed: int = 0) -> dict[str, Any]:
     """Pearson's r of `accuracy` and `success`, and the fitted line.
 
@@ -36,16 +29,16 @@ def correlate(points: pd.DataFrame, seed: int = 0) -> dict[str, Any]:
     group, _ = pd.factorize(points["dataset"])
     x, y, n = points["accuracy"].to_numpy(float), points["success"].to_numpy(float), group.max() + 1
     x_of = np.bincount(group, x) / np.bincount(group)
-    r, rng = float(_pearson(x, y)), np.random.default_rng(seed)
+    r, rng = float(pearson(x, y)), np.random.default_rng(seed)
     if n <= EXACT_DATASETS:
         orders = np.array(list(permutations(range(n))))
     else:
         shuffles = rng.permuted(np.tile(np.arange(n), (20 * RESAMPLES, 1)), axis=1)
         orders = np.vstack([np.arange(n), shuffles])
-    as_strong = np.abs(_pearson(x_of[orders][:, group], y)) >= abs(r) - 1e-12
+    as_strong = np.abs(pearson(x_of[orders][:, group], y)) >= abs(r) - 1e-12
     members = [np.flatnonzero(group == each) for each in range(n)]
     draws = (np.concatenate([members[i] for i in d]) for d in rng.integers(n, size=(RESAMPLES, n)))
-    _, low, high = percentile_interval(r, np.array([_pearson(x[i], y[i]) for i in draws]))
+    _, low, high = percentile_interval(r, np.array([pearson(x[i], y[i]) for i in draws]))
     t = abs(r) * np.sqrt((len(x) - 2) / max(1 - r * r, 1e-300))
     slope = r * y.std() / x.std() if np.isfinite(r) else np.nan
     return {
@@ -56,7 +49,7 @@ def correlate(points: pd.DataFrame, seed: int = 0) -> dict[str, Any]:
         "high": high,
         "p": 2 * stdtr(len(x) - 2, -t),
         "p_by_dataset": as_strong.mean() if np.isfinite(r) else np.nan,
-        "r_of_means": float(_pearson(x_of, np.bincount(group, y) / np.bincount(group))),
+        "r_of_means": float(pearson(x_of, np.bincount(group, y) / np.bincount(group))),
         "slope": slope,
         "intercept": y.mean() - slope * x.mean(),
     }

@@ -7,15 +7,15 @@ from pivot_analysis.pivots.classifier import count_votes, outcomes
 from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.pivots.marks import pivot_marks
 
-PER_KIND = 6
+PER_CASE = 6
 LEGIBLE_LENGTH = (5, 14)
-COLUMNS = ["class", "kind", "text", "marks"]
+COLUMNS = ["class", "case", "text", "marks"]
 
 
 def sentence_examples(fit: PivotFit) -> pd.DataFrame:
     """A seeded random draw of distinct test sentences of each class, legible lengths first.
 
-    The `kind` is `pivots` if they vote for the right class, `none` if there are none,
+    The `case` is `pivots` if they vote for the right class, `none` if there are none,
     `conflicting` if they tie and `misleading` if they vote for another class.
     """
     corpus, test = fit.corpus, fit.corpus.test
@@ -23,7 +23,7 @@ def sentence_examples(fit: PivotFit) -> pd.DataFrame:
         return pd.DataFrame(columns=COLUMNS)
     votes = count_votes(test.sentences, fit.pivots)
     outcome, silent = outcomes(votes, test.labels), votes.sum(axis=1) == 0
-    kinds = {
+    cases = {
         "pivots": outcome["right"],
         "none": silent,
         "conflicting": outcome["tied"] & ~silent,
@@ -36,9 +36,9 @@ def sentence_examples(fit: PivotFit) -> pd.DataFrame:
     order = order[np.argsort(awkward, kind="stable")]
     rows = []
     for label, name in enumerate(corpus.classes):
-        for kind, mask in kinds.items():
-            drawn = order[(mask & (test.labels == label))[order]][:PER_KIND]
-            rows += [(name, kind, text) for text in corpus.decode(test.sentences.take(drawn))]
+        for case, mask in cases.items():
+            drawn = order[(mask & (test.labels == label))[order]][:PER_CASE]
+            rows += [(name, case, text) for text in corpus.decode(test.sentences.take(drawn))]
     table = pd.DataFrame(rows, columns=COLUMNS[:3])
     return table.assign(marks=pivot_marks(table["text"], fit.lexicon))
 

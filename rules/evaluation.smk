@@ -1,0 +1,136 @@
+# Style, similarity and fluency of every system, one score, and its agreement with people.
+#
+# In:  data/{dataset}/corpus and pairs.parquet, pretrained models, and the public ratings
+# Out: evaluation/{dataset}/scores/ (the leaderboard and every sentence's scores), and
+#      agreement/ (correlations with the ratings, held-out preferences, and the fitted aggregates)
+
+from pivot_analysis.evaluation import plan as evaluation_plan
+
+SCORES = RESULTS / "evaluation/{dataset}/scores"
+
+
+def evaluation_config(dataset):
+    """The `evaluation` section with one dataset's overrides."""
+    return configuration.dataset_settings(config, dataset, "evaluation")
+
+
+def is_rated(dataset):
+    """Whether people have rated outputs for the dataset, and the config asks to use that."""
+    registered = not dataset_entry(dataset).get("path")
+    wanted = evaluation_config(dataset)["ratings"]
+    return wanted and registered and dataset in evaluation_plan.RATED_DATASETS
+
+
+def needed_models(dataset):
+    """The pretrained models that the dataset's evaluation loads."""
+    return evaluation_plan.model_names(evaluation_config(dataset), is_rated(dataset))
+
+
+def model_records(datasets):
+    """The records of those datasets that need pretrained models."""
+    return expand(str(MODEL_RECORD), dataset=list(filter(needed_models, datasets)))
+
+
+def evaluation_outputs(datasets):
+    """The scores of those datasets that are evaluated. For use in input functions."""
+    return expand(str(SCORES), dataset=available_datasets(d for d in datasets if d in EVALUATED))
+
+
+EVALUATED = [dataset for dataset in DATASETS if evaluation_config(dataset)["enabled"]]
+with config_errors():
+    MODEL_RECORDS = model_records(EVALUATED)
+
+
+rule download_models:
+    output:
+        record=MODEL_RECORD,
+    log:
+        LOGS / "evaluation/{dataset}.models.log",
+    benchmark:
+        BENCHMARKS / "evaluation/{dataset}.models.tsv"
+    localrule: True
+    conda:
+        conda_env("evaluation")
+    threads: 1
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(60),
+    params:
+        names=lambda wildcards: needed_models(wildcards.dataset),
+        code=code("download_models"),
+    script:
+        "../scripts/download_models.py"
+
+
+rule ratings:
+    input:
+        released=RESULTS / "data/{dataset}/released.parquet",
+    output:
+        ratings=RESULTS / "evaluation/{dataset}/ratings.parquet",
+    log:
+        LOGS / "evaluation/{dataset}.ratings.log",
+    benchmark:
+        BENCHMARKS / "evaluation/{dataset}.ratings.tsv"
+    localrule: True
+    conda:
+        conda_env("data")
+    threads: 1
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(10),
+    params:
+        code=code("ratings"),
+    script:
+        "../scripts/ratings.py"
+
+
+rule evaluate:
+    input:
+        corpus=RESULTS / "data/{dataset}/corpus",
+        pairs=RESULTS / "data/{dataset}/pairs.parquet",
+        systems=RESULTS / "data/{dataset}/systems.json",
+        models=lambda wildcards: model_records([wildcards.dataset]),
+        ratings=lambda wildcards: [rules.ratings.output.ratings] * is_rated(wildcards.dataset),
+        own=lambda wildcards: evaluation_plan.own_files(evaluation_config(wildcards.dataset)),
+    output:
+        folder=directory(SCORES),
+    log:
+        LOGS / "evaluation/{dataset}.log",
+    benchmark:
+        BENCHMARKS / "evaluation/{dataset}.tsv"
+    conda:
+        conda_env("evaluation")
+    threads: 1
+    resources:
+        mem_mb=scaled(3000, per_mb=8),
+        runtime=scaled(30, per_mb=0.05),
+    params:
+        settings=settings("evaluation"),
+        device=config["device"],
+        seed=dataset_seed,
+        code=code("evaluate"),
+    script:
+        "../scripts/evaluate.py"
+
+
+rule agreement:
+    input:
+        edition_files(EVALUATED),
+        scores=lambda wildcards: evaluation_outputs(filter(is_rated, DATASETS)),
+    output:
+        folder=directory(RESULTS / "agreement"),
+    log:
+        LOGS / "agreement.log",
+    benchmark:
+        BENCHMARKS / "agreement.tsv"
+    conda:
+        conda_env("analysis")
+    threads: 1
+    resources:
+        mem_mb=scaled(1000),
+        runtime=scaled(15),
+    params:
+        seed=config["seed"],
+        code=code("agreement"),
+    script:
+        "../scripts/agreement.py"

@@ -1,0 +1,82 @@
+# Tables, figures and the page that holds them. These rules draw, and compute nothing.
+#
+# In:  summary/, and for the page also the lexicons, evaluation/, agreement/ and transfer/
+# Out: tables/table{1..6}.{csv,md,tex}, figures/*.{pdf,png} and report.html
+
+from pivot_analysis.report.names import FIGURES, TABLES
+
+
+rule tables:
+    input:
+        summary=RESULTS / "summary",
+    output:
+        report(
+            expand(RESULTS / "tables/{name}.{ext}", name=TABLES, ext=["csv", "md", "tex"]),
+            category="Tables",
+        ),
+    log:
+        LOGS / "tables.log",
+    benchmark:
+        BENCHMARKS / "tables.tsv"
+    conda:
+        conda_env("report")
+    threads: 1
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(10),
+    params:
+        code=code("tables"),
+    script:
+        "../scripts/tables.py"
+
+
+rule figures:
+    input:
+        summary=RESULTS / "summary",
+    output:
+        png=report(expand(RESULTS / "figures/{name}.png", name=FIGURES), category="Figures"),
+        pdf=expand(RESULTS / "figures/{name}.pdf", name=FIGURES),
+    log:
+        LOGS / "figures.log",
+    benchmark:
+        BENCHMARKS / "figures.tsv"
+    conda:
+        conda_env("report")
+    threads: 1
+    resources:
+        mem_mb=scaled(1000),
+        runtime=scaled(10),
+    params:
+        code=code("figures"),
+    script:
+        "../scripts/figures.py"
+
+
+rule page:
+    input:
+        lambda wildcards: finished_outputs(wildcards),
+        tables=rules.tables.output,
+        figures=rules.figures.output.png,
+        summary=RESULTS / "summary",
+        agreement=[RESULTS / "agreement"] if any(map(is_rated, EVALUATED)) else [],
+        scores=lambda wildcards: evaluation_outputs(DATASETS),
+        training=lambda wildcards: [
+            RESULTS / "transfer" / dataset / "training"
+            for dataset in available_datasets(filter(is_trained, DATASETS))
+        ],
+    output:
+        page=report(RESULTS / "report.html", category="Report"),
+    log:
+        LOGS / "page.log",
+    benchmark:
+        BENCHMARKS / "page.tsv"
+    conda:
+        conda_env("report")
+    threads: 1
+    resources:
+        mem_mb=scaled(1500),
+        runtime=scaled(10),
+    params:
+        code=code("page"),
+    script:
+        "../scripts/page.py"

@@ -1,0 +1,80 @@
+"""`pivots evaluate --train DATA NAME=FILE ...`: style, similarity, fluency and one score."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from pivot_analysis.api.evaluation import evaluate_systems
+from pivot_analysis.audit.pairing import files_named
+from pivot_analysis.cli import inputs
+from pivot_analysis.cli.scorers import add_scorer_arguments, scorer_options
+from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, progress
+from pivot_analysis.evaluation.evaluator import Evaluation
+from pivot_analysis.report.evaluation_labels import MAIN, METRICS, show
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    inputs.add_system_arguments(parser)
+    inputs.add_output_arguments(parser)
+    parser.add_argument("--fit", metavar="FILE", type=Path, help="from `pivots preferences fit`")
+    parser.add_argument(
+        "--human", metavar="NAME", help="the system that is people's rewrites, to split the pivots"
+    )
+    parser.add_argument(
+        "--lexicon", metavar="FILE", type=Path, help="pivots from `pivots analyze --out`"
+    )
+    parser.add_argument(
+        "--scores",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        help="a table of source, output and your own scores; may be repeated",
+    )
+    add_scorer_arguments(parser)
+
+
+def run(args: Namespace) -> int:
+    if args.out:
+        from pivot_analysis.report.evaluation_files import FILES
+        from pivot_analysis.report.out_folder import check_out_folder
+
+        check_out_folder(args.out, FILES, [*inputs.input_files(args), *(args.scores or ())])
+    with progress() as tell:
+        evaluation = evaluate_systems(
+            files_named(args.train),
+            inputs.system_specs(args),
+            lexicon=args.lexicon,
+            fit=args.fit,
+            human=args.human,
+            scores=args.scores,
+            progress=tell,
+            **scorer_options(args),
+            **inputs.corpus_options(args),
+            **inputs.system_options(args),
+        )
+        if args.out:
+            tell("Writing the report and the tables")
+            evaluation.save(args.out)
+    if args.json:
+        print_json(evaluation.to_dict())
+    else:
+        _summary(Screen(), evaluation, args.out)
+    print_warnings(evaluation.warnings)
+    return 0
+
+
+def _summary(screen: Screen, evaluation: Evaluation, out: Path | None) -> None:
+    about, metrics = evaluation.scorers, [*MAIN, *evaluation.own_scores]
+    screen.line(f"Leaderboard, by the {about['set']} scorers", "bold")
+    bounds, rows = evaluation.intervals.set_index(["system", "metric"]), []
+    for name, values in evaluation.systems.to_dict("index").items():
+        spans = ((m, *bounds.loc[(name, m), ["low", "high"]]) for m in metrics)
+        rows += [
+            [str(name), f"{values['pairs']:,}", *(show(m, values[m]) for m in metrics)],
+            ["  95%", "", *(f"{show(m, a).rstrip('%')}-{show(m, b)}" for m, a, b in spans)],
+        ]
+    screen.table(["system", "pairs", *(METRICS.get(m, m).lower() for m in metrics)], rows)
+    screen.line()
+    screen.line(f"The style judge is right on {show('acc', about['judge_accuracy'])} of real text.")
+    screen.line(f"Signature: {evaluation.signature}", "dim")
+    if out:
+        screen.line(f"Report: {out / 'evaluation.html'}")

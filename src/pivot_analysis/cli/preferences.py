@@ -1,0 +1,132 @@
+"""`pivots preferences`: sample pairs for raters, check their agreement, and refit the score."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pivot_analysis.api.evaluation import read_inputs
+from pivot_analysis.audit.pairing import files_named
+from pivot_analysis.cli import inputs
+from pivot_analysis.cli.scorers import add_scorer_arguments, scorer_options
+from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, progress
+from pivot_analysis.errors import InputError
+from pivot_analysis.evaluation.answers import rater_agreement, read_answers, system_wins
+from pivot_analysis.evaluation.corpus_models import CorpusModels
+from pivot_analysis.evaluation.evaluator import with_targets
+from pivot_analysis.evaluation.preferences import read_key, sample_comparisons
+from pivot_analysis.evaluation.refit import ScoredPreferences
+from pivot_analysis.evaluation.scorers import Scorers
+from pivot_analysis.evaluation.settings import Settings
+from pivot_analysis.files import plain
+from pivot_analysis.report.out_folder import check_out_folder, staged
+from pivot_analysis.report.page import percent
+from pivot_analysis.report.rating_files import write_rating_files
+
+_FIT_FILES = ("fit.json", "preferences.json")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    steps = parser.add_subparsers(dest="step", required=True, metavar="STEP")
+    sample = steps.add_parser("sample", help="write a blinded sheet and a page for raters")
+    inputs.add_system_arguments(sample)
+    sample.add_argument("--pairs", metavar="N", type=inputs.whole_number, default=300)
+    agreement = steps.add_parser("agreement", help="report how far the raters agree")
+    fit = steps.add_parser("fit", help="fit G and f to the answers")
+    for step in (agreement, fit):
+        step.add_argument("answers", metavar="ANSWERS", nargs="+", type=Path, help="filled sheets")
+        step.add_argument("--key", metavar="FILE", type=Path, required=True, help="key.json")
+        step.add_argument("--json", action="store_true", help="print JSON instead of a summary")
+    fit.add_argument("--train", metavar="DATA", required=True, help=inputs.DATA_HELP)
+    fit.add_argument(
+        "--pool",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="preferences.json of another corpus, for a universal fit; may be repeated",
+    )
+    inputs.add_corpus_arguments(fit)
+    add_scorer_arguments(fit)
+    for step in (sample, fit):
+        step.add_argument("--out", metavar="DIR", type=Path, required=True)
+    for step in (sample, agreement, fit):
+        step.add_argument("--seed", metavar="N", type=inputs.whole_number, default=0)
+
+
+def run(args: Namespace) -> int:
+    if args.step == "sample":
+        return _sample(args)
+    key = read_key(args.key)
+    answers, warnings = read_answers(args.answers, key)
+    summary = {**rater_agreement(answers, args.seed), "wins": system_wins(answers, key)}
+    if args.step == "fit":
+        summary |= _fit(args, key, answers, warnings)
+    if args.json:
+        print_json(plain({**summary, "warnings": warnings}))
+    else:
+        _show(Screen(), summary)
+    print_warnings(warnings)
+    return 0
+
+
+def _sample(args: Namespace) -> int:
+    if not args.pairs:
+        raise InputError("--pairs must be at least 1.")
+    options = inputs.corpus_options(args), inputs.system_options(args)
+    read = read_inputs(files_named(args.train), inputs.system_specs(args), *options)
+    pairs, warnings = read.pairs, read.warnings
+    if pairs["target"].isna().any():
+        models = CorpusModels.fit(read.corpus, pairs["source"], Settings("local", seed=args.seed))
+        pairs = with_targets(pairs, models, warnings)
+    key = sample_comparisons(pairs, args.pairs, args.seed)
+    write_rating_files(args.out, key, inputs.input_files(args))
+    screen = Screen()
+    screen.line(f"{len(key):,} pairs. Give raters {args.out / 'rate.html'} or sheet.csv beside it.")
+    screen.line(f"Keep {args.out / 'key.json'} from them: it names the systems.")
+    print_warnings(warnings)
+    return 0
+
+
+def _fit(
+    args: Namespace, key: pd.DataFrame, answers: pd.DataFrame, warnings: list[str]
+) -> dict[str, Any]:
+    check_out_folder(args.out, _FIT_FILES, [args.key, *args.answers, *args.pool])
+    others = [ScoredPreferences.load(path) for path in args.pool]
+    settings = Settings(**scorer_options(args), seed=args.seed)
+    with progress() as tell:
+        read = inputs.read_train(args)
+        models = CorpusModels.fit(read.corpus, key["source"], settings)
+        warnings += [*read.warnings, *models.warnings]
+        scorers = Scorers(models, settings, tell)
+        own = ScoredPreferences.score(scorers, key, answers, Path(read.name).name)
+        pooled = own.pooled(others)
+        fit = pooled.fit(f"{len(pooled.table):,} preferences of your own raters")
+        held_out = pooled.held_out(args.seed)
+    with staged(args.out) as stage:
+        fit.save(stage / "fit.json")
+        own.save(stage / "preferences.json")
+    return {"t": fit.t, "held_out": held_out, "fit": args.out / "fit.json"}
+
+
+def _span(estimate: dict[str, float]) -> str:
+    return "{} ({} to {})".format(*map(percent, estimate.values()))
+
+
+def _show(screen: Screen, summary: dict[str, Any]) -> None:
+    choices = ", ".join(f"{name} {count:,}" for name, count in summary["choices"].items())
+    screen.line(f"{summary['answers']:,} answers ({choices}). Raters: {summary['raters']}.", "bold")
+    if summary["shared_pairs"]:
+        screen.line(
+            f"On {summary['shared_pairs']:,} shared pairs, raters agree in "
+            f"{_span(summary['agreement'])}. Krippendorff's alpha is "
+            "{value:.2f} ({low:.2f} to {high:.2f}).".format(**summary["alpha"])
+        )
+    else:
+        screen.line("No pair has two raters, so their agreement is unknown.")
+    screen.table(["system", "wins"], [[n, percent(w)] for n, w in summary["wins"].items()])
+    if "fit" in summary:
+        screen.heading("Preferences predicted, on sources held out of the fit")
+        screen.table(["score", "right"], [[n, _span(e)] for n, e in summary["held_out"].items()])
+        screen.line(f"Use it with: pivots evaluate --fit {summary['fit']}")

@@ -1,0 +1,55 @@
+"""Which pivots are style and which are content, going by what people change in a rewrite."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+
+import Levenshtein
+import numpy as np
+import pandas as pd
+
+from pivot_analysis.baselines.judge import Judge
+from pivot_analysis.data.tokenize import normalize
+
+MIN_REWRITES = 3
+COLUMNS = ["word", "class", "rewrites", "changed", "role"]
+
+
+def split_pivots(human: pd.DataFrame, pivots: Mapping[str, str]) -> pd.DataFrame:
+    """Each pivot that people met at least three times while rewriting away from its class.
+
+    Its `role` is `style` if they removed it in more than half of those `rewrites`, else `content`.
+    """
+    met: Counter[str] = Counter()
+    removed: Counter[str] = Counter()
+    sides = normalize(human["source"]), normalize(human["output"]), human["target"]
+    for source, output, target in zip(*sides, strict=True):
+        against = {word for word in source.split() if pivots.get(word, target) != target}
+        met.update(against)
+        removed.update(against - set(output.split()))
+    rows = [
+        (word, pivots[word], n, removed[word] / n, "style" if 2 * removed[word] > n else "content")
+        for word, n in sorted(met.items(), key=lambda item: (-item[1], item[0]))
+        if n >= MIN_REWRITES
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def restore_content(source: str, output: str, content: Collection[str]) -> str:
+    """The output with its changes to `content` words undone, and its other changes kept."""
+    old, new = source.split(), output.split()
+    restored = []
+    for kind, i1, i2, j1, j2 in Levenshtein.opcodes(old, new):
+        restored += [word for word in new[j1:j2] if word not in content or word in old]
+        if kind != "equal":
+            restored += [word for word in old[i1:i2] if word in content and word not in new]
+    return " ".join(restored)
+
+
+def needs_content_change(
+    scored: pd.DataFrame, content: Collection[str], judge: Judge
+) -> np.ndarray:
+    """For each pair: whether it succeeds, and would fail with its content pivots restored."""
+    sides = normalize(scored["source"]), normalize(scored["output"])
+    restored = [restore_content(s, o, content) for s, o in zip(*sides, strict=True)]
+    verdicts = np.array(judge.classes)[judge.probabilities(restored).argmax(axis=1)]
+    return (scored["acc"].to_numpy() == 1) & (verdicts != scored["target"].to_numpy())
