@@ -29,8 +29,8 @@ stop_words: authors  # for the released protocol; "project" is a list that needs
 
 # Each dataset gets its most faithful edition that can be had, and keeps it until a `refresh`.
 datasets:
-  yelp: {evaluation: {style_words: sentiment}}
-  amazon: {evaluation: {style_words: sentiment}}
+  yelp: {evaluation: {scorers: sentiment, style_words: sentiment}}
+  amazon: {evaluation: {scorers: sentiment, style_words: sentiment}}
   caption: {}
   gender: {}
   paper: {}

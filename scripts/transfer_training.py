@@ -6,7 +6,7 @@ with logged(snakemake):
     from pivot_analysis.data.corpus import Corpus
     from pivot_analysis.pivots.lexicon import Lexicon
     from pivot_analysis.pivots.stage import Miner
-    from pivot_analysis.transfer.figures import save_training
+    from pivot_analysis.report.figures.training import save_training
     from pivot_analysis.transfer.trajectory import audit_training
 
     given = snakemake.input

@@ -7,10 +7,10 @@ import pytest
 
 from pivot_analysis.files import read_frame
 from pivot_analysis.pivots.stage import Miner
+from pivot_analysis.report.figures.training import save_training
+from pivot_analysis.report.transfer_section import report_section
 from pivot_analysis.transfer import training
-from pivot_analysis.transfer.figures import save_training
 from pivot_analysis.transfer.results import FIGURES, RUNS, read_outputs, read_summary, write_outputs
-from pivot_analysis.transfer.section import report_section
 from pivot_analysis.transfer.stage import train_run
 from pivot_analysis.transfer.trajectory import audit_training
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pivot_analysis.errors import InputError
-from pivot_analysis.evaluation.settings import Settings
+from pivot_analysis.evaluation.settings import SCORER_SETS, Settings
 from pivot_analysis.files import StrPath, read_versioned, write_versioned
 
 Section = Mapping[str, Any]
@@ -34,8 +34,7 @@ def with_set(settings: Settings, scorers: str) -> Settings:
 
 def rated_sets(section: Section) -> list[str]:
     """The sets of scorers that are held against human ratings."""
-    extra = ["sentiment"] if section["scorers"] == "pretrained" else []
-    return list(dict.fromkeys(["local", section["scorers"], *extra]))
+    return ["local"] if section["scorers"] == "local" else list(SCORER_SETS)
 
 
 def model_names(section: Section, rated: bool) -> list[str]:

@@ -95,6 +95,7 @@ def evaluate_dataset(
         "signature": evaluation.signature,
         "sampled": len(shown) < len(pairs),
         "corpus": models.digest,
+        "expects_ratings": bool(ratings_paths),
         "rated_recipes": recipes,
     }
     labels = {key: summary[key] for key in ("dataset", "edition")}

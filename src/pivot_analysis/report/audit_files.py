@@ -72,11 +72,6 @@ def _write_report(path: Path, audit: Audit) -> None:
     )
 
 
-def _stacked(value: str, *remarks: str) -> Markup:
-    small = Markup("").join(Markup("<small>{}</small>").format(r) for r in remarks if r)
-    return Markup("{}{}").format(value, small)
-
-
 def _interval(form: Callable[[str, float], str], metric: str, low: float, high: float) -> str:
     return "" if np.isnan(low) else f"{form(metric, low)} to {form(metric, high)}"
 
@@ -88,7 +83,7 @@ def _summary(audit: Audit) -> Markup:
         for metric, label in METRICS.items():
             low, high = bounds.loc[(name, metric), ["low", "high"]]
             chance = values.get(f"{metric}_chance", np.nan)
-            row[label] = _stacked(
+            row[label] = page.stacked(
                 show(metric, values[metric]),
                 _interval(show, metric, low, high),
                 "" if np.isnan(chance) else f"chance {show(metric, chance)}",
@@ -104,7 +99,7 @@ def _comparisons(audit: Audit) -> Markup | None:
         for test in tests.to_dict("records"):
             metric = test["metric"]
             value = show_difference(metric, test["difference"])
-            row[METRICS[metric]] = _stacked(
+            row[METRICS[metric]] = page.stacked(
                 Markup("<b>{}</b>").format(value) if test["p_holm"] < 0.05 else value,
                 _interval(show_difference, metric, test["low"], test["high"]),
                 show_p(test["p_holm"]),

@@ -63,11 +63,6 @@ def escape_markdown(text: object) -> str:
     return html.escape(escaped, quote=False)
 
 
-def escape_plot(text: object) -> str:
-    """A matplotlib label in which `$` does not start mathematics."""
-    return escape_terminal(text).replace("$", r"\$")
-
-
 def escape_cell(text: object) -> str:
     """A spreadsheet cell that is not run as a formula. A number is left alone."""
     return str(escape_cells(pa.array([str(text)]))[0].as_py())

@@ -22,12 +22,14 @@ from pivot_analysis.files import StrPath, write_text
 from pivot_analysis.report.escape import escape_terminal
 from pivot_analysis.version import __version__
 
-#: Class colours in class order, legible under colour blindness. page.css repeats them as --c0...
-CLASS_COLOURS = (
-    "#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b61c9", "#6b7280",
-)  # fmt: skip
+N_COLOURS = 8  # page.css has the classes c0 to c7
 MAX_LEXICON_ROWS = 5_000
 MAX_SHOWN_TOKENS = 150
+_TONES = {
+    **dict.fromkeys(("reproduced", "holds", "found", "met"), "good"),
+    **dict.fromkeys(("indicative", "holds in part", "found in part"), "warn"),
+    **dict.fromkeys(("differs", "does not hold", "not found", "not met"), "bad"),
+}
 _MEDIA = {".png": "image/png", ".svg": "image/svg+xml", ".jpg": "image/jpeg"}
 Format = str | Callable[[Any], str]
 
@@ -91,6 +93,17 @@ def _cell(value: Any, form: Format | None) -> tuple[Any, float | None]:
     return (value if key is None else number(value)), key
 
 
+def stacked(value: str, *remarks: str) -> Markup:
+    """A cell's value above smaller remarks, such as its interval."""
+    small = Markup("").join(Markup("<small>{}</small>").format(r) for r in remarks if r)
+    return Markup("{}{}").format(_printable(value), small)
+
+
+def badge(text: str) -> Markup:
+    """A verdict or an outcome in its colour."""
+    return Markup('<span class="badge {}">{}</span>').format(_TONES.get(text, ""), text)
+
+
 def image(source: StrPath | bytes, alt: str, caption: str | None = None) -> Markup:
     """A figure with a PNG, SVG or JPEG file, or PNG bytes, embedded."""
     if isinstance(source, bytes):
@@ -126,7 +139,7 @@ def pivot_classes(pivots: pd.DataFrame, classes: Sequence[str]) -> dict[str, int
 def class_chip(name: str, classes: Sequence[str]) -> Markup:
     """A class's name in its colour."""
     known = list(classes)
-    return _part("chip", name, known.index(name) % len(CLASS_COLOURS) if name in known else 7)
+    return _part("chip", name, known.index(name) % N_COLOURS if name in known else 7)
 
 
 def legend(classes: Sequence[str]) -> Markup:
@@ -145,7 +158,7 @@ def _marked(tokens: Sequence[str], pivots: Mapping[str, int]) -> list[Markup]:
                 colours[start : start + size] = [colour if c is None else c for c in span]
     mark = Markup('<mark class="c{}">{}</mark>')
     return [
-        Markup.escape(text) if colour is None else mark.format(colour % len(CLASS_COLOURS), text)
+        Markup.escape(text) if colour is None else mark.format(colour % N_COLOURS, text)
         for text, colour in zip(map(escape_terminal, tokens), colours, strict=True)
     ]
 
@@ -192,7 +205,7 @@ def histogram(frame: pd.DataFrame, caption: str | None = None) -> Markup:
                 "x": round(x, 1),
                 "y": round(top + height * (1 - recall), 1),
                 "height": round(height * recall, 1),
-                "colour": position % len(CLASS_COLOURS),
+                "colour": position % N_COLOURS,
                 "value": f"{100 * recall:.0f}",
                 "title": f"{name}, precision {edge:.1f} to {edge + 0.1:.1f}: {percent(recall)}",
             }
@@ -236,7 +249,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     helpers = (table, image, lexicon, class_chip, legend, highlight, difference, histogram, tiles)
-    environment.globals.update({f.__name__: f for f in (*helpers, notices, facts)})
+    environment.globals.update({f.__name__: f for f in (*helpers, notices, facts, badge)})
     environment.globals["version"] = __version__
     environment.filters.update(percent=percent, number=number)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

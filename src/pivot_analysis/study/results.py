@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from pivot_analysis.data.systems import read_systems
 from pivot_analysis.files import StrPath, read_frame
 from pivot_analysis.pivots.protocol import PROTOCOLS
 
+PROVENANCE_VERSION = 1
 _LABELS = ("dataset", "edition", "kind")
 _AUDIT_TABLES = {
     "summary": "audit",
@@ -56,6 +57,7 @@ class Results:
     editions: Mapping[str, Mapping[str, Any]]
     tables: dict[str, pd.DataFrame]
     authors_stop_words: bool = True
+    _indexes: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def gather(
@@ -78,9 +80,13 @@ class Results:
         if table not in self.tables:
             return []
         frame = self.tables[table]
-        for column, value in equal.items():
-            frame = frame[frame[column] == value]
-        return frame.to_dict("records")
+        key = (table, *equal)
+        if key not in self._indexes or self._indexes[key][0] is not frame:
+            index: dict[tuple[Any, ...], list[dict[str, Any]]] = {}
+            for row in frame.to_dict("records"):
+                index.setdefault(tuple(row[column] for column in equal), []).append(row)
+            self._indexes[key] = frame, index
+        return list(self._indexes[key][1].get(tuple(equal.values()), ()))
 
     def row(self, table: str, **equal: Any) -> dict[str, Any] | None:
         """The first of `rows`, or None."""

@@ -15,11 +15,10 @@ from pivot_analysis.study.claims import claim_cases, claim_table, claim_verdicts
 from pivot_analysis.study.constructed import baseline_histograms
 from pivot_analysis.study.correlation import correlation_points, correlations
 from pivot_analysis.study.findings import finding_tables
-from pivot_analysis.study.results import Results
+from pivot_analysis.study.results import PROVENANCE_VERSION, Results
 from pivot_analysis.study.verdicts import verdict_table
 from pivot_analysis.version import __version__
 
-PROVENANCE_VERSION = 1
 _LIBRARIES = (
     *("snakemake", "numpy", "scipy", "pandas", "pyarrow", "regex", "Levenshtein", "torch"),
     *("transformers", "sacrebleu", "matplotlib", "seaborn"),

@@ -1,7 +1,6 @@
 """Three views of training: the losses, success against content, and the audit."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -10,7 +9,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from pivot_analysis.files import StrPath, atomic_path, write_frame
-from pivot_analysis.report.escape import escape_plot, write_csv
+from pivot_analysis.report.escape import write_csv
+from pivot_analysis.report.figures.style import paper_style, save_figure
 from pivot_analysis.transfer.plan import ABLATION
 from pivot_analysis.transfer.results import FIGURES, RUNS
 
@@ -32,20 +32,15 @@ _SHARES = ("gate", "pivot_share", "distance_0", "success")
 
 def save_training(table: pd.DataFrame, folder: StrPath) -> None:
     """Write the table of `audit_training` and its figures, as one folder."""
-    figures = (_panels(table, _LOSSES), _tradeoff(table), _panels(table, _AUDIT))
     first = table.iloc[0]
-    label = escape_plot(f"{first['dataset']} ({first['edition']})")
-    with atomic_path(folder) as partial:
+    label = f"{first['dataset']} ({first['edition']})"
+    with atomic_path(folder) as partial, paper_style():
+        figures = (_panels(table, _LOSSES), _tradeoff(table), _panels(table, _AUDIT))
         write_frame(partial / "training.parquet", table)
         write_csv(partial / "training.csv", table)
         for (name, title), figure in zip(FIGURES.items(), figures, strict=True):
             figure.suptitle(f"{title}: {label}", fontsize=11)
-            _save(figure, partial / name)
-
-
-def _save(figure: Figure, stem: Path) -> None:
-    figure.savefig(stem.with_suffix(".png"), dpi=130)
-    figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
+            save_figure(figure, partial / f"{name}.png")
 
 
 def _runs(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -93,6 +88,8 @@ def _panels(table: pd.DataFrame, titles: dict[str, str]) -> Figure:
             chance = [axes.axhline(level, color="black", linestyle="--", lw=0.8, label="chance")]
         if name == "reconstruction":
             axes.set_yscale("log")
+            axes.yaxis.set_major_formatter("{x:g}")
+            axes.yaxis.set_minor_formatter("")
         elif name not in _SHARES:
             axes.set_ylim(bottom=0)
     _legend(figure, table, *chance)

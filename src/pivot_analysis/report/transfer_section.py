@@ -1,5 +1,6 @@
 """The report's section on the models that the workflow trained."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,20 +24,21 @@ _CAPTIONS = {
 }
 
 
-def report_section(results_dir: StrPath) -> str:
-    """An HTML `<section>` on every finished run below `results_dir`, or "" if there is none."""
-    folders = sorted({p.parents[1] for p in Path(results_dir).glob("transfer/*/*/summary.json")})
+def transfer_section(training_folders: Sequence[StrPath]) -> str:
+    """An HTML `<section>` on the runs beside these `training` folders, or "" if there is none."""
+    folders = [Path(folder).parent for folder in training_folders]
     if not folders:
         return ""
-    template = Markup('<section id="transfer"><h2>Trained CG and CA</h2><p>{}</p>{}</section>')
+    template = Markup(
+        '<section id="transfer"><h2 data-menu="Training">Trained CG and CA</h2><p>{}</p>{}</section>'
+    )
     return template.format(_INTRODUCTION, Markup("").join(map(_dataset, folders)))
 
 
 def _dataset(folder: Path) -> Markup:
-    paths = {run: folder / run / "summary.json" for run in RUNS}
-    runs = {run: read_summary(path) for run, path in paths.items() if path.exists()}
-    if not runs:
-        return Markup("")
+    training = folder / "training"
+    checks = read_frame(training / "training.parquet")
+    runs = {run: read_summary(folder / run / "summary.json") for run in checks["run"].unique()}
     first = next(iter(runs.values()))
     warnings = [f"{RUNS[run]}: {FLAGS[flag]}." for run, s in runs.items() for flag in s["flags"]]
     if first["train_sentences"] < FEW_SENTENCES:
@@ -55,13 +57,9 @@ def _dataset(folder: Path) -> Markup:
         page.notices(warnings),
         page.table(scores, caption=caption, numeric=list(scores.columns[2:])),
     ]
-    training = folder / "training"
-    if training.is_dir():
-        figures = [page.image(training / f"{n}.png", FIGURES[n], c) for n, c in _CAPTIONS.items()]
-        details = Markup("<details><summary>Figures over training</summary>{}</details>")
-        parts.append(_ranges(read_frame(training / "training.parquet")))
-        parts.append(details.format(Markup("").join(figures)))
-    return Markup("").join(parts)
+    figures = [page.image(training / f"{n}.png", FIGURES[n], c) for n, c in _CAPTIONS.items()]
+    details = Markup("<details><summary>Figures over training</summary>{}</details>")
+    return Markup("").join([*parts, _ranges(checks), details.format(Markup("").join(figures))])
 
 
 def _row(run: str, summary: dict[str, Any]) -> dict[str, str]:

@@ -1,0 +1,24 @@
+"""Drawing the figures of a run by name."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from pivot_analysis.files import StrPath
+from pivot_analysis.report.figures.correlation import figure3, figure3_swap
+from pivot_analysis.report.figures.grids import figure5, thresholds
+from pivot_analysis.report.figures.sentences import figure2, figure6, figure7
+from pivot_analysis.report.figures.style import paper_style, save_figure
+from pivot_analysis.report.figures.systems import systems
+from pivot_analysis.report.summary import Summary
+
+DRAWINGS = {
+    draw.__name__: draw
+    for draw in (figure2, figure3, figure3_swap, figure5, figure6, figure7, thresholds, systems)
+}
+
+
+def write_figures(summary: Summary, pngs: Iterable[StrPath]) -> None:
+    """Draw the figure that each file is named after, as that PNG and as a PDF."""
+    with paper_style():
+        for path in pngs:
+            save_figure(DRAWINGS[Path(path).stem](summary), path)

@@ -1,0 +1,60 @@
+"""The trade-off between style and similarity, one point for each system."""
+
+import io
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter
+
+from pivot_analysis.report.figures.style import COLOURS, MUTED, paper_style, short
+
+_MAX_NAMED = 30
+
+
+def tradeoff(systems: pd.DataFrame, intervals: pd.DataFrame) -> Figure:
+    """Style accuracy against similarity with their intervals. Points carry their rank by score."""
+    figure = Figure(
+        figsize=(6.8, max(3.6, 0.16 * min(len(systems), _MAX_NAMED) + 0.6)), layout="constrained"
+    )
+    axes, bounds = figure.subplots(), intervals.set_index(["system", "metric"])
+    handles = []
+    for rank, (name, row) in enumerate(systems.iterrows(), start=1):
+        ink = MUTED if row["control"] else COLOURS[1]
+        across, up = (bounds.loc[(name, metric), ["low", "high"]] for metric in ("sim", "acc"))
+        axes.plot(across, [row["acc"]] * 2, [row["sim"]] * 2, up, color=ink, lw=0.8, alpha=0.6)
+        shape = "square,pad=0.25" if row["control"] else "circle,pad=0.2"
+        box = {"boxstyle": shape, "facecolor": ink, "edgecolor": "white", "linewidth": 0.5}
+        axes.text(
+            row["sim"],
+            row["acc"],
+            str(rank),
+            color="white",
+            size=6,
+            ha="center",
+            va="center",
+            bbox=box,
+            zorder=100 - rank / len(systems),
+        )
+        handles.append(
+            Line2D([], [], linestyle="", label=f"{rank}  {short(name, 26)} ({row['score']:.3f})")
+        )
+    axes.set(xlabel="Similarity to the source", ylabel="Style accuracy", ylim=(-0.05, 1.05))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(alpha=0.3)
+    figure.legend(
+        handles=handles[:_MAX_NAMED],
+        loc="outside right upper",
+        handlelength=0,
+        title="Rank (score)",
+        fontsize=7,
+        labelspacing=0.35,
+    )
+    return figure
+
+
+def tradeoff_png(systems: pd.DataFrame, intervals: pd.DataFrame) -> bytes:
+    """The figure as PNG data, for a page."""
+    with paper_style(), io.BytesIO() as buffer:
+        tradeoff(systems, intervals).savefig(buffer, format="png", dpi=130)
+        return buffer.getvalue()

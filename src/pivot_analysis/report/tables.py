@@ -1,0 +1,223 @@
+"""Tables 1 to 6 of the paper, with the published values beside ours."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from math import nan
+from typing import Any, NamedTuple
+
+from pivot_analysis.pivots.protocol import PROTOCOLS
+from pivot_analysis.report.summary import Summary
+from pivot_analysis.study.accuracy import UNTUNED
+from pivot_analysis.study.published_values import published_tables
+
+MISSING = "missing"
+_INTERVALS = "± is half the width of the 95% bootstrap interval."
+_RUNS = (
+    "Released outputs are other people's runs, and those marked (ours) were trained by this "
+    "workflow. The paper's own outputs are not public."
+)
+_CHANCE = "Chance replaces each output by a random target-class sentence of the source's length."
+_DISTANCES = {**{str(d): str(d) for d in range(7)}, ">6": "over_6"}
+
+
+class Number(NamedTuple):
+    """A cell's value, its interval if it has one, and the decimals to print."""
+
+    value: float
+    digits: int = 2
+    low: float = nan
+    high: float = nan
+
+
+Row = dict[tuple[str, str], Number | str | None]
+"""Cells by (group, column). The columns that name a row have no group."""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    note: str
+    rows: list[Row]
+    has_intervals: bool = True
+
+
+def _number(row: Mapping[str, Any] | None, factor: float = 1, digits: int = 2) -> Number | str:
+    if row is None:
+        return MISSING
+    return Number(factor * row["value"], digits, factor * row["low"], factor * row["high"])
+
+
+class _Cells:
+    """Looks up cells in a run's summary and in the published tables."""
+
+    def __init__(self, summary: Summary) -> None:
+        self.summary = summary
+        keys = ["dataset", "system", "metric"]
+        self._published = published_tables().set_index(keys)["published"].to_dict()
+
+    def head(self, dataset: str, **more: str) -> Row:
+        edition = self.summary.editions[dataset]["edition"]
+        names = {"dataset": self.summary.title(dataset), "edition": edition, **more}
+        return {("", name): value for name, value in names.items()}
+
+    def published(self, dataset: str, system: str, metric: str, digits: int = 2) -> Number | None:
+        value = self._published.get((dataset, system, metric))
+        known = value is not None and self.summary.is_the_papers(dataset)
+        return Number(value, digits) if known else None
+
+    def audited(self, key: _System, protocol: str, metric: str, digits: int = 2) -> Number | str:
+        which = {"dataset": key.dataset, "system": key.name, "protocol": protocol}
+        is_count = metric.removesuffix("_chance") in (
+            "modified",
+            "masked_distance",
+            "sentence_length",
+        )
+        row = self.summary.row("audit", **which, metric=metric)
+        return _number(row, 1 if is_count else 100, digits)
+
+    def systems(self) -> Iterator[_System]:
+        """Every CG and CA. One that has no released outputs still gets its row."""
+        for dataset in self.summary.editions:
+            for role in ("CG", "CA"):
+                found = self.summary.rows("systems", dataset=dataset, role=role)
+                names = [row["system"] for row in found]
+                if all(row["system_kind"] == "ours" for row in found):
+                    expected = self.published(dataset, role, "modified") or not found
+                    names = [role] * bool(expected) + names
+                yield from (_System(dataset, name, role) for name in names)
+
+
+class _System(NamedTuple):
+    dataset: str
+    name: str
+    role: str
+
+
+def _table1(cells: _Cells) -> Table:
+    rows = []
+    for dataset in cells.summary.editions:
+        health = cells.summary.row("health", dataset=dataset)
+        row = cells.head(dataset, classes=health["classes"] if health else "")
+        for split in ("train", "dev", "test"):
+            row[split, "published"] = cells.published(dataset, "", f"{split}_size", 0)
+            row[split, "ours"] = Number(health[f"{split}_size"], 0) if health else MISSING
+        rows.append(row)
+    cut = [
+        cells.summary.title(r["dataset"]) for r in cells.summary.rows("health", dev_from_train=True)
+    ]
+    note = "Sentences before balancing. The published sizes are truncated."
+    return Table(
+        "Table 1. Datasets",
+        note + (f" Dev is a part of train in: {', '.join(cut)}." if cut else ""),
+        rows,
+        has_intervals=False,
+    )
+
+
+def _table2(cells: _Cells) -> Table:
+    summary, rows = cells.summary, []
+    for dataset in summary.editions:
+        lines = [("dev", "dev", "pivot"), ("test", "test", "pivot")]
+        if summary.row("health", dataset=dataset, dev_from_train=True):
+            lines.append(("test, untuned", "test", UNTUNED))
+        for name, split, pivot in lines:
+            row, metric = cells.head(dataset, split=name), f"{split}_accuracy"
+            which = {"dataset": dataset, "split": split, "subset": "all"}
+            row["pivot", "published"] = cells.published(dataset, "pivot", metric)
+            for protocol in PROTOCOLS:
+                found = summary.row("accuracy", **which, system=pivot, protocol=protocol)
+                row["pivot", protocol] = _number(found, 100)
+            for model, group in (("logistic", "logistic"), ("cnn", "CNN")):
+                ours = _number(summary.row("accuracy", **which, system=model), 100)
+                both = cells.published(dataset, model, metric), ours
+                row[group, "published"], row[group, "ours"] = (
+                    both if name == split else (None, None)
+                )
+            rows.append(row)
+    note = (
+        "p0 and f0 are chosen on dev, and the baselines stop on dev. An untuned row is an extra at "
+        f"the released code's defaults, p0 = 0.7 and f0 = 1. {_INTERVALS}"
+    )
+    return Table("Table 2. Balanced accuracy (%)", note, rows)
+
+
+def _audit_rows(
+    cells: _Cells, groups: Mapping[str, tuple[str, str, int, int]], chance: str = ""
+) -> list[Row]:
+    """`groups` gives each its published metric, our metric, and the decimals of both."""
+    rows = []
+    for key in cells.systems():
+        row = cells.head(key.dataset, system=key.name)
+        for group, (theirs, ours, their_digits, digits) in groups.items():
+            role = "" if theirs == "sentence_length" else key.role
+            row[group, "published"] = cells.published(key.dataset, role, theirs, their_digits)
+            for protocol in PROTOCOLS if role else ["paper"]:
+                row[group, protocol] = cells.audited(key, protocol, ours, digits)
+                if ours == chance:
+                    by_chance = cells.audited(key, protocol, f"{ours}_chance", digits)
+                    row[group, f"{protocol} chance"] = by_chance
+        rows.append(row)
+    return rows
+
+
+def _table3(cells: _Cells) -> Table:
+    groups = {
+        "modified words": ("modified", "modified", 2, 2),
+        "% of length": ("modified_percent", "modified_share", 0, 1),
+        "source length": ("sentence_length", "sentence_length", 2, 2),
+    }
+    title = "Table 3. Modified words per sentence"
+    return Table(title, f"{_RUNS} {_INTERVALS}", _audit_rows(cells, groups))
+
+
+def _table4(cells: _Cells) -> Table:
+    rows = _audit_rows(cells, {"share": ("pivot_percent", "pivot_share", 2, 1)}, "pivot_share")
+    title = "Table 4. Pivots among the modified words (%)"
+    return Table(title, f"{_CHANCE} {_RUNS} {_INTERVALS}", rows)
+
+
+def _table5(cells: _Cells) -> Table:
+    rows: list[Row] = []
+    for key in cells.systems():
+        lines: dict[str, list[Any]] = {
+            "published": [
+                cells.published(key.dataset, key.role, f"distance_{d}_percent")
+                for d in _DISTANCES.values()
+            ]
+        }
+        for protocol in PROTOCOLS:
+            lines[protocol] = [
+                cells.audited(key, protocol, f"distance_{d}", 1) for d in _DISTANCES.values()
+            ]
+        is_repeat = key.name.endswith("(ours)") or lines["published"][0] is None
+        for name, values in list(lines.items())[is_repeat:]:
+            shares = {("distance", d): v for d, v in zip(_DISTANCES, values, strict=True)}
+            rows.append(cells.head(key.dataset, system=key.name, values=name) | shares)
+    note = (
+        "The paper protocol masks the modified words and counts words. The released one masks "
+        f"every pivot and counts the characters of word ids. {_RUNS} {_INTERVALS}"
+    )
+    return Table("Table 5. Pairs at each masked edit distance (%)", note, rows)
+
+
+def _table6(cells: _Cells) -> Table:
+    groups = {
+        "masked distance": ("masked_distance", "masked_distance", 2, 2),
+        "% of length": ("masked_distance_percent", "masked_distance_share", 1, 1),
+    }
+    rows = _audit_rows(cells, groups, "masked_distance")
+    return Table("Table 6. Mean masked edit distance", f"{_CHANCE} {_RUNS} {_INTERVALS}", rows)
+
+
+_BUILDERS: tuple[Callable[[_Cells], Table], ...] = (
+    *(_table1, _table2, _table3),
+    *(_table4, _table5, _table6),
+)
+
+
+def paper_tables(summary: Summary) -> dict[str, Table]:
+    """`table1` to `table6`."""
+    cells = _Cells(summary)
+    return {f"table{number}": build(cells) for number, build in enumerate(_BUILDERS, start=1)}
