@@ -98,6 +98,7 @@ rule evaluate:
         LOGS / "evaluation/{dataset}.log",
     benchmark:
         BENCHMARKS / "evaluation/{dataset}.tsv"
+    priority: 1
     conda:
         conda_env("evaluation")
     threads: 1

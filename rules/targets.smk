@@ -34,11 +34,29 @@ rule transfer:
     localrule: True
 
 
+rule environment:
+    """Under `--sdm conda`, build one environment now. Checkpoints hide most of them until later."""
+    log:
+        LOGS / "environments/{kind}.log",
+    benchmark:
+        BENCHMARKS / f"environments/{{kind}}.{RUN}.tsv"
+    localrule: True
+    conda:
+        lambda wildcards: conda_env(wildcards.kind)
+    threads: 1
+    resources:
+        mem_mb=scaled(200),
+        runtime=scaled(5),
+    script:
+        "../scripts/environment.py"
+
+
 rule download:
-    """Fetch all data and models, so that later runs need no network."""
+    """Fetch all data and models and build all environments, so that no later job needs a network."""
     input:
         rules.download_data.log,
         MODEL_RECORDS,
+        expand(rules.environment.log, kind=["data", "analysis", "torch", "evaluation", "report"]),
     localrule: True
 
 

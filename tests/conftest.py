@@ -1,10 +1,16 @@
+import json
 import os
 import shutil
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from pivot_analysis.cli.main import main
+from pivot_analysis.data.registry import load_registry
+from pivot_analysis.demo.generate import write_demo
 
 MIRROR = os.environ.pop("PIVOT_MIRROR", "")
 os.environ["PIVOT_OFFLINE"] = "1"
@@ -63,3 +69,42 @@ def browser_dom(tmp_path):
         return done.stdout.decode()
 
     return dump
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """No test reads or fills the user's score cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        if "HF_HOME" not in os.environ:
+            patch.setenv("HF_HOME", str(Path.home() / ".cache/huggingface"))
+        patch.delenv("PIVOT_CACHE", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def generated(tmp_path_factory):
+    """The demo's synthetic data: `train` is a corpus, and `cg`, `ca` and `human` are rewrites."""
+    folder = tmp_path_factory.mktemp("generated")
+    write_demo(folder)
+    rewrites = {name: folder / f"rewrites/{name}-like.csv" for name in ("cg", "ca", "human")}
+    return SimpleNamespace(train=folder / "demo_strong", **rewrites)
+
+
+@pytest.fixture
+def pivots(capsys):
+    """Runs the command in this process. Gives `status`, `out`, `err` and, with --json, `json`."""
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        parsed = json.loads(out) if "--json" in arguments and status == 0 else None
+        return SimpleNamespace(status=status, out=out, err=err, json=parsed)
+
+    return run
+
+
+@pytest.fixture
+def real_file(mirror):
+    """A function from a reference of the registry to its file in the mirror."""
+    return lambda reference: mirror / load_registry(None).file(reference).path

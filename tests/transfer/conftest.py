@@ -43,7 +43,7 @@ def planted_split(size, seed):
 
 @pytest.fixture(scope="session")
 def planted():
-    sizes = {"train": 400, "dev": 60, "test": 80}
+    sizes = {"train": 640, "dev": 60, "test": 80}
     splits = {name: planted_split(size, size) for name, size in sizes.items()}
     return Corpus.from_texts(splits, meta={"dataset": "planted", "edition": "synthetic"})
 

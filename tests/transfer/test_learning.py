@@ -8,7 +8,7 @@ import pytest
 from pivot_analysis.files import read_frame
 from pivot_analysis.pivots.stage import Miner
 from pivot_analysis.report.figures.training import save_training
-from pivot_analysis.report.transfer_section import report_section
+from pivot_analysis.report.transfer_section import transfer_section
 from pivot_analysis.transfer import training
 from pivot_analysis.transfer.results import FIGURES, RUNS, read_outputs, read_summary, write_outputs
 from pivot_analysis.transfer.stage import train_run
@@ -70,10 +70,10 @@ def test_audit_over_training_reaches_figures_and_report(planted, trained, tmp_pa
     shutil.copytree(trained, folder, ignore=shutil.ignore_patterns("checkpoints"))
     save_training(table.assign(dataset=r"$\oops$"), folder / "training")
     assert all((folder / "training" / f"{name}.pdf").stat().st_size for name in FIGURES)
-    html = report_section(tmp_path)
-    assert "&lt;b&gt;&amp; (synthetic)" in html and "With 400 training sentences" in html
+    html = transfer_section([folder / "training"])
+    assert "&lt;b&gt;&amp; (synthetic)" in html and "With 640 training sentences" in html
     assert html.count("data:image/png") == 3
-    assert report_section(tmp_path / "nothing") == ""
+    assert transfer_section([]) == ""
 
 
 def test_outputs_keep_quotes_gaps_and_missing_value_words(tmp_path):

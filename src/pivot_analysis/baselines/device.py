@@ -1,6 +1,7 @@
 """Choose the torch device, and make runs on it repeatable."""
 
 import os
+import sys
 from contextlib import AbstractContextManager, nullcontext
 
 import torch
@@ -21,6 +22,11 @@ def choose_device(name: str = "auto") -> torch.device:
     if name == "cuda":
         cause = "torch finds no GPU" if torch.version.cuda else "this torch is built without CUDA"
         raise InputError(f"device is 'cuda', but {cause}. Set device to 'auto' or 'cpu'.")
+    if os.environ.get("SLURM_JOB_GPUS") or os.environ.get("SLURM_STEP_GPUS"):
+        print(
+            "Warning: this job holds a GPU that torch cannot use. Under conda, set conda_cuda.",
+            file=sys.stderr,
+        )
     return torch.device("cpu")
 
 

@@ -16,6 +16,12 @@ from pivot_analysis.files import StrPath, write_text
 
 PER_CLASS = {"train": 1000, "dev": 200, "test": 200}
 REWRITES_PER_CLASS = 100
+# For `pivots demo transfer`: models that train in seconds.
+_TINY = {"embedding_size": 32, "filters": 16, "learning_rate": 0.01, "dev_sentences": 200}
+_TINY_MODELS = {
+    "cg": _TINY | {"style_size": 16, "content_size": 48, "epochs": 7, "warmup_epochs": 4},
+    "ca": _TINY | {"style_size": 64, "content_size": 32, "epochs": 9, "warmup_epochs": 7},
+}
 
 
 @dataclass(frozen=True)
@@ -65,6 +71,7 @@ def write_demo(folder: StrPath, seed: int = 0) -> dict[str, Any]:
         "include": list(datasets),
         "stop_words": "project",
         "evaluation": {"scorers": "local"},
+        "transfer": {"datasets": list(datasets)[:1], **_TINY_MODELS},
         "offline": True,
     }
 

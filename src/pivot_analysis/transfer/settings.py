@@ -134,7 +134,7 @@ _SMALL_CG: dict[str, Any] = {
     "attention_size": 64,
     "dropout": 0.2,
     "clip_norm": 5.0,
-    "epochs": 12,
+    "epochs": 15,
     "warmup_epochs": 6,
     "rate_start": 0.3,
     "rate_end": 0.05,

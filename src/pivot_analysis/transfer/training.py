@@ -22,6 +22,8 @@ from pivot_analysis.transfer.settings import Settings
 from pivot_analysis.transfer.training_set import TrainingSet
 
 MIN_TEMPERATURE = 0.001
+MAX_PASSES = 2
+"""An epoch of `epoch_steps` ends early once it has been this often through a small corpus."""
 Progress = Callable[[Check, int], None]
 """Hears of each new check once it is saved, and of the number of steps in all."""
 
@@ -98,7 +100,8 @@ def train(
     style = Stage(checkpoints, "style", {"data": digest, **settings.shaping()})
     with torch.random.fork_rng([device] if device.type == "cuda" else []):
         learner = build_learner(data, settings, device)
-        schedule = Schedule(settings, settings.epoch_steps or len(learner.batches))
+        one_pass = len(learner.batches)
+        schedule = Schedule(settings, min(settings.epoch_steps or one_pass, MAX_PASSES * one_pass))
         reached = 0
         if saved := style.read_state() or warmup.read_state():
             reached = saved[0]

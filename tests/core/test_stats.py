@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from scipy import stats as scipy_stats
+
+from pivot_analysis import stats
+
+RANDOM = np.random.default_rng(0)
+A, B = RANDOM.normal(0.2, 1, (2, 400))
+
+
+def test_a_bootstrap_interval_is_close_to_the_normal_one():
+    found = stats.mean_interval(A)
+    half = 1.96 * A.std() / 20
+    assert found == pytest.approx((A.mean(), A.mean() - half, A.mean() + half), abs=0.01)
+
+
+def test_balanced_accuracy_weighs_classes_equally():
+    labels = np.array([0] * 900 + [1] * 100)
+    found = stats.balanced_accuracy(labels, np.zeros(1000, int))
+    assert found == (0.5, 0.5, 0.5)
+
+
+def test_identical_systems_give_p_1():
+    labels = (A > 0).astype(int)
+    guesses = (B > 0).astype(int)
+    assert stats.paired_mean_test(A, A) == (0, 0, 0, 1)
+    assert stats.paired_accuracy_test(labels, guesses, guesses) == (0, 0, 0, 1)
+    assert stats.paired_mean_tests(np.zeros((50, 1))) == [(0, 0, 0, 1)]
+
+
+def test_paired_tests_agree_with_the_t_test():
+    expected = scipy_stats.ttest_rel(A + 0.05, B).pvalue
+    assert stats.paired_mean_test(A + 0.05, B).p == pytest.approx(expected, abs=0.03)
+    gaps = np.append(A + 0.05 - B, np.nan)[:, None]
+    assert stats.paired_mean_tests(gaps)[0].p == pytest.approx(expected)
+
+
+def test_three_pairs_cannot_be_significant():
+    assert stats.paired_mean_tests(np.ones((3, 1)))[0].p == 0.25
+
+
+def test_the_accuracy_test_agrees_with_the_sign_test():
+    labels = np.tile([0, 1], 200)
+    a, b = labels.copy(), labels.copy()
+    a[:20], b[20:56] = 1 - a[:20], 1 - b[20:56]
+    found = stats.paired_accuracy_test(labels, a, b)
+    assert found.value == pytest.approx(16 / 400)
+    assert found.p == pytest.approx(scipy_stats.binomtest(20, 56).pvalue, abs=0.015)
+
+
+def test_holm():
+    assert stats.holm(np.array([0.04, 0.01, 0.03])) == pytest.approx([0.06, 0.03, 0.06])

@@ -1,0 +1,67 @@
+"""`pivots evaluate` and its Python API, with the scorers that need no download."""
+
+import pandas as pd
+import pytest
+
+from pivot_analysis import InputError, evaluate_systems
+from pivot_analysis.evaluation.leaderboard import COPY, RANDOM
+
+
+@pytest.fixture(scope="module")
+def pairs(generated):
+    return pd.read_csv(generated.human)
+
+
+def test_json_files_and_ranking(pivots, generated, pairs, tmp_path, browser_dom):
+    systems = [f"<b>ca={generated.ca}", f"human={generated.human}", f"twin={generated.human}"]
+    options = ["--scorers", "local", "--human", "human", "--json", "--out", tmp_path]
+    found = pivots("evaluate", "--train", generated.train, *systems, *options).json
+    human, ca, controls = found["systems"]["human"], found["systems"]["<b>ca"], found["controls"]
+    assert found["scorers"]["score"] == "f" and found["scorers"]["judge_accuracy"] > 0.85
+    assert human["score"] > max(ca["score"], controls[COPY]["score"], controls[RANDOM]["score"])
+    assert human["acc"] > 0.8 and human["retention"] > ca["retention"] and human["pp"] > 1
+    assert controls[COPY]["sim"] == pytest.approx(1) and controls[COPY]["acc"] < 0.2
+    twins = [row for row in found["comparisons"] if {row["a"], row["b"]} == {"human", "twin"}]
+    assert [row["p"] for row in twins] == [1, 1, 1]
+    assert any("new corpus" in warning for warning in found["warnings"])
+    assert {row["role"] for row in found["pivot_roles"]} >= {"style"}
+
+    sentences = pd.read_csv(tmp_path / "sentences.csv")
+    assert list(sentences)[:7] == ["system", "source", "output", "acc", "sim", "pp", "score"]
+    assert sentences["output"][200:400].tolist() == pairs["output"].tolist()
+    assert sentences["score"][200:400].mean() == pytest.approx(human["score"], abs=1e-5)
+    assert "<td>&lt;b&gt;ca</td>" in browser_dom(tmp_path / "evaluation.html")
+
+
+def test_empty_outputs_score_nothing_and_a_missing_target_is_inferred(generated, pairs):
+    broken = pairs.assign(output=["", *pairs["output"][1:]]).drop(columns="target")
+    found = evaluate_systems(generated.train, {"x": broken}, scorers="local")
+    assert found.sentences.loc[0, ["acc", "sim", "score"]].tolist() == [0, 0, 0]
+    assert (found.sentences["target"] == pairs["target"]).mean() > 0.85
+    assert sum("empty output" in w or "no target class" in w for w in found.warnings) == 2
+
+
+def test_own_scores_from_a_function_and_from_a_table(generated, pairs, tmp_path):
+    options = {"train": generated.train, "systems": {"x": pairs}, "scorers": "local"}
+    by_function = evaluate_systems(**options, scores={"size": lambda _, outputs: map(len, outputs)})
+    assert by_function.systems.loc["x", "size"] == pairs["output"].str.len().mean()
+    table = pairs.assign(Mine=pairs.index / 2, remark="text").iloc[::-1]
+    table.to_csv(tmp_path / "mine.csv", sep=";", decimal=",", index=False)
+    by_table = evaluate_systems(**options, scores=tmp_path / "mine.csv")
+    assert by_table.own_scores == ["Mine"]
+    assert by_table.sentences["Mine"].tolist() == (pairs.index / 2).tolist()
+    with pytest.raises(InputError, match="'high' in the column 'Mine'"):
+        evaluate_systems(**options, scores=table.assign(Mine=["high", *range(199)]))
+
+
+def test_scorers_without_a_fit_say_that_the_score_is_j(generated, pairs):
+    found = evaluate_systems(generated.train, {"x": pairs}, scorers="local", mask="corpus")
+    assert found.sentences["score"].equals(found.sentences["j"]) and "score:j" in found.signature
+    assert any("not fitted to people" in warning for warning in found.warnings)
+
+
+def test_a_missing_model_is_an_error_and_nothing_takes_its_place(pivots, generated, tmp_path):
+    arguments = ["--train", generated.train, generated.cg, "--scorers", "local", "--out", tmp_path]
+    done = pivots("evaluate", *arguments, "--language-model", tmp_path / "absent")
+    assert done.status == 2 and "absent' cannot be loaded" in done.err
+    assert not list(tmp_path.iterdir())

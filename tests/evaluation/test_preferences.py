@@ -1,0 +1,90 @@
+"""From a blinded sheet to a new fit. The raters here are simulated."""
+
+import re
+from urllib.parse import unquote
+
+import pandas as pd
+import pytest
+
+from pivot_analysis.evaluation.answers import rater_agreement
+from pivot_analysis.evaluation.preferences import read_key
+
+
+@pytest.fixture
+def sampled(pivots, generated, tmp_path):
+    systems = [f"good={generated.human}", f"poor={generated.ca}"]
+    arguments = ["preferences", "sample", "--train", generated.train, *systems, "--pairs", 120]
+    assert pivots(*arguments, "--out", tmp_path).status == 0
+    assert "exists" in pivots(*arguments, "--out", tmp_path).err
+    return read_key(tmp_path / "key.json"), pd.read_csv(tmp_path / "sheet.csv")
+
+
+def test_the_sheet_is_blind_and_shuffled(sampled, tmp_path):
+    key, sheet = sampled
+    assert len(sheet) == sheet["source"].nunique() == 120 and (sheet["a"] != sheet["b"]).all()
+    assert 40 < (key["system_a"] == "good").sum() < 80
+    assert list(sheet) == ["id", "source", "target", "a", "b", "choice"]
+    assert "system" not in (tmp_path / "rate.html").read_text().replace("system-ui", "").replace(
+        "apple-system", ""
+    )
+
+
+def test_keys_answer_the_page(sampled, tmp_path, browser_dom):
+    typing = """<script>for (const key of ["a", "ArrowRight", "b", "Backspace", "t"])
+        document.dispatchEvent(new KeyboardEvent("keydown", {key}));</script></body>"""
+    page = tmp_path / "rate.html"
+    page.write_text(page.read_text().replace("</body>", typing))
+    dom = browser_dom(page)
+    saved = unquote(re.search(r'href="data:text/csv;charset=utf-8,([^"]*)"', dom)[1])
+    answers = [
+        f"{name},{choice},"
+        for name, choice in zip(sampled[0]["id"], ["a", "b", "tie"], strict=False)
+    ]
+    assert saved.split() == ["id,choice,rater", *answers] and "Pair 4 of 120" in dom
+
+
+def test_answers_are_read_back_and_refit(pivots, generated, sampled, tmp_path):
+    key, sheet = sampled
+    right = (key["system_a"] == "good").map({True: "a", False: "b"})
+    sheet.assign(choice=right).to_csv(tmp_path / "ann.csv", index=False)
+    sloppy = sheet.assign(choice=[" Tie"] * 12 + [""] * 20 + list(right[32:].str.upper()))
+    sloppy.rename(columns=str.title).to_excel(tmp_path / "ben.xlsx", index=False)
+    common = ["--train", generated.train, "--scorers", "local", "--json"]
+    files = [tmp_path / "ann.csv", tmp_path / "ben.xlsx", "--key", tmp_path / "key.json"]
+    found = pivots("preferences", "fit", *files, *common, "--out", tmp_path / "fit").json
+    assert (found["raters"], found["shared_pairs"]) == (2, 100)
+    assert found["agreement"]["value"] == pytest.approx(0.88)
+    assert found["wins"]["good"] > 0.9 and found["held_out"]["f"]["value"] > 0.8
+
+    using = ["evaluate", generated.cg, *common, "--fit", tmp_path / "fit/fit.json"]
+    assert not any("new corpus" in warning for warning in pivots(*using).json["warnings"])
+    assert "similarity recipe" in pivots(*using, "--mask", "corpus").err
+    pooling = ["--pool", tmp_path / "fit/preferences.json", "--out", tmp_path / "both"]
+    assert pivots("preferences", "fit", *files, *common, *pooling).status == 0
+    assert '"preferences": 416' in (tmp_path / "both/fit.json").read_text()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"choice": "maybe"}, "line 2: the choice 'maybe'"),
+        ({"choice": "a", "id": "p0"}, "not in the key"),
+        ({}, "no answers"),
+    ],
+)
+def test_bad_answers_are_located(pivots, sampled, tmp_path, change, message):
+    sampled[1].assign(**change).to_csv(tmp_path / "bad.csv", index=False)
+    done = pivots("preferences", "agreement", tmp_path / "bad.csv", "--key", tmp_path / "key.json")
+    assert done.status == 2 and message in done.err
+
+
+def test_krippendorffs_alpha():
+    # Ten pairs, four disagreements, 14 a and 6 b: 1 - 19 * 4 / (14 * 6).
+    answers = pd.DataFrame(
+        {
+            "rater": list("x" * 10 + "y" * 10),
+            "id": [*range(10)] * 2,
+            "choice": list("abaaaaaaba" + "bbbaabaaaa"),
+        }
+    )
+    assert rater_agreement(answers)["alpha"]["value"] == pytest.approx(1 - 76 / 84)

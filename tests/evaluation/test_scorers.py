@@ -1,0 +1,117 @@
+"""Language models, vectors and pretrained networks. The networks here are tiny and random."""
+
+import gzip
+import struct
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from tokenizers import Tokenizer, models, pre_tokenizers
+
+from pivot_analysis import InputError
+from pivot_analysis.data.encoder import Encoder
+from pivot_analysis.evaluation import networks, plan
+from pivot_analysis.evaluation.cache import ScoreCache
+from pivot_analysis.evaluation.hub import ModelUnavailableError, fetch_models
+from pivot_analysis.evaluation.ngram_lm import NgramLanguageModel
+from pivot_analysis.evaluation.pretrained import PretrainedLanguageModel, SentenceEncoder
+from pivot_analysis.evaluation.vector_files import read_vectors
+from pivot_analysis.evaluation.vectors import WordVectors
+
+WORDS = ["<s>", "<unk>", "The", "food", "was", "good", "bad", "very", "so", "not"]
+TEXTS = ["the food was good", "the food was very very bad", "good", "the food"]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    path = tmp_path_factory.mktemp("model")
+    tokenizer = Tokenizer(models.WordLevel({w: i for i, w in enumerate(WORDS)}, "<unk>"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    special = {"bos_token": "<s>", "pad_token": "<s>", "unk_token": "<unk>"}
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **special).save_pretrained(
+        path
+    )
+    torch.manual_seed(0)
+    size = {"n_embd": 16, "n_layer": 1, "n_head": 2, "bos_token_id": 0, "eos_token_id": 0}
+    config = transformers.GPT2Config(vocab_size=len(WORDS), initializer_range=0.5, **size)
+    transformers.GPT2LMHeadModel(config).save_pretrained(path)
+    return path
+
+
+def test_perplexity_is_that_of_the_models_own_loss(folder):
+    loss, tokens = PretrainedLanguageModel(str(folder), None).losses(TEXTS)
+    model = transformers.AutoModelForCausalLM.from_pretrained(folder).eval()
+    ids = torch.tensor([[0, 2, 3, 4, 7, 7, 6]])
+    assert tokens.tolist() == [4, 6, 1, 2]
+    assert loss[1] / 6 == pytest.approx(model(ids, labels=ids).loss.item(), rel=1e-4)
+
+
+def test_a_vector_does_not_depend_on_its_batch(folder):
+    together = SentenceEncoder(str(folder), None).embed(TEXTS)
+    alone = SentenceEncoder(str(folder), None).embed(TEXTS[3:])
+    assert together[3] == pytest.approx(alone[0], abs=1e-5)
+
+
+def test_batches_hold_like_lengths():
+    assert list(networks.length_batches([9, 2, 8, 2, 3], tokens=18)) == [[1, 3, 4], [2, 0]]
+
+
+def test_each_distinct_sentence_is_scored_once_ever(tmp_path):
+    seen = []
+
+    def compute(texts):
+        seen.extend(texts)
+        return [np.array([len(text)]) for text in texts]
+
+    for texts in (["aa", "b", "aa"], ["b", "ccc"]):
+        assert ScoreCache(tmp_path, "recipe").fetch(texts, compute) == [len(t) for t in texts]
+    assert seen == ["aa", "b", "ccc"]
+    next(tmp_path.iterdir()).write_bytes(b"damaged" * 99)
+    assert ScoreCache(tmp_path, "recipe").fetch(["b"], compute) == [1]
+
+
+def test_a_model_that_cannot_be_loaded_is_reported(folder, tmp_path):
+    (tmp_path / "config.json").write_text("{}")
+    (tmp_path / "pytorch_model.bin").touch()
+    with pytest.raises(ModelUnavailableError, match="pickled weights are not read"):
+        SentenceEncoder(str(tmp_path), None)
+    record = tmp_path / "models.json"
+    assert "no such folder" in fetch_models([str(folder), "./absent"], record)[0]
+    assert "./absent" in plan.closing_message([record])
+    assert plan.forget_failures([record]) and not record.exists()
+
+
+def test_the_corpus_model_is_a_distribution_and_prefers_order():
+    encoder = Encoder("whitespace")
+    sentences = encoder.encode(["a b c", "a b d", "b c", "d a"] * 3)
+    model = NgramLanguageModel(sentences, encoder.words.to_pylist())
+    loss, tokens = model.losses(["a b c", "c b a", "x y z"])
+    assert loss[0] < loss[1] < loss[2] and tokens.tolist() == [4, 4, 4]
+    texts = [""]
+    for length in range(5):
+        texts += [f"{t} {w}" for t in texts if len(t.split()) == length for w in "abcd"]
+    assert 0.9 < np.exp(-model.losses(texts)[0]).sum() <= 1
+
+
+VECTOR_FILES = {
+    "glove": b"a 1 0\nb 0 1\n",
+    "word2vec": b"2 2\r\nA 1 0\r\nb 0 1\r\n",
+    "binary": b"2 2\na " + struct.pack("<2f", 1, 0) + b"\nb " + struct.pack("<2f", 0, 1),
+    "gzip": gzip.compress(b"a 1 0\nb 0 1\n", mtime=0),
+}
+
+
+@pytest.mark.parametrize("name", VECTOR_FILES)
+def test_vectors_are_weighted_by_idf(tmp_path, name):
+    (tmp_path / name).write_bytes(VECTOR_FILES[name])
+    encoder = Encoder("whitespace")
+    sentences = encoder.encode(["a b", "a", "c", "c"])
+    vectors = WordVectors(sentences, encoder.words.to_pylist(), tmp_path / name)
+    assert vectors.embed(["a b"])[0] == pytest.approx(np.array([1, 2]) / 5**0.5)
+
+
+def test_a_damaged_vector_file_names_its_line(tmp_path):
+    (tmp_path / "vectors").write_text("a 1 0\nb 0\n")
+    with pytest.raises(InputError, match="line 2"):
+        read_vectors(tmp_path / "vectors")

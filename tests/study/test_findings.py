@@ -1,0 +1,41 @@
+"""Findings are computed from results, so other results change them."""
+
+import pandas as pd
+import pytest
+
+from pivot_analysis.data.editions import choose_edition
+from pivot_analysis.data.prepare import prepare
+from pivot_analysis.data.sources import Sources
+from pivot_analysis.data.stop_words import get_stop_words
+from pivot_analysis.pivots.stage import Miner
+from pivot_analysis.study.controls import label_leak
+from pivot_analysis.study.findings import finding_tables
+from pivot_analysis.study.results import Results
+
+
+def outcomes(**tables):
+    frames = {name: pd.DataFrame(rows) for name, rows in tables.items()}
+    return finding_tables(Results({}, frames))[0].set_index("finding")["outcome"]
+
+
+def test_without_results_nothing_is_found():
+    assert outcomes().tolist() == ["no data"] * 8
+
+
+@pytest.mark.parametrize(("significant", "outcome"), [(0, "found"), (500, "not found")])
+def test_shuffled_labels(significant, outcome):
+    row = {"dataset": "x", "protocol": "paper", "labels": "shuffled", "p0": 0.7, "pivots": 900}
+    rows = [row | {"f0": f0, "significant": significant} for f0 in (1, 10, 100)]
+    assert outcomes(shuffled=rows)[7] == outcome
+
+
+def test_the_label_token_brings_politics_to_its_published_accuracy(mirror, tmp_path):
+    sources = Sources(cache=tmp_path, mirror=mirror, offline=True)
+    corpus = prepare(choose_edition("politics", {"edition": "reduced"}, sources), {}, sources)
+    miner = Miner(
+        {"p0": [], "f0": [], "released": {}}, get_stop_words("authors", sources)["words"], 0
+    )
+    leak = label_leak(miner, corpus).assign(dataset="politics")
+    assert leak["top_bar"].tolist() == pytest.approx([0.69, 1.0], abs=0.01)
+    assert outcomes(leak=leak)[4] == "found"
+    assert outcomes(leak=leak.assign(dev_accuracy=0.9))[4] == "not found"

@@ -1,0 +1,97 @@
+"""Verdicts, claims and correlations, on results that are made up for the test."""
+
+import pandas as pd
+import pytest
+
+from pivot_analysis.study import claims
+from pivot_analysis.study.correlation import correlate, correlation_points, correlations
+from pivot_analysis.study.published_values import published_values
+from pivot_analysis.study.results import Results
+from pivot_analysis.study.verdicts import _verdict, agrees, verdict_table
+
+KEY = {"item": "table2", "dataset": "yelp", "system": "cnn", "metric": "test_accuracy"}
+
+
+def results(kind, accuracy):
+    record = {"available": True, "edition": kind, "kind": kind}
+    row = {"dataset": "yelp", "system": "cnn", "protocol": "", "split": "test", "subset": "all"}
+    row |= {"value": accuracy, "low": accuracy - 0.002, "high": accuracy + 0.002}
+    return Results({"yelp": record}, {"accuracy": pd.DataFrame([row])})
+
+
+@pytest.mark.parametrize(
+    ("kind", "accuracy", "verdict", "note"),
+    [
+        ("full", 0.9300, "reproduced", "inside"),
+        ("full", 0.9390, "reproduced", "outside"),
+        ("full", 0.9400, "differs", "outside"),
+        ("reduced", 0.9296, "indicative", "not the paper's data"),
+        ("stand-in", 0.5, "indicative", "stand-in"),
+        ("user", 0.9296, "indicative", "own data"),
+    ],
+)
+def test_only_the_papers_data_confirms_or_refutes(kind, accuracy, verdict, note):
+    row = _verdict(results(kind, accuracy), {**KEY, "published": 92.96}, "")
+    assert (row["verdict"], row["edition"]) == (verdict, kind) and note in row["note"]
+
+
+@pytest.mark.parametrize(
+    ("item", "published", "inside", "outside"),
+    [
+        ("table1", 554_000, 554_997, 555_000),
+        ("table1", 10_000_000, 10_900_000, 9_999_999),
+        ("table3", 8.89, 8.894, 8.9),
+        ("figure5", 0.5, 0.52, 0.521),
+    ],
+)
+def test_tolerances(item, published, inside, outside):
+    assert agrees(item, "", published, inside) and not agrees(item, "", published, outside)
+
+
+def test_every_published_value_has_a_row_and_none_stands_in_for_a_measurement():
+    table = verdict_table(
+        Results({"yelp": {"available": False, "edition": "", "reason": "why"}}, {})
+    )
+    assert len(published_values()) == 151 + 80 == len(table.groupby(list(KEY)))
+    assert set(table["verdict"]) == {"not measured"} and table["measured"].isna().all()
+    assert table.loc[table["dataset"] == "yelp", "note"].str.endswith("why").all()
+
+
+def test_figure_3_from_the_published_accuracies():
+    table = correlations(correlation_points(Results({}, {})).query("classifier != 'logistic'"))
+    pivot, cnn = table[table["scope"] == "headline"].to_dict("records")
+    assert (pivot["points"], pivot["p_by_dataset"]) == (18, 904 / 40320)
+    assert (pivot["r"], pivot["p"]) == (
+        pytest.approx(0.649, abs=5e-4),
+        pytest.approx(0.0036, abs=5e-5),
+    )
+    assert (pivot["r_of_means"], cnn["r_of_means"]) == pytest.approx((0.775, 0.936), abs=5e-4)
+
+
+def test_stand_ins_stay_out_of_the_headline():
+    points = pd.DataFrame(
+        {"dataset": list("abcd"), "accuracy": [1, 2, 3, 4], "success": [1, 2, 3, -9]}
+    )
+    points = points.assign(
+        kind=["full"] * 3 + ["stand-in"], rates="", accuracies="", classifier="", protocol=""
+    )
+    found = correlations(points).set_index("scope")["r"]
+    assert found["headline"] == pytest.approx(1) and found["all"] == correlate(points)["r"] < 0
+
+
+@pytest.mark.parametrize(
+    ("kinds", "holds", "outcome", "verdict"),
+    [
+        (["full", "full"], [True, True], "holds", "reproduced"),
+        (["full", "full"], [True, False], "holds in part", "differs"),
+        (["full", "reduced"], [False, False], "does not hold", "indicative"),
+        (["full", "stand-in"], [True, False], "holds", "reproduced"),
+    ],
+)
+def test_a_claim_can_fail(kinds, holds, outcome, verdict):
+    cases = pd.DataFrame({"claim": 1, "protocol": "paper", "kind": kinds, "holds": holds})
+    table = claims.claim_table(cases)
+    assert table[["outcome", "verdict"]].to_numpy().tolist() == [
+        [outcome, verdict],
+        *[["no data", "not measured"]] * 2,
+    ]
