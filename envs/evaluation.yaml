@@ -2,10 +2,10 @@
 channels: [conda-forge]
 dependencies:
   - python >=3.11,<3.14
-  - filelock >=3.13,<5
   - huggingface_hub >=0.25,<3
   - levenshtein >=0.26,<0.29
   - numpy >=2.0,<3
+  - openpyxl >=3.1,<4
   - pandas >=2.2,<4
   - pyarrow >=17,<28
   - pytorch-cpu >=2.4,<2.14

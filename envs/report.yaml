@@ -3,6 +3,7 @@ channels: [conda-forge]
 dependencies:
   - python >=3.11,<3.14
   - jinja2 >=3.1,<4
+  - levenshtein >=0.26,<0.29
   - markupsafe >=2.1,<4
   - matplotlib-base >=3.9,<4
   - numpy >=2.0,<3

@@ -8,6 +8,7 @@
 import os
 
 from pivot_analysis.data import editions
+from pivot_analysis.data.records import read_record
 from pivot_analysis.data.sources import RUN_VARIABLE, Sources, new_run_id
 from pivot_analysis.workflow import data as data_stage
 
@@ -43,7 +44,7 @@ def edition_files(datasets):
 
 def edition_record(dataset):
     """What the checkpoint chose. For use in input functions."""
-    return editions.read_record(checkpoints.edition.get(dataset=dataset).output[0])
+    return read_record(checkpoints.edition.get(dataset=dataset).output[0])
 
 
 def is_available(dataset):

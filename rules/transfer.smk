@@ -8,11 +8,12 @@
 # the next attempt resumes from it.
 
 from pivot_analysis.transfer import plan as transfer_plan
+from pivot_analysis.workflow.transfer import trained_datasets
 
 RUN_FOLDER = RESULTS / "transfer/{dataset}/{run}"
 
 with config_errors():
-    TRANSFER_DATASETS = transfer_plan.trained_datasets(config)
+    TRANSFER_DATASETS = trained_datasets(config)
 
 
 def transfer_config(dataset):

@@ -1,8 +1,9 @@
 from pivot_analysis.workflow.job import announce, logged
 
 with logged(snakemake):
-    from pivot_analysis.data.editions import choose_edition, held_record, write_record
+    from pivot_analysis.data.editions import choose_edition
     from pivot_analysis.data.notices import describe_choice
+    from pivot_analysis.data.records import held_record, write_record
     from pivot_analysis.data.sources import Sources
 
     path, params = snakemake.output.record, snakemake.params

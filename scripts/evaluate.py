@@ -1,12 +1,12 @@
 from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
-    from pivot_analysis.data.sources import Sources
     from pivot_analysis.evaluation.plan import scorer_settings
+    from pivot_analysis.evaluation.settings import default_cache
     from pivot_analysis.evaluation.stage import evaluate_dataset
 
     inputs, params = snakemake.input, snakemake.params
-    cache = Sources.from_config(snakemake.config).cache / "scores"
+    cache = default_cache(snakemake.config["cache"])
     evaluate_dataset(
         inputs.corpus,
         inputs.pairs,

@@ -1,8 +1,8 @@
 from pivot_analysis.workflow.job import announce, logged
 
 with logged(snakemake):
-    from pivot_analysis.data.editions import read_record
     from pivot_analysis.data.prepare import prepare
+    from pivot_analysis.data.records import read_record
     from pivot_analysis.data.sources import Sources
 
     record, params = read_record(snakemake.input.record), snakemake.params

@@ -2,9 +2,9 @@ from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
     from pivot_analysis.data.corpus import Corpus
-    from pivot_analysis.data.editions import read_record
+    from pivot_analysis.data.records import read_record, write_systems
     from pivot_analysis.data.sources import Sources
-    from pivot_analysis.data.systems import collect_systems, write_systems
+    from pivot_analysis.data.systems import collect_systems
     from pivot_analysis.files import write_frame
 
     pairs, systems = collect_systems(

@@ -6,8 +6,9 @@ import shutil
 
 import pytest
 
-from pivot_analysis.data import editions, notices
+from pivot_analysis.data import notices
 from pivot_analysis.data.editions import choose_edition, ranked_editions, refresh_edition
+from pivot_analysis.data.records import read_record, write_record
 from pivot_analysis.data.registry import CATALOG, Registry, Remote, expand, load_registry
 from pivot_analysis.data.sources import Sources
 from pivot_analysis.data.stop_words import get_stop_words, strings_in_pickle
@@ -109,9 +110,9 @@ def test_a_held_edition_lasts_until_a_refresh_or_a_pin(world):
     assert choose_edition("toy", {"edition": "full"}, better, held)["edition"] == "full"
 
     path = world.root / "toy.json"
-    editions.write_record(path, held)
+    write_record(path, held)
     assert refresh_edition(path, "toy", {}, better)[1]
-    assert editions.read_record(path)["edition"] == "full"
+    assert read_record(path)["edition"] == "full"
     written = path.stat().st_mtime_ns
     assert not refresh_edition(path, "toy", {}, better)[1]
     assert path.stat().st_mtime_ns == written

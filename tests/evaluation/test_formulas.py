@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 from pivot_analysis import PUBLISHED_T, InputError, g_score, j_score
 from pivot_analysis.evaluation import fitting
 from pivot_analysis.evaluation.fit_file import _SHIPPED, AggregateFit
-from pivot_analysis.evaluation.formulas import N_WEIGHTS, f_score
-from pivot_analysis.evaluation.scorers import ASPECTS
+from pivot_analysis.evaluation.formulas import ASPECTS, N_WEIGHTS, f_score
 from pivot_analysis.evaluation.style import intensity
 
 # Acc, Sim and PP of Pang and Gimpel's (2019) models, and the G that follows from them.

@@ -9,6 +9,7 @@ from pivot_analysis.data.editions import choose_edition
 from pivot_analysis.data.sources import Sources
 from pivot_analysis.data.systems import collect_systems
 from pivot_analysis.evaluation import agreement, ratings
+from pivot_analysis.evaluation.fetch_ratings import fetch_ratings
 from pivot_analysis.evaluation.stage import sample_sources
 from pivot_analysis.files import read_frame, write_frame
 
@@ -19,7 +20,7 @@ def test_yelp_ratings_give_the_known_success_rates(mirror, tmp_path):
     write_frame(
         tmp_path / "pairs", collect_systems(record, {}, ["negative", "positive"], sources)[0]
     )
-    assert ratings.fetch_ratings("yelp", tmp_path / "pairs", sources, tmp_path / "out") == []
+    assert fetch_ratings("yelp", tmp_path / "pairs", sources, tmp_path / "out") == []
     table = read_frame(tmp_path / "out")
     assert table["study"].value_counts().to_dict() == {"Li": 3200, "Mir": 2928}
     assert not any("worker" in column.lower() for column in table)

@@ -13,6 +13,7 @@ from pivot_analysis.transfer import plan
 from pivot_analysis.transfer.selection import Scorer, Scores, choose, failures
 from pivot_analysis.transfer.settings import MODELS, SIZES, get_settings
 from pivot_analysis.workflow.config import check_config
+from pivot_analysis.workflow.transfer import trained_datasets
 
 ROOT = Path(__file__).parents[2]
 
@@ -58,17 +59,17 @@ def test_every_setting_is_in_the_schema_and_the_manual(config, size):
 
 def test_own_corpora_are_trained_on_beside_the_papers(config):
     config["datasets"]["mine"] = {"path": "mine.csv"}
-    assert plan.trained_datasets(config) == ["yelp", "amazon", "gender", "mine"]
-    assert plan.trained_datasets(config | {"include": "caption,yelp"}) == ["yelp"]
+    assert trained_datasets(config) == ["yelp", "amazon", "gender", "mine"]
+    assert trained_datasets(config | {"include": "caption,yelp"}) == ["yelp"]
     config["transfer"]["datasets"] = ["yepl"]
     with pytest.raises(InputError, match="Did you mean 'yelp'"):
-        plan.trained_datasets(config)
+        trained_datasets(config)
 
 
 def test_contradictory_settings_stop_the_workflow_at_its_start(config):
     config["datasets"]["gender"] = {"transfer": {"ca": {"epochs": 2, "warmup_epochs": 2}}}
     with pytest.raises(InputError, match=r"less than epochs \(2\)"):
-        plan.trained_datasets(config)
+        trained_datasets(config)
 
 
 def test_the_ablation_follows_ca_and_not_cg():

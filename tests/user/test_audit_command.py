@@ -80,9 +80,9 @@ def train(real_file):
         "text": [
             line
             for k in (0, 1)
-            for line in real_file(dataset.format(k)).read_text().splitlines()[:1000]
+            for line in real_file(dataset.format(k)).read_text().splitlines()[:900]
         ],
-        "label": ["negative"] * 1000 + ["positive"] * 1000,
+        "label": ["negative"] * 900 + ["positive"] * 900,
     }
 
 

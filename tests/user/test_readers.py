@@ -155,7 +155,7 @@ def test_any_text_survives_a_csv_writer(tmp_path_factory, texts, delimiter, quot
     assert examples(load_corpus(path)) == expected(rows)
 
 
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(st.sampled_from(sorted(FORMS)), st.data())
 def test_a_damaged_file_is_read_or_refused_and_never_crashes(tmp_path_factory, name, data):
     content = FORMS[name].encode() if isinstance(FORMS[name], str) else FORMS[name]

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.data.systems import COLUMNS, read_systems, write_systems
+from pivot_analysis.data.records import PAIR_COLUMNS, read_systems, write_systems
 from pivot_analysis.files import StrPath, read_frame, write_frame
 from pivot_analysis.transfer.results import read_outputs
 
@@ -32,7 +32,7 @@ def collect_pairs(
     pairs_path: StrPath,
     systems_path: StrPath,
 ) -> None:
-    """`trained` maps `cg` and `ca` to the outputs of our runs, which become "CG (ours)" and so on."""
+    """`trained` maps `cg` and `ca` to the outputs of our runs, "CG (ours)" and "CA (ours)"."""
     frames, systems = [read_frame(released)], read_systems(released_systems)
     for model, path in trained.items():
         name = f"{model.upper()} (ours)"
@@ -42,6 +42,6 @@ def collect_pairs(
     frames.append(read_frame(swap))
     for name, frame in frames[-1].groupby("system"):
         systems[str(name)] = _described("baseline", None, "built by this workflow", len(frame))
-    aligned = [frame.reindex(columns=COLUMNS).astype("string") for frame in frames]
+    aligned = [frame.reindex(columns=PAIR_COLUMNS).astype("string") for frame in frames]
     write_frame(pairs_path, pd.concat(aligned, ignore_index=True))
     write_systems(systems_path, systems)

@@ -15,15 +15,14 @@ import pandas as pd
 from pivot_analysis.data.readers.notes import Notes, plural, quoted
 from pivot_analysis.data.readers.outputs import PairColumns, TextFile, read_texts
 from pivot_analysis.data.readers.targets import ClassMatcher
+from pivot_analysis.data.records import PAIR_COLUMNS
 from pivot_analysis.data.tokenize import normalize
 from pivot_analysis.errors import InputError
-
-COLUMNS = ["system", "source", "output", "target", "source_class", "id"]
 
 
 @dataclass(frozen=True)
 class LoadedSystem:
-    """A system's pairs in input order, with the columns of `COLUMNS`. Unknown classes are null."""
+    """A system's pairs in input order, with the `PAIR_COLUMNS`. Unknown classes are null."""
 
     name: str
     pairs: pd.DataFrame
@@ -68,7 +67,7 @@ def load_system(
     if len(files) != len(tests) or all({"source", "id"} & set(file.frame) for file in files):
         files, tests = [_concat(files)], [_concat(tests)] if tests else []
     parts = [_pair(name, file, tests[i] if tests else None, notes) for i, file in enumerate(files)]
-    pairs = pd.concat(parts, ignore_index=True).reindex(columns=COLUMNS).astype(object)
+    pairs = pd.concat(parts, ignore_index=True).reindex(columns=PAIR_COLUMNS).astype(object)
     if pairs.empty:
         raise InputError(f"{files[0].name}: has no pairs with a source. Check the export.")
     if target is not None:

@@ -16,7 +16,7 @@ from pivot_analysis.audit.examples import pair_examples
 from pivot_analysis.audit.sensitivity import sweep, totals_by_system
 from pivot_analysis.audit.summary import SystemAudit, audit_pairs, control_rows
 from pivot_analysis.data.corpus import Corpus
-from pivot_analysis.data.systems import read_systems
+from pivot_analysis.data.records import read_systems
 from pivot_analysis.data.tokenize import normalize
 from pivot_analysis.files import StrPath, atomic_path, read_frame, write_frame
 from pivot_analysis.pivots.protocol import PROTOCOLS, Protocol

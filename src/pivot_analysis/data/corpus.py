@@ -102,7 +102,7 @@ class Corpus:
 
     def final_train(self) -> Split:
         """What a tuned model is fitted on: train, with dev back in place if it was cut from it."""
-        if not self.meta.get("refit"):
+        if not self.meta.get("refit") or not len(self.dev):
             return self.train
         both = Split.concat([self.train, self.dev])
         if len(self.meta.get("dev_rows", ())) != len(self.dev):

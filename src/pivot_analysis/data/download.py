@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import inspect
 import shutil
 import threading
 from contextlib import suppress
 from pathlib import Path
 from time import sleep
+from typing import Any
 from urllib.parse import urlsplit
 
 import requests
@@ -73,22 +75,17 @@ class Network:
 
         faults = (DownloadError, requests.RequestException)
         timeout = (self._sources.connect_timeout, self._sources.read_timeout)
-        retries = self._sources.retries
+        wanted = {"use_cookies": False, "timeout": timeout, "retries": self._sources.retries}
+        # Before version 7, which conda-forge may lack, gdown has no time-outs and no retries.
+        known = inspect.signature(gdown.download).parameters
+        options: dict[str, Any] = {key: value for key, value in wanted.items() if key in known}
         try:
             try:
-                gdown.download(
-                    archive.url, str(target), use_cookies=False, timeout=timeout, retries=retries
-                )
+                gdown.download(archive.url, str(target), **options)
             except faults:
                 if archive.folder_url is None:
                     raise
-                gdown.download_folder(
-                    archive.folder_url,
-                    output=str(target),
-                    use_cookies=False,
-                    timeout=timeout,
-                    retries=retries,
-                )
+                gdown.download_folder(archive.folder_url, output=str(target), **options)
         except faults as error:
             shutil.rmtree(target, ignore_errors=True)
             detail = " ".join(str(error).split())[:160]

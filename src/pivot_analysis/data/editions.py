@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pivot_analysis.data.checksums import sha256
+from pivot_analysis.data.records import Record, held_record, write_record
 from pivot_analysis.data.registry import (
     KINDS,
     NO_LICENCE,
@@ -22,11 +23,9 @@ from pivot_analysis.data.registry import (
 from pivot_analysis.data.sources import Sources, Unavailable
 from pivot_analysis.data.store import Paths, Store
 from pivot_analysis.errors import InputError, PivotError
-from pivot_analysis.files import StrPath, read_versioned, write_versioned
+from pivot_analysis.files import StrPath
 
-FORMAT_VERSION = 1
 UNAVAILABLE = "unavailable"
-Record = dict[str, Any]
 CHOICE_KEYS = ("edition", "path", "synthetic", "offensive", "title", "about", "credit")
 """The settings of a dataset that go into its record."""
 READER_KEYS = (
@@ -41,22 +40,6 @@ READER_KEYS = (
 """The settings of a user's own dataset that are passed to `load_corpus`."""
 
 _UNITS = {"K": 1_000, "M": 1_000_000}
-
-
-def read_record(path: StrPath) -> Record:
-    return read_versioned(path, "edition", FORMAT_VERSION)
-
-
-def write_record(path: StrPath, record: Mapping[str, Any]) -> None:
-    write_versioned(path, "edition", FORMAT_VERSION, record)
-
-
-def held_record(path: StrPath) -> Record | None:
-    """The record at `path`, or None if there is none that can be read."""
-    try:
-        return read_record(path)
-    except InputError:
-        return None
 
 
 def archive_of(edition: Entry, registry: Registry) -> Archive | None:

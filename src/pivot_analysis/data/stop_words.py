@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import pickletools
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from pivot_analysis.data.records import read_stop_word_record, write_stop_words
 from pivot_analysis.data.sources import Sources, Unavailable
 from pivot_analysis.data.store import Store
-from pivot_analysis.files import StrPath, read_versioned, write_versioned
-
-FORMAT_VERSION = 1
+from pivot_analysis.files import StrPath
 
 # The authors' code joins its list with NLTK's English one, which adds these.
 _FROM_NLTK = """
@@ -47,21 +45,6 @@ def get_stop_words(source: str, sources: Sources) -> dict[str, Any]:
         return own | {"available": False, "reason": str(error)}
     words = sorted({*strings_in_pickle(path), *_FROM_NLTK.split()})
     return own | {"source": "authors", "words": words}
-
-
-def write_stop_words(path: StrPath, record: Mapping[str, Any]) -> None:
-    write_versioned(path, "stop-words", FORMAT_VERSION, record)
-
-
-def read_stop_word_record(path: StrPath) -> dict[str, Any]:
-    """`words`, their `source`, whether the list asked for was `available`, and if not why."""
-    return read_versioned(path, "stop-words", FORMAT_VERSION)
-
-
-def read_stop_words(path: StrPath) -> tuple[list[str], bool]:
-    """The words, and whether they are the authors' list."""
-    record = read_stop_word_record(path)
-    return record["words"], record["source"] == "authors"
 
 
 def refresh_stop_words(path: StrPath, sources: Sources) -> bool:

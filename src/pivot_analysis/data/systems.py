@@ -9,16 +9,13 @@ from typing import Any
 
 import pandas as pd
 
+from pivot_analysis.data.records import PAIR_COLUMNS, Described
 from pivot_analysis.data.registry import Entry, expand, references
 from pivot_analysis.data.sources import Sources, Unavailable
 from pivot_analysis.data.store import Paths, Store
 from pivot_analysis.data.textfiles import decode_labels, read_lines, read_rows, unescape
 from pivot_analysis.errors import InputError, PivotError
-from pivot_analysis.files import StrPath, read_versioned, write_versioned
 
-FORMAT_VERSION = 1
-COLUMNS = ["system", "source", "output", "target", "source_class", "id"]
-Described = dict[str, dict[str, Any]]
 _PAIRING_KEYS = (
     "target",
     "labels",
@@ -68,17 +65,11 @@ def collect_systems(
 
     for name, frame in frames.items():
         described[name]["pairs"] = len(frame)
-    named = [frame.assign(system=name).reindex(columns=COLUMNS) for name, frame in frames.items()]
-    parts = [frame.astype("string") for frame in named or [pd.DataFrame(columns=COLUMNS)]]
+    named = [
+        frame.assign(system=name).reindex(columns=PAIR_COLUMNS) for name, frame in frames.items()
+    ]
+    parts = [frame.astype("string") for frame in named or [pd.DataFrame(columns=PAIR_COLUMNS)]]
     return pd.concat(parts, ignore_index=True), described
-
-
-def write_systems(path: StrPath, described: Described) -> None:
-    write_versioned(path, "systems", FORMAT_VERSION, {"systems": described})
-
-
-def read_systems(path: StrPath) -> Described:
-    return read_versioned(path, "systems", FORMAT_VERSION)["systems"]
 
 
 def _describe(declared: Mapping[str, Any], kind: str, credit: str | None) -> dict[str, Any]:

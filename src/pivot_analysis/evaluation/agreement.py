@@ -13,8 +13,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from pivot_analysis.evaluation import fitting, ratings
-from pivot_analysis.evaluation.formulas import PUBLISHED_T, g_score
-from pivot_analysis.evaluation.scorers import ASPECTS
+from pivot_analysis.evaluation.formulas import ASPECTS, PUBLISHED_T, g_score
 from pivot_analysis.stats import RESAMPLES, Estimate, bootstrap_sums, pearson, percentile_interval
 
 UNIVERSAL = "universal"

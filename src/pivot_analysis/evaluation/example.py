@@ -57,6 +57,8 @@ def score_example(settings: Settings) -> pd.DataFrame:
     """Each rewrite's similarity under each mask, its content retention and its score."""
     wording = [word for slot in _STYLE_SLOTS for side in _SLOTS[slot] for word in side.split()]
     settings = replace(settings, style_words=wording, protected=None, mask="none", vectors=None)
+    general = "pretrained" if settings.scorers == "sentiment" else settings.scorers
+    settings = replace(settings, scorers=general, style_model=None)
     pairs = pd.DataFrame({"rewrite": list(REWRITES), "output": list(REWRITES.values())})
     pairs = pairs.assign(source=SOURCE, target="modern")
     corpus = constructed_corpus()

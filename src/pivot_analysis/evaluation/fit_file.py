@@ -9,8 +9,7 @@ import pandas as pd
 
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation import fitting
-from pivot_analysis.evaluation.formulas import N_WEIGHTS, f_score, g_score
-from pivot_analysis.evaluation.scorers import ASPECTS
+from pivot_analysis.evaluation.formulas import ASPECTS, N_WEIGHTS, f_score, g_score
 from pivot_analysis.files import StrPath, read_versioned, write_versioned
 
 FORMAT, FORMAT_VERSION = "aggregate fit", 1

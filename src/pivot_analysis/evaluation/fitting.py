@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
-from pivot_analysis.evaluation.formulas import N_WEIGHTS, f_score, g_score, ramps
-from pivot_analysis.evaluation.scorers import ASPECTS
+from pivot_analysis.evaluation.formulas import ASPECTS, N_WEIGHTS, f_score, g_score, ramps
 from pivot_analysis.stats import Estimate, ratio_interval
 
 FOLDS = 5

@@ -6,6 +6,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
+ASPECTS = ["scaled_style", "scaled_sim", "scaled_pp"]
+"""The columns that are A, B and C of the aggregates."""
 PUBLISHED_T = (63.0, 71.0, 97.0, -37.0)
 """Pang and Gimpel's parameters. They belong to their classifier, vectors and language model."""
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.evaluation.leaderboard import COPY, RANDOM
+from pivot_analysis.evaluation.plan import COPY, RANDOM
 from pivot_analysis.evaluation.ratings import MIR
 
 COLUMNS = ["goal", "measure", "value", "low", "high", "target", "met"]

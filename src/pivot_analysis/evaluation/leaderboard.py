@@ -10,11 +10,11 @@ import pandas as pd
 
 from pivot_analysis.data.tokenize import normalize
 from pivot_analysis.evaluation.corpus_models import Sample
+from pivot_analysis.evaluation.plan import COPY, RANDOM
 from pivot_analysis.evaluation.retention import KINDS
 from pivot_analysis.evaluation.similarity import corpus_bleu
 from pivot_analysis.stats import bootstrap_sums, holm, paired_mean_tests, percentile_interval
 
-COPY, RANDOM = "Copy (control)", "Random (control)"
 COMPARED = ("score", "acc", "sim")
 _MEANS = (
     *("score", "acc", "sim", "intensity", "g", "j", "fluent", "chrf", "sim_encoder"),

@@ -14,6 +14,7 @@ from pivot_analysis.evaluation.hub import Model, ModelUnavailableError
 _BATCH_TOKENS = 2048
 _TREE_NODES = 256  # attention is quadratic in this; matrix products want it large
 _LOGIT_ROWS = 256
+_HEAD_WORDS = 1024
 _MAX_TOKENS = 512
 
 
@@ -155,16 +156,19 @@ class CausalNetwork(_Network):
             if parent >= 0:
                 visible[node] |= visible[parent]
         mask = np.where(visible, 0, np.finfo(np.float32).min).astype(np.float32)
-        logits = self.network(
+        states = self.network.base_model(
             input_ids=self._tensor([[token for _, token in nodes]]),
             position_ids=self._tensor(visible.sum(1)[None] - 1),
             attention_mask=self._tensor(mask[None, None]),
             use_cache=False,
-        ).logits[0]
+        ).last_hidden_state[0]
         at = self._tensor([node for path in paths.values() for node in path])
-        picked = logits[at, self._tensor([token for row in paths for token in ids[row][1:]])]
-        peak = logits.amax(1)
-        total = logits.sub_(peak[:, None]).exp_().sum(1).log_() + peak  # logsumexp, in place
+        following = self._tensor([token for row in paths for token in ids[row][1:]])
+        head = self.network.get_output_embeddings().weight
+        picked = (states[at] * head[following]).sum(1)
+        # In blocks of words that fit the processor's cache.
+        blocks = [(states @ block.T).logsumexp(1) for block in head.split(_HEAD_WORDS)]
+        total = torch.stack(blocks).logsumexp(0)
         ends = np.cumsum([len(path) for path in paths.values()])[:-1]
         return dict(zip(paths, np.split((total[at] - picked).cpu().numpy(), ends), strict=True))
 
@@ -172,7 +176,7 @@ class CausalNetwork(_Network):
         probe = [[self.start, *row] for row in ([5, 6, 7, 8], [5, 6, 9, 7, 8], [7, 5, 6])]
         try:
             merged = np.concatenate(self.by_trees(probe))
-        except (RuntimeError, TypeError, ValueError):
+        except (AttributeError, RuntimeError, TypeError, ValueError):
             return False
         return bool(np.allclose(merged, np.concatenate(self.by_batches(probe)), atol=2e-3))
 

@@ -10,6 +10,7 @@ from pivot_analysis.evaluation.settings import SCORER_SETS, Settings
 from pivot_analysis.files import StrPath, read_versioned, write_versioned
 
 Section = Mapping[str, Any]
+COPY, RANDOM = "Copy (control)", "Random (control)"
 RATED_DATASETS = ("yelp", "amazon")
 _MODELS_FORMAT, _MODELS_VERSION = "model record", 1
 _SUMMARY_FORMAT, _SUMMARY_VERSION = "dataset evaluation", 1

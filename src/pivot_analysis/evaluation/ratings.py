@@ -12,18 +12,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.data.sources import Sources, Unavailable
-from pivot_analysis.data.store import Store
 from pivot_analysis.errors import InputError
-from pivot_analysis.files import StrPath, read_frame, write_frame
 
 LI, MIR = "Li", "Mir"
 CREDIT = {
     LI: "crowd workers of Li, Jia, He and Liang (2018)",
     MIR: "raters of Mir, Felbo, Obradovich and Rahwan (2019)",
 }
-STUDIES = {"yelp": (LI, MIR), "amazon": (LI,)}
-RESOURCES = {LI: "li_ratings", MIR: "mir_ratings"}
 LI_MODELS = [
     "CA",
     "StyleEmbedding",
@@ -84,26 +79,6 @@ def read_mir(files: Mapping[str, Path], pairs: pd.DataFrame) -> pd.DataFrame:
             table[column] = values.astype(float)
         tables.append(table.assign(study=MIR, item=table.index, systems=system))
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
-
-
-def fetch_ratings(dataset: str, released: StrPath, sources: Sources, path: StrPath) -> list[str]:
-    """Write a dataset's ratings, matched to its systems. Returns why any could not be had."""
-    store, pairs = Store(sources), read_frame(released)
-    tables, missing = [], []
-    for study in STUDIES[dataset]:
-        try:
-            fetched = store.fetch(store.registry.resource(RESOURCES[study]))
-        except Unavailable as error:
-            missing.append(f"{study} et al.'s ratings cannot be had: {error}")
-            continue
-        files = {reference.partition(":")[2]: Path(file) for reference, file in fetched.items()}
-        if study == LI:
-            own = files[f"evaluation/human_ratings/ratings-{dataset}.csv"]
-            tables.append(read_li(own, pairs))
-        else:
-            tables.append(read_mir(files, pairs))
-    write_frame(path, pd.concat(tables, ignore_index=True) if tables else pd.DataFrame())
-    return missing
 
 
 def li_preferences(ratings: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

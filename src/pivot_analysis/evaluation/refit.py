@@ -12,7 +12,8 @@ import pandas as pd
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation import fitting
 from pivot_analysis.evaluation.fit_file import AggregateFit, require_recipe, shipped_fit
-from pivot_analysis.evaluation.scorers import ASPECTS, Scorers
+from pivot_analysis.evaluation.formulas import ASPECTS
+from pivot_analysis.evaluation.scorers import Scorers
 from pivot_analysis.files import StrPath, read_versioned, write_versioned
 
 FORMAT, FORMAT_VERSION = "scored preferences", 1

@@ -18,8 +18,6 @@ from pivot_analysis.evaluation.settings import Settings
 from pivot_analysis.evaluation.words import masked, words_digest
 from pivot_analysis.stats import balanced_mean
 
-ASPECTS = ["scaled_style", "scaled_sim", "scaled_pp"]
-"""The columns that are A, B and C of the aggregates."""
 _SCALING = "scaled-v1"
 _FLUENT_QUANTILE = 0.95
 _LEAST_RANGE = 0.05

@@ -16,9 +16,9 @@ SENTIMENT_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 WordSource = StrPath | list[str] | tuple[str, ...] | set[str] | frozenset[str] | None
 
 
-def default_cache() -> Path:
-    """`scores` in `PIVOT_CACHE`, or else in the user's cache folder."""
-    if folder := os.environ.get("PIVOT_CACHE"):
+def default_cache(configured: str | None = None) -> Path:
+    """`scores` in `PIVOT_CACHE`, in the workflow's `cache`, or else in the user's cache folder."""
+    if folder := os.environ.get("PIVOT_CACHE") or configured:
         return Path(folder).expanduser() / "scores"
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "pivot-analysis/scores")
 

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from pivot_analysis.data.corpus import Corpus
-from pivot_analysis.data.systems import read_systems
+from pivot_analysis.data.records import read_systems
 from pivot_analysis.data.tokenize import normalize
 from pivot_analysis.evaluation import plan
 from pivot_analysis.evaluation.corpus_models import CorpusModels

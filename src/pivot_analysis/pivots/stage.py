@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from pivot_analysis.data.corpus import Corpus
-from pivot_analysis.data.stop_words import read_stop_words
+from pivot_analysis.data.records import read_stop_words
 from pivot_analysis.files import StrPath, atomic_path, write_frame, write_text
 from pivot_analysis.pivots.fit import PivotFit, fit_pivots
 from pivot_analysis.pivots.protocol import Protocol, get_protocol

@@ -29,9 +29,8 @@ def transfer_section(training_folders: Sequence[StrPath]) -> str:
     folders = [Path(folder).parent for folder in training_folders]
     if not folders:
         return ""
-    template = Markup(
-        '<section id="transfer"><h2 data-menu="Training">Trained CG and CA</h2><p>{}</p>{}</section>'
-    )
+    heading = '<h2 data-menu="Training">Trained CG and CA</h2>'
+    template = Markup(f'<section id="transfer">{heading}<p>{{}}</p>{{}}</section>')
     return template.format(_INTRODUCTION, Markup("").join(map(_dataset, folders)))
 
 

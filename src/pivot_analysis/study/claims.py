@@ -173,7 +173,8 @@ def claim_verdicts(claims: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
             **{"dataset": "", "system": "", "edition": row["kinds"]},
             **{key: row[key] for key in ("claim", "protocol", "verdict")},
             "measured": 100 * row["passed"] / row["cases"] if row["cases"] else None,
-            "note": f"{row['outcome']}: {row['passed']} of {row['cases']} cases pass. {row['test']}",
+            "note": f"{row['outcome']}: {row['passed']} of {row['cases']} cases pass. "
+            + row["test"],
         }
         for row in claims.to_dict("records")
     ]

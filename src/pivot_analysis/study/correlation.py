@@ -98,7 +98,7 @@ def correlation_points(results: Results) -> pd.DataFrame:
 
 
 def correlations(points: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
-    """`correlate` for each series. The `headline` scope leaves stand-ins out, and `all` has them."""
+    """`correlate` for each series. The `headline` scope leaves stand-ins out; `all` has them."""
     rows = []
     for key, series in points.groupby(SERIES, sort=False):
         for scope, kept in (("headline", series[series["kind"] != "stand-in"]), ("all", series)):

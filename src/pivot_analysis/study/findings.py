@@ -106,7 +106,8 @@ def _under_trained(results: Results) -> Iterator[Case]:
                 row,
                 100 * row["low"] > published and row["low"] > capped[dataset]["high"],
                 f"logistic {row['value']:.1%} converged and {capped[dataset]['value']:.1%} by the "
-                f"authors' recipe; published CNN {published}%; pivots {pivot[dataset]['value']:.1%}",
+                f"authors' recipe; published CNN {published}%; "
+                f"pivots {pivot[dataset]['value']:.1%}",
             )
 
 
@@ -150,8 +151,8 @@ FINDINGS: tuple[tuple[str, str, Callable[[Results], Iterator[Case]]], ...] = (
     ),
     (
         "Masked distance 0 is often a copy",
-        f"Under `released`, of a system's pairs at distance 0 (at least {MIN_ZERO_DISTANCE_PAIRS}), "
-        "more than half repeat the input.",
+        f"Under `released`, of a system's pairs at distance 0 (at least {MIN_ZERO_DISTANCE_PAIRS}),"
+        " more than half repeat the input.",
         _copies,
     ),
     (

@@ -9,8 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.data.editions import read_record
-from pivot_analysis.data.systems import read_systems
+from pivot_analysis.data.records import read_record, read_systems
 from pivot_analysis.files import StrPath, read_frame
 from pivot_analysis.pivots.protocol import PROTOCOLS
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.data.stop_words import read_stop_words
+from pivot_analysis.data.records import read_stop_words
 from pivot_analysis.files import StrPath, atomic_path, write_frame, write_versioned
 from pivot_analysis.report.escape import write_csv
 from pivot_analysis.study.claims import claim_cases, claim_table, claim_verdicts

@@ -82,7 +82,7 @@ def _typed(value: Any, schema: Any) -> Any:
 
 
 def checked_config(config: Config, schemas: Path) -> dict[str, Any]:
-    """The config, or a one-line error that names the first key that is unknown or has a bad value."""
+    """The config, or a one-line error that names the first unknown key or bad value."""
     schema = load_schema(schemas)
     typed = _typed(dict(config), schema)
     _validate(typed, schema)

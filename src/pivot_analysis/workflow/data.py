@@ -9,8 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from pivot_analysis.data import editions, notices
+from pivot_analysis.data.records import (
+    held_record,
+    read_record,
+    read_stop_word_record,
+)
 from pivot_analysis.data.sources import Sources
-from pivot_analysis.data.stop_words import read_stop_word_record
 from pivot_analysis.errors import InputError
 from pivot_analysis.files import StrPath
 from pivot_analysis.workflow.config import suggestion
@@ -69,7 +73,7 @@ def scaled_by_record(base: float, per_mb: float) -> Callable[..., int]:
     """A resource function like `scaled`, for the files that an edition record names."""
 
     def amount(wildcards: Any, input: Any, attempt: int) -> int:
-        record = editions.held_record(input.record) or {"files": []}
+        record = held_record(input.record) or {"files": []}
         megabytes = sum(file["bytes"] for file in record["files"]) / 1e6
         return int((base + per_mb * megabytes) * attempt)
 
@@ -78,7 +82,7 @@ def scaled_by_record(base: float, per_mb: float) -> Callable[..., int]:
 
 def give_up(paths: Sequence[StrPath]) -> str:
     """The error for these unavailable datasets. Their records go, so the next run tries again."""
-    message = notices.nothing_available_message([editions.read_record(path) for path in paths])
+    message = notices.nothing_available_message([read_record(path) for path in paths])
     for path in paths:
         Path(path).unlink()
     return message
@@ -86,6 +90,6 @@ def give_up(paths: Sequence[StrPath]) -> str:
 
 def closing_message(paths: Iterable[StrPath], stop_words: Path, sources: Sources) -> str:
     """What to say about the records that exist among `paths`."""
-    records = [record for path in paths if (record := editions.held_record(path))]
+    records = [record for path in paths if (record := held_record(path))]
     words = read_stop_word_record(stop_words) if stop_words.exists() else None
     return notices.closing_message(records, sources, words) if records else ""

@@ -1,0 +1,181 @@
+"""One run of the demo from the wheel, and what does and does not run again after it."""
+
+import os
+import re
+import shutil
+import signal
+import time
+
+import pandas as pd
+import pytest
+import yaml
+
+from pivot_analysis.demo.generate import planted_pivots
+from pivot_analysis.pivots.lexicon import Lexicon
+
+SUMMARIES = {"summary", "tables", "figures", "page", "all"}
+
+
+@pytest.fixture(scope="module")
+def demo(installed, tmp_path_factory):
+    home = tmp_path_factory.mktemp("un dossier d'été 数据")
+    done = installed.pivots("demo", "--cores", 2, cwd=home)
+    assert done.status == 0, done.output
+    assert str(installed.site) in done.output
+    assert (
+        "Open results/demo/report.html" in done.output[-400:] and "synthetic" in done.output[-400:]
+    )
+    return home / "results/demo"
+
+
+def test_it_writes_every_table_and_figure_and_labels_them_synthetic(demo):
+    for number in range(1, 7):
+        for suffix in ("csv", "md", "tex"):
+            assert "synthetic" in (demo / f"tables/table{number}.{suffix}").read_text()
+    for number in (2, 3, 5, 6, 7):
+        assert (demo / f"figures/figure{number}.pdf").read_bytes().startswith(b"%PDF")
+        assert (demo / f"figures/figure{number}.png").stat().st_size > 10_000
+    verdicts = pd.read_csv(demo / "reproduction.csv")
+    assert list(verdicts) == (
+        [
+            "item",
+            "dataset",
+            "system",
+            "metric",
+            "protocol",
+            "edition",
+            "published",
+            "measured",
+            "low",
+            "high",
+            "verdict",
+            "note",
+        ]
+    )
+    assert set(verdicts["verdict"]) == {"indicative", "not measured"}
+
+
+def test_the_planted_pivots_and_differences_come_out(demo):
+    lexicon = Lexicon.load(demo / "pivots/demo_strong/paper/lexicon.json")
+    for name, planted in planted_pivots("demo_strong").items():
+        assert planted <= set(lexicon.words(name))
+    accuracy = pd.read_csv(demo / "tables/table2.csv").query("split == 'test'")
+    assert accuracy["pivot_paper"].is_monotonic_decreasing
+    cg, ca, *others = pd.read_csv(demo / "tables/table4.csv").to_dict("records")
+    assert cg["share_paper"] > ca["share_paper"] > ca["share_paper_chance"]
+    assert {row["status"] for row in others} == {"missing"}
+
+
+def test_the_report_is_one_small_page_whose_lexicon_works(demo, browser_dom, tmp_path):
+    html = (demo / "report.html").read_text()
+    assert len(html) < 10e6 and not re.search(r"(src|href)=\"(?!data:|#)", html)
+    sections = re.findall(r'<section id="(\w+)"', html)
+    assert sections[0] == "verdicts" and {"evaluation", "provenance"} <= set(sections)
+    word = min(set().union(*planted_pivots("demo_strong").values()))
+    actions = f"""<script>const box = document.querySelector(".lexicon input");
+        box.value = "{word}";
+        box.dispatchEvent(new Event("input"));
+        document.querySelectorAll(".lexicon")[1].querySelector("th button").click();
+        document.title = document.documentElement.scrollWidth <= innerWidth ? "fits" : "overflows";
+        </script></body>"""
+    (tmp_path / "page.html").write_text(html.replace("</body>", actions))
+    dom = browser_dom(tmp_path / "page.html", "--window-size=500,900")
+    searched, ordered = (
+        re.findall(r"<tr><td>([^<]*)</td>", part.split("</tbody>")[0])
+        for part in dom.split('<div class="lexicon"')[1:3]
+    )
+    assert searched and all(word in each for each in searched)
+    assert len(ordered) == 10 and [w for w in ordered if w.isalpha()] == sorted(
+        filter(str.isalpha, ordered)
+    )
+    assert "<title>fits</title>" in dom
+
+
+def planned(installed, folder, *arguments):
+    done = installed.pivots("run", "--dry-run", *arguments, cwd=folder)
+    assert done.status == 0, done.output
+    return done.jobs
+
+
+def test_a_second_demo_after_a_reinstall_runs_nothing(installed, demo):
+    installed.reinstall()
+    done = installed.pivots("demo", cwd=demo.parents[1])
+    assert (done.status, done.jobs) == (0, set()), done.output
+
+
+def test_one_datasets_settings_rerun_only_what_depends_on_them(installed, demo):
+    jobs = planned(
+        installed, demo, "--config", "datasets={demo_weak: {baselines: {cnn: {epochs: 2}}}}"
+    )
+    assert jobs == {"baseline_cnn demo_weak", "study demo_weak", *SUMMARIES}
+
+
+def test_one_stages_code_reruns_only_that_stage(installed, demo):
+    with (installed.site / "pivot_analysis/report/figures/grids.py").open("a") as module:
+        module.write("CHANGED = True\n")
+    try:
+        assert planned(installed, demo) == {"figures", "page", "all"}
+    finally:
+        installed.reinstall()
+
+
+def test_a_dataset_is_a_target(installed, demo):
+    jobs = planned(installed, demo, "demo_weak", "--config", "study={seeds: 2}")
+    assert jobs == {"study demo_weak", "demo_weak"}
+
+
+def test_a_typo_gets_one_line(installed, demo):
+    done = installed.pivots("run", "--config", "pivots={po: [0.7]}", cwd=demo)
+    assert done.status == 2 and "Traceback" not in done.output
+    assert done.output.splitlines()[-1].startswith("Config error: unknown key 'pivots.po'.")
+
+
+def test_analyze_runs_from_the_wheel(installed, demo, tmp_path):
+    done = installed.pivots("analyze", demo / "generated/demo_weak", "--out", "out", cwd=tmp_path)
+    assert done.status == 0 and (tmp_path / "out/report.html").exists(), done.output
+
+
+def test_snakemakes_own_report(installed, demo, tmp_path):
+    done = installed.pivots("run", "--report", tmp_path / "run.html", cwd=demo)
+    assert done.status == 0 and "figure5.png" in (tmp_path / "run.html").read_text(), done.output
+
+
+@pytest.fixture
+def fresh(demo, tmp_path):
+    """A folder with the demo's first dataset and nothing built."""
+    shutil.copytree(demo / "generated", tmp_path / "generated")
+    config = yaml.safe_load((demo / "config.yaml").read_text()) | {"include": ["demo_strong"]}
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
+    return tmp_path
+
+
+def test_kill_9_in_each_kind_of_stage_then_a_resume_gives_identical_tables(installed, demo, fresh):
+    logs = ["data/demo_strong.prepare", "audit/demo_strong", "evaluation/demo_strong"]
+    waiting = {
+        fresh / f"logs/{name}.log" for name in [*logs, "baselines/demo_strong.cnn", "figures"]
+    }
+    while waiting:
+        with installed.start("run", "--cores", 1, "--nolock", "--quiet", cwd=fresh) as process:
+            while not (started := {log for log in waiting if log.exists()}):
+                assert process.poll() is None, process.stdout.read()
+                time.sleep(0.02)
+            time.sleep(0.4)
+            os.killpg(process.pid, signal.SIGKILL)
+        waiting -= started
+    done = installed.pivots("run", "--cores", 2, cwd=fresh)
+    assert done.status == 0 and "figures" in done.jobs, done.output
+    tables = [f"tables/table{number}.csv" for number in range(1, 7)]
+    for name in (*tables, "evaluation/demo_strong/scores/sentences.csv"):
+        lines = (fresh / name).read_text().splitlines()
+        assert len(lines) > 1 and lines == (demo / name).read_text().splitlines()[: len(lines)], (
+            name
+        )
+
+
+def test_a_failed_rules_log_names_the_cause(installed, fresh):
+    for path in (fresh / "generated/demo_strong").iterdir():
+        path.write_bytes(b"")
+    done = installed.pivots("run", "demo_strong", cwd=fresh)
+    log = (fresh / "logs/data/demo_strong.prepare.log").read_text()
+    assert done.status == 1 and "empty" in log and "Traceback" not in log
+    assert log.splitlines()[-1] in done.output and not (fresh / "data/demo_strong/corpus").exists()

@@ -1,0 +1,97 @@
+"""What every rule must have, and the config's schema."""
+
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+
+from pivot_analysis.errors import InputError
+from pivot_analysis.pivots.protocol import CHOICES
+from pivot_analysis.workflow.config import checked_config, load_schema
+from pivot_analysis.workflow.digest import import_closure
+from pivot_analysis.workflow.targets import check_names
+
+ROOT = Path(__file__).parents[2]
+TEXT = "\n".join(path.read_text() for path in sorted(ROOT.glob("rules/*.smk")))
+RULES = {
+    re.search(r'scripts/(\w+)\.py"', block)[1] + ":" + block.split(":")[0].strip(): block
+    for block in re.split(r"^ *(?:rule|checkpoint)\b", TEXT, flags=re.M)[1:]
+    if "script:" in block
+}
+CONDA_NAMES = {
+    "Levenshtein": "levenshtein",
+    "matplotlib": "matplotlib-base",
+    "seaborn": "seaborn-base",
+    "torch": "pytorch",
+    "yaml": "pyyaml",
+}
+
+
+def packages(kind):
+    environment = yaml.safe_load((ROOT / f"envs/{kind}.yaml").read_text())
+    assert environment["channels"] == ["conda-forge"]
+    assert all(re.search(r" >=\S+,<", line) for line in environment["dependencies"])
+    return {re.sub("-[cg]pu$", "", line.split()[0]) for line in environment["dependencies"]}
+
+
+def test_every_script_has_a_rule():
+    assert {name.split(":")[0] for name in RULES} == {p.stem for p in ROOT.glob("scripts/*.py")}
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_a_rule_is_complete_and_its_environment_holds_what_it_imports(name):
+    block, script = RULES[name], name.split(":")[0]
+    for directive in ("log:", "benchmark:", "threads:", "mem_mb=", "runtime=", "conda:"):
+        assert directive in block
+    if script != "environment":
+        assert f'code("{script}")' in block
+        kind = re.search(r'conda_env\("(\w+)"\)', block)[1]
+        imported = import_closure(ROOT / f"scripts/{script}.py").libraries
+        assert {CONDA_NAMES.get(library, library) for library in imported} - packages(kind) == set()
+
+
+@pytest.mark.parametrize("kind", ["torch", "evaluation"])
+def test_a_cuda_environment_differs_only_in_torch(kind):
+    assert packages(f"{kind}-cuda") == packages(kind)
+    assert "pytorch-gpu" in (ROOT / f"envs/{kind}-cuda.yaml").read_text()
+
+
+def test_the_slurm_profile_gives_a_gpu_to_training_alone_and_downloads_stay_local():
+    profile = yaml.safe_load((ROOT / "profiles/slurm/config.yaml").read_text())
+    training = {n.split(":")[1] for n, block in RULES.items() if 'conda_env("torch")' in block}
+    assert set(profile["set-resources"]) == training
+    local = {n.split(":")[0] for n, block in RULES.items() if "localrule: True" in block}
+    assert local >= {"edition", "stop_words", "download_data", "download_models", "ratings"}
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"devise": "cpu"}, "unknown key 'devise'. Did you mean 'device'"),
+        ({"device": "gpu"}, "'device'"),
+        ({"include": "yelp,amazn"}, "Did you mean 'amazon'"),
+        (
+            {"datasets": {"yelp": {"evaluation": {"maks": "none"}}}},
+            "'datasets.yelp.evaluation.maks'",
+        ),
+        ({"pivots": {"p0": [70]}}, "'pivots.p0.0'"),
+    ],
+)
+def test_a_slip_in_the_config_names_its_key(change, message):
+    config = yaml.safe_load((ROOT / "config.yaml").read_text())
+    with pytest.raises(InputError, match=message):
+        checked_config(config | change, ROOT / "schemas")
+
+
+def test_the_schema_offers_every_setting_of_a_protocol():
+    settings = load_schema(ROOT / "schemas")["properties"]["pivots"]["properties"]["paper"][
+        "properties"
+    ]
+    offered = {name: set(s.get("enum", (True, False))) for name, s in settings.items()}
+    assert offered == {name: set(choices) for name, choices in CHOICES.items()}
+
+
+def test_a_dataset_cannot_take_a_rules_name():
+    with pytest.raises(InputError, match="rule of that name"):
+        check_names(["yelp", "audit"], ["audit"])
