@@ -12,7 +12,7 @@ from pivot_analysis.errors import InputError
 from pivot_analysis.transfer import plan
 from pivot_analysis.transfer.selection import Scorer, Scores, choose, failures
 from pivot_analysis.transfer.settings import MODELS, SIZES, get_settings
-from pivot_analysis.workflow.config import check_config
+from pivot_analysis.workflow.config import checked_config
 from pivot_analysis.workflow.transfer import trained_datasets
 
 ROOT = Path(__file__).parents[2]
@@ -54,7 +54,7 @@ def test_every_setting_is_in_the_schema_and_the_manual(config, size):
         del values["model"], values[foreign]
         config["transfer"][model] = values | {"filter_widths": list(values["filter_widths"])}
         assert [name for name in values if f"`{name}`" not in manual] == []
-    check_config(config, ROOT / "schemas")
+    checked_config(config, ROOT / "schemas")
 
 
 def test_own_corpora_are_trained_on_beside_the_papers(config):
