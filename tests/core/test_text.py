@@ -28,6 +28,7 @@ TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), ma
         ("Cafe\u0301 ＧＯＯＤ", "café good"),
         ("yum👍🏽👨‍👩‍👧", "yum 👍🏽 👨‍👩‍👧"),
         ("很好吃。コーヒーです", "很 好 吃 。 コーヒー で す"),
+        ("\x1b[32mgreen\x1b[0m text\x00", "green text"),
         ("$ _num_ and $3.50", "$ _num_ and $ 3.50"),
     ],
 )

@@ -52,6 +52,8 @@ def test_own_scores_from_a_function_and_from_a_table(generated, pairs, tmp_path)
     assert by_table.sentences["Mine"].tolist() == (pairs.index / 2).tolist()
     with pytest.raises(InputError, match="'high' in the column 'Mine'"):
         evaluate_systems(**options, scores=table.assign(Mine=["high", *range(199)]))
+    with pytest.raises(InputError, match="decimals or thousands"):
+        evaluate_systems(**options, scores=table.assign(Mine="1,250"))
 
 
 def test_scorers_without_a_fit_say_that_the_score_is_j(generated, pairs):

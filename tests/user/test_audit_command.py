@@ -60,6 +60,11 @@ def test_shuffled_rows_are_joined_on_their_id(generated, pairs):
         audit_systems(generated.train, {"x": numbered[["id", "output"]]})
 
 
+def test_an_unknown_target_class_is_an_error_in_any_script(generated, pairs):
+    with pytest.raises(InputError, match="'négative' is not a class"):
+        audit_systems(generated.train, {"x": pairs.assign(target="négative")})
+
+
 def test_warnings(generated, pairs):
     seen = next(generated.train.glob("train.*")).read_text().splitlines()[:50]
     systems = {

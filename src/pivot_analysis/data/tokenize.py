@@ -17,6 +17,7 @@ import regex
 from pivot_analysis.errors import InputError
 
 _ESCAPE = regex.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
+_CONTROL = regex.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f]")  # with terminal colours
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‘’ʼ´", "'")
     | dict.fromkeys("“”„", '"')
@@ -57,7 +58,7 @@ def unescape(text: str) -> str:
 
 
 def _default_piece(piece: str) -> list[str]:
-    piece = unescape(piece)
+    piece = unescape(piece if piece.isprintable() else _CONTROL.sub("", piece))
     if not piece.isascii():
         piece = unicodedata.normalize("NFKC", piece.translate(_TYPOGRAPHY))
     piece = piece.lower().replace("``", '"').replace("''", '"')

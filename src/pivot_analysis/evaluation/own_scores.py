@@ -92,6 +92,12 @@ def _joined(
 def _numbers(cells: pd.Series, place: str) -> np.ndarray | None:
     """The column's values, or None if it is a column of text."""
     cells = cells.str.strip()
+    with_comma = cells[cells.str.contains(",")]
+    if len(with_comma) and with_comma.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}").all():
+        raise InputError(
+            f"{place}, row {with_comma.index[0]}: the comma in {quoted(with_comma.iloc[0])} could "
+            "mark decimals or thousands. Write the numbers with a decimal point only."
+        )
     decimal = cells.str.replace(r"^([+-]?\d+),(\d+)$", r"\1.\2", regex=True)
     values = pd.to_numeric(decimal, errors="coerce").to_numpy(float, na_value=np.nan)
     good = np.isfinite(values)
@@ -101,6 +107,6 @@ def _numbers(cells: pd.Series, place: str) -> np.ndarray | None:
     if bad.any():
         raise InputError(
             f"{place}, row {cells.index[bad.argmax()]}: {quoted(cells.iloc[bad.argmax()])} in the "
-            f"column {quoted(str(cells.name))} is not a number. Correct it or leave the cell empty."
+            f"column {quoted(str(cells.name))} is not a plain number. Correct or empty it."
         )
     return values

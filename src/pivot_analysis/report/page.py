@@ -9,6 +9,7 @@ from __future__ import annotations
 import base64
 import difflib
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -229,6 +230,12 @@ def facts(values: Mapping[str, Any]) -> Markup:
     return _part("facts", values)
 
 
+def coded(text: str) -> Markup:
+    """Text in which whatever stands between backticks is set as code."""
+    escaped = str(Markup.escape(escape_terminal(text)))
+    return Markup(re.sub(r"`([\w -]+)`", r"<code>\1</code>", escaped))
+
+
 def _part(macro: str, *arguments: Any) -> Markup:
     return Markup(getattr(_environment().get_template("parts.html").module, macro)(*arguments))
 
@@ -251,6 +258,6 @@ def _environment() -> Environment:
     helpers = (table, image, lexicon, class_chip, legend, highlight, difference, histogram, tiles)
     environment.globals.update({f.__name__: f for f in (*helpers, notices, facts, badge)})
     environment.globals["version"] = __version__
-    environment.filters.update(percent=percent, number=number)
+    environment.filters.update(percent=percent, number=number, coded=coded)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment

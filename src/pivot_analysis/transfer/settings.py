@@ -140,13 +140,16 @@ _SMALL_CG: dict[str, Any] = {
     "rate_end": 0.05,
 }
 _SMALL_CA: dict[str, Any] = {
-    "style_size": 64,
-    "content_size": 192,
-    "dropout": 0.1,
+    "style_size": 192,
+    "content_size": 64,
+    "content_noise": 0.6,
+    "dropout": 0.0,
     "critic_dropout": 0.2,
+    "word_shuffle": 0,
     "word_dropout": 0.1,
-    "epochs": 20,
-    "warmup_epochs": 12,
+    "epochs": 27,
+    "warmup_epochs": 20,
+    "style_weight": 0.08,
     "rate_start": 0.4,
     "rate_end": 0.05,
 }

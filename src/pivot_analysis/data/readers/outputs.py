@@ -124,7 +124,8 @@ def _by_names(
 
 def _holds_sentences(cells: list[str], class_keys: set[str]) -> bool:
     strangers = [cell for cell in cells if label_key(cell) not in class_keys]
-    wordy = sum(" " in cell or not cell.isascii() for cell in strangers)
+    # Chinese and Japanese sentences have no spaces, but unlike class names they seldom repeat.
+    wordy = sum(" " in c or (not c.isascii() and strangers.count(c) == 1) for c in strangers)
     return holds_prose(cells) if len(set(strangers)) > 5 else wordy > len(cells) / 2
 
 
