@@ -1,4 +1,4 @@
-"""Pivot analysis, from download to final figure. The settings are in config.yaml."""
+# Pivot analysis, from download to final figure. The settings are in config.yaml.
 
 from pathlib import Path
 
@@ -10,6 +10,7 @@ min_version("9.10")
 configfile: Path(workflow.basedir) / "config.yaml"
 
 
+# One in the working folder changes single keys.
 if Path("config.yaml").exists():
 
     configfile: "config.yaml"

@@ -5,14 +5,7 @@
 #      (settings, epochs, device, accuracies), weights.parquet (the logistic weight of each word)
 
 
-def baseline_settings(model):
-    """A params function: only what `model` uses, so that one model's settings rerun one job."""
-
-    def chosen(wildcards):
-        section = settings("baselines")(wildcards)
-        return {"recipe": section["recipe"], "overrides": section[model] or {}}
-
-    return chosen
+include: "helpers/baselines.smk"
 
 
 rule baseline_logistic:

@@ -4,7 +4,8 @@
 # Out: study/{dataset}/, summary/ (all datasets in tidy tables, with the correlations, claims and
 #      findings) and reproduction.csv
 
-BASELINES = ["logistic", "cnn", "logistic_capped"]
+
+include: "helpers/study.smk"
 
 
 rule study:
@@ -36,17 +37,6 @@ rule study:
         code=code("study"),
     script:
         "../scripts/study.py"
-
-
-def analysis_outputs(dataset):
-    """Everything that the pivot analysis of one dataset builds."""
-    return [
-        *(RESULTS / "pivots" / dataset / name for name in PROTOCOLS),
-        RESULTS / "study" / dataset,
-        RESULTS / "audit" / dataset,
-        RESULTS / "swap" / dataset / "success.parquet",
-        RESULTS / "data" / dataset / "systems.json",
-    ]
 
 
 rule summary:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -24,7 +24,7 @@ from pivot_analysis.evaluation.settings import Settings, WordSource
 from pivot_analysis.files import StrPath
 from pivot_analysis.pivots.lexicon import Lexicon
 
-Train = StrPath | pd.DataFrame | Mapping[str, Any] | Sequence[StrPath]
+Train: TypeAlias = StrPath | pd.DataFrame | Mapping[str, Any] | Sequence[StrPath]
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ def kinds_of(votes: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndar
 def example_tables(loaded: LoadedCorpus, fit: PivotFit) -> Iterator[pa.Table]:
     """A row for each example, in input order, a batch at a time. The input is read again."""
     splits, done, used = list(fit.corpus.splits.values()), 0, [0, 0, 0]
-    is_pivot, classes = fit.pivots.any(axis=1), pa.array(fit.corpus.classes, pa.string())
+    is_pivot, classes = fit.pivots.sum(axis=1) > 0, pa.array(fit.corpus.classes, pa.string())
     for rows in loaded.rows():
         parts = loaded.parts[done : done + len(rows.places)]
         done += len(rows.places)

@@ -153,7 +153,8 @@ def audit_systems(
         corpus = read.corpus
         warnings += read.warnings
     elif stored:
-        corpus = Corpus(stored.words(), stored.classes, *[Split.empty()] * 3, method.tokenizer)
+        none = Split.empty()
+        corpus = Corpus(stored.words(), stored.classes, none, none, none, method.tokenizer)
         warnings.append("Without --train there are no chance levels and no check for leaks.")
     else:
         raise InputError("Give the labelled training data with --train, or a saved --lexicon.")

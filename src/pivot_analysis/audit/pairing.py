@@ -119,7 +119,7 @@ def _with_classes(
         firsts = np.flatnonzero(~frame["target"].duplicated() & (frame["target"] != ""))
         written = frame["target"].iloc[firsts]
         names = {
-            label: matcher.require(label, file.place(row), who, notes)
+            label: matcher.require(label, file.place(int(row)), who, notes)
             for row, label in zip(firsts, written, strict=True)
         }
         frame["target"] = frame["target"].map(names).astype(object)

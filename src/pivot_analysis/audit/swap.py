@@ -43,7 +43,7 @@ class PivotSwap:
     def fit(cls, fit: PivotFit) -> PivotSwap:
         """Match each pivot with the pivot of each other class whose contexts are most alike."""
         n_words, n_classes = fit.pivots.shape
-        is_pivot = fit.pivots.any(axis=1)
+        is_pivot = fit.pivots.sum(axis=1) > 0
         vectors = _context_vectors(fit.corpus.final_train().sentences, n_words, is_pivot)
         replacements = np.repeat(np.arange(n_words, dtype=np.int32)[:, None], n_classes, axis=1)
         for target in range(n_classes):

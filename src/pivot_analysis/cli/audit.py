@@ -64,7 +64,7 @@ def _systems(screen: Screen, audit: Audit) -> None:
     screen.line(f"Edits, against {len(audit.pivots):,} pivots", "bold")
     bounds, rows = audit.intervals.set_index(["system", "metric"]), []
     for name, values in audit.systems.to_dict("index").items():
-        spans = ((m, *bounds.loc[(name, m), ["low", "high"]]) for m in SHOWN_METRICS)
+        spans = ((m, bounds["low"][name, m], bounds["high"][name, m]) for m in SHOWN_METRICS)
         chance = (show(m, values[f"{m}_chance"]) for m in SHOWN_METRICS[1:])
         rows += [
             [str(name), f"{values['pairs']:,}", *(show(m, values[m]) for m in SHOWN_METRICS)],

@@ -67,7 +67,7 @@ def _summary(screen: Screen, evaluation: Evaluation, out: Path | None) -> None:
     screen.line(f"Leaderboard, by the {about['set']} scorers", "bold")
     bounds, rows = evaluation.intervals.set_index(["system", "metric"]), []
     for name, values in evaluation.systems.to_dict("index").items():
-        spans = ((m, *bounds.loc[(name, m), ["low", "high"]]) for m in metrics)
+        spans = ((m, bounds["low"][name, m], bounds["high"][name, m]) for m in metrics)
         rows += [
             [str(name), f"{values['pairs']:,}", *(show(m, values[m]) for m in metrics)],
             ["  95%", "", *(f"{show(m, a).rstrip('%')}-{show(m, b)}" for m, a, b in spans)],

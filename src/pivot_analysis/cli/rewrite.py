@@ -44,7 +44,8 @@ def run(args: Namespace) -> int:
     if args.out and args.out.suffix.lower() != ".csv":
         raise InputError(f"--out writes a CSV file, so its name must end in .csv: {args.out}")
     model = Rewriter.load(args.model, args.device)
-    texts, warnings = args.text, []
+    texts = args.text
+    warnings: list[str] = []
     if not texts:
         texts, warnings = read_sentences(args.file or "-", args.text_column, args.encoding)
     if (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,7 @@ from pivot_analysis.data.tokenize import get_tokenizer
 from pivot_analysis.parallel import thread_map
 
 CHUNK_BYTES = 8 << 20
-Texts = Iterable[str] | pa.Array | pa.ChunkedArray
+Texts: TypeAlias = Iterable[str] | pa.Array | pa.ChunkedArray
 
 
 def string_array(texts: Texts) -> pa.Array:

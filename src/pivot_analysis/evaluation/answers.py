@@ -32,7 +32,7 @@ def read_answers(files: Sequence[StrPath], key: pd.DataFrame) -> tuple[pd.DataFr
     """
     warnings: list[str] = []
     stems = [Path(file).stem for file in files]
-    names = stems if len(set(stems)) == len(stems) else list(map(os.fspath, files))
+    names = stems if len(set(stems)) == len(stems) else [os.fspath(f) for f in files]
     parts = [_read(file, name, key, warnings) for file, name in zip(files, names, strict=True)]
     answers = pd.concat(parts, ignore_index=True)
     if repeats := int(answers.duplicated(["rater", "id"]).sum()):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,9 @@ from pivot_analysis.errors import InputError
 from pivot_analysis.files import StrPath
 
 Scorer = Callable[[list[str], list[str]], Iterable[float]]
-OwnScores = Mapping[str, Scorer] | StrPath | pd.DataFrame | Sequence[StrPath | pd.DataFrame] | None
+OwnScores: TypeAlias = (
+    Mapping[str, Scorer] | StrPath | pd.DataFrame | Sequence[StrPath | pd.DataFrame] | None
+)
 
 _NOT_SCORES = {"system", "source", "output", "target", "source_class", "id", "control"}
 _GAPS = {"", "na", "n/a", "nan", "null", "none", "-"}

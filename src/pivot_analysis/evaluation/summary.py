@@ -45,7 +45,8 @@ def summarize_evaluation(dataset_folders: Sequence[StrPath], seed: int, folder: 
     """
     summaries = {(s := read_summary(path))["dataset"]: s for path in dataset_folders}
     folders = dict(zip(summaries, map(Path, dataset_folders), strict=True))
-    rated, tables, fits = _stacked(folders, "rated"), {}, {}
+    rated, tables = _stacked(folders, "rated"), {}
+    fits: dict[str, AggregateFit] = {}
     if len(rated) and (rated["study"] == ratings.LI).any():
         tables["correlations"] = agreement.correlations(rated, seed)
         accuracy, order = [], []

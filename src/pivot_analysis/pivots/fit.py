@@ -58,7 +58,7 @@ class PivotFit:
         """The pivots by name, with their intervals and tests."""
         corpus, balanced = self.corpus, self.protocol.balance != "none"
         table = lexicon_table(corpus.words, corpus.classes, self.counts, self.pivots, balanced)
-        meta = {
+        meta: dict[str, object] = {
             "protocol": self.protocol.name,
             "settings": self.protocol.settings,
             "seed": self.seed,
@@ -127,7 +127,7 @@ def _check(corpus: Corpus, p0_values: Sequence[float], f0_values: Sequence[int])
         raise InputError(f"Pivots need two classes or more, and there is only {corpus.classes}.")
     sizes = np.bincount(corpus.train.labels, minlength=len(corpus.classes))
     if not sizes.all():
-        raise InputError(f"The class {corpus.classes[sizes.argmin()]!r} has no training sentences.")
+        raise InputError(f"The class {corpus.classes[int(sizes.argmin())]!r} has no training rows.")
     if not len(corpus.dev) and len(p0_values) * len(f0_values) > 1:
         raise InputError("There are no dev sentences to choose p0 and f0 on. Give both values.")
 

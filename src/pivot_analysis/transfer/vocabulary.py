@@ -21,7 +21,9 @@ class Vocabulary:
         cls, words: Sequence[str], counts: np.ndarray, min_count: int, max_words: int | None
     ) -> "Vocabulary":
         """Keep the words seen `min_count` times, at most `max_words` of them."""
-        ranked = sorted((-int(counts[i]), words[i]) for i in np.flatnonzero(counts >= min_count))
+        ranked = sorted(
+            (-int(counts[i]), words[i]) for i in np.flatnonzero(counts >= min_count).tolist()
+        )
         return cls([word for _, word in ranked if word not in SPECIALS][:max_words])
 
     def __len__(self) -> int:

@@ -123,7 +123,7 @@ def dataset_settings(config: Config, dataset: str, section: str) -> dict[str, An
 
 def dataset_seed(config: Config, dataset: str) -> int:
     """One dataset's seed."""
-    return int((config["datasets"].get(dataset) or {}).get("seed", config["seed"]))
+    return int(({"seed": config["seed"]} | (config["datasets"].get(dataset) or {}))["seed"])
 
 
 def result_settings(config: Config) -> dict[str, Any]:

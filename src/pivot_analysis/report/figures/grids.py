@@ -27,7 +27,9 @@ def _panels(
     figure.set_size_inches(
         max(1.75 * columns + 0.6, 6), len(PROTOCOLS) * (rows * height + 0.3) + 0.5
     )
-    for protocol, block in zip(PROTOCOLS, figure.subfigures(len(PROTOCOLS)), strict=True):
+    for protocol, block in zip(
+        PROTOCOLS, figure.subfigures(len(PROTOCOLS), squeeze=False)[:, 0], strict=True
+    ):
         block.suptitle(f"{protocol.capitalize()} protocol", weight="bold", size=9)
         grid = block.subplots(rows, columns, squeeze=False).ravel()
         for position, name in enumerate(names):
@@ -94,7 +96,9 @@ def thresholds(summary: Summary) -> Figure:
         best = grid[grid["chosen"]].iloc[0]
         table: pd.DataFrame = grid.pivot(index="f0", columns="p0", values="dev_accuracy")
         loss = 100 * (best["dev_accuracy"] - table.to_numpy())
-        axes.imshow(loss, cmap=scale.get_cmap(), norm=scale.norm, origin="lower", aspect="auto")
+        axes.imshow(
+            loss, cmap=scale.get_cmap(), vmin=0, vmax=_WORST_LOSS, origin="lower", aspect="auto"
+        )
         place = table.columns.get_loc(best["p0"]), table.index.get_loc(best["f0"])
         axes.plot(*place, "*", color=colour(0), markersize=8, markeredgewidth=0)
         axes.set_xticks(range(0, table.shape[1], 2), [f"{p0:g}" for p0 in table.columns[::2]])
