@@ -145,7 +145,7 @@ def fresh(demo, tmp_path):
     """A folder with the demo's first dataset and nothing built."""
     shutil.copytree(demo / "generated", tmp_path / "generated")
     config = yaml.safe_load((demo / "config.yaml").read_text()) | {"include": ["demo_strong"]}
-    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
     return tmp_path
 
 

@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ _SHARED_CONTENT = {
     "sim_vectors_outside_mask": "word vectors, outside list",
 }
 Measures = dict[tuple[str, str], pd.Series]
+Fits = dict[tuple[str, str], Callable[[np.ndarray, Iterable[str]], np.ndarray]]
 
 
 def _measures(by_set: Mapping[str, pd.DataFrame], study: str) -> Measures:
@@ -90,17 +91,18 @@ def preference_tables(li: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return tables | {UNIVERSAL: pd.concat(tables.values(), ignore_index=True)}
 
 
-def preference_accuracy(li: pd.DataFrame, seed: int) -> Iterator[dict[str, Any]]:
-    """How often each aggregate picks the output that a rater scored higher.
-
-    A fit never sees the source that it is tested on.
-    """
+def out_of_fold_fits(li: pd.DataFrame, seed: int) -> Fits:
+    """Each aggregate, fitted on each table of preferences. None sees the source that it scores."""
     tables = preference_tables(li)
-    fits = {
+    return {
         (aggregate, fitted_on): fitting.cross_fit(learner, table, seed)
         for aggregate, learner in fitting.LEARNERS.items()
         for fitted_on, table in tables.items()
     }
+
+
+def preference_accuracy(li: pd.DataFrame, fits: Fits, seed: int) -> Iterator[dict[str, Any]]:
+    """How often each aggregate picks the output that a rater scored higher."""
     for dataset, part in li.groupby("dataset", sort=False):
         sources, aspects = part["source"].to_numpy(), part[ASPECTS].to_numpy()
         raw = 100 * part["target_probability"], 100 * part["sim"], part["pp"]
@@ -118,25 +120,28 @@ def preference_accuracy(li: pd.DataFrame, seed: int) -> Iterator[dict[str, Any]]
             yield {**keys, "pairs": len(winners), **found._asdict()}
 
 
-def system_order(li: pd.DataFrame, seed: int) -> Iterator[dict[str, Any]]:
+def system_order(li: pd.DataFrame, fits: Fits, seed: int) -> Iterator[dict[str, Any]]:
     """Spearman's rho between each score's order of Li's seven systems and that of human success.
 
-    G and f are the universal fits, out of fold.
+    G and f are out of fold, from the dataset's own fit and from the universal one.
     """
-    everything = preference_tables(li)[UNIVERSAL]
-    fits = {name: fitting.cross_fit(fitting.LEARNERS[name], everything, seed) for name in "Gf"}
     for dataset, part in li.groupby("dataset", sort=False):
-        scores = {n: fit(part[ASPECTS].to_numpy(), part["source"]) for n, fit in fits.items()}
-        scores |= {"J": part["j"], "BLEU": part["bleu"], "style accuracy": part["acc"]}
+        scores = {
+            (name, on): fits[name, on](part[ASPECTS].to_numpy(), part["source"])
+            for name in "Gf"
+            for on in (str(dataset), UNIVERSAL)
+        }
+        others = {"J": "j", "BLEU": "bleu", "style accuracy": "acc"}
+        scores |= {(name, ""): part[column] for name, column in others.items()}
         human = _by_model(part, ratings.success(part))
         shares = np.full(len(human), 1 / len(human))
         draws = np.random.default_rng(seed).multinomial(len(human), shares, RESAMPLES)
         weights = np.vstack([np.ones(len(human)), draws])
-        for name, values in scores.items():
+        for (name, on), values in scores.items():
             ours = _by_model(part, np.nan_to_num(values))
             rho = pearson(*(rankdata(_means(weights, side), axis=1) for side in (ours, human)))
             found = percentile_interval(rho[0], rho[1:])
-            yield {"dataset": dataset, "score": name, **found._asdict()}
+            yield {"dataset": dataset, "score": name, "fitted_on": on, **found._asdict()}
 
 
 def _by_model(part: pd.DataFrame, values: Any) -> np.ndarray:

@@ -26,10 +26,12 @@ def _goals(tables: Mapping[str, pd.DataFrame], scorers: str) -> Iterator[tuple[A
         which = {"scorers": scorers, "aggregate": aggregate, "fitted_on": "yelp"}
         for row in _rows(tables["preferences"], **which):
             found = row["value"], row["low"], row["high"]
-            yield "Held-out pairs of Li's Yelp ratings", f"{aggregate}, {scorers}", *found, target
+            measure = f"{aggregate}, {scorers}, yelp fit"
+            yield "Held-out pairs of Li's Yelp ratings", measure, *found, target
     for row in _rows(tables["system_order"], scorers=scorers, score="f"):
         found = row["value"], row["low"], row["high"]
-        yield "Order of Li's seven Yelp systems: Spearman", f"f, {scorers}", *found, 0.75
+        measure = f"f, {scorers}, {row['fitted_on']} fit"
+        yield "Order of Li's seven Yelp systems: Spearman", measure, *found, 0.75
     for better, worse in _ORDERS:
         for a, b, sign in ((better, worse, 1), (worse, better, -1)):
             for row in _rows(tables["comparisons"], a=a, b=b, metric="score"):

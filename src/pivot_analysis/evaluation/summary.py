@@ -51,9 +51,9 @@ def summarize_evaluation(dataset_folders: Sequence[StrPath], seed: int, folder: 
         tables["correlations"] = agreement.correlations(rated, seed)
         accuracy, order = [], []
         for scorers, li in rated[rated["study"] == ratings.LI].groupby("scorers", sort=False):
-            label = {"scorers": scorers}
-            accuracy += [label | row for row in agreement.preference_accuracy(li, seed)]
-            order += [label | row for row in agreement.system_order(li, seed)]
+            label, held_out = {"scorers": scorers}, agreement.out_of_fold_fits(li, seed)
+            accuracy += [label | row for row in agreement.preference_accuracy(li, held_out, seed)]
+            order += [label | row for row in agreement.system_order(li, held_out, seed)]
             fits |= _fits(li, str(scorers), summaries)
         tables["preferences"], tables["system_order"] = pd.DataFrame(accuracy), pd.DataFrame(order)
         if "yelp" in summaries:
