@@ -7,10 +7,12 @@ import json
 import sys
 import time
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 Report = dict[str, float]
 CNN_TEST_SENTENCES = 10_000
+LARGE_CNN_STEPS = 200
 
 
 def _lines(files: list[Path], labels: list[str]) -> Iterator[str]:
@@ -60,6 +62,36 @@ def logistic(folder: Path) -> Report:
     return {"accuracy": accuracy, "fit_seconds": time.perf_counter() - start}
 
 
+def large_cnn(folder: Path) -> Report:
+    """The CNN set up on the whole corpus, and stopped after its first steps: an epoch is long."""
+    from pivot_analysis.baselines import training
+    from pivot_analysis.baselines.fit import fit_baseline
+    from pivot_analysis.baselines.settings import get_settings
+    from pivot_analysis.data.readers.corpus import load_corpus
+
+    every_batch = training.shuffled_batches
+    training.shuffled_batches = lambda *options: islice(every_batch(*options), LARGE_CNN_STEPS)
+    corpus = load_corpus(folder, tokenizer="whitespace").corpus
+    corpus.dev, corpus.test = (s.take(range(0, len(s), 100)) for s in (corpus.dev, corpus.test))
+    fit = fit_baseline(corpus, get_settings("cnn", overrides={"epochs": 1}), "cpu")
+    return {"accuracy": fit.accuracy["test"], "steps": LARGE_CNN_STEPS}
+
+
+def yelp_csv(out: Path) -> Report:
+    """Shen et al.'s dev set, as a user's CSV."""
+    import pandas as pd
+
+    from pivot_analysis.data.sources import Sources
+    from pivot_analysis.data.store import Store
+
+    store = Store(Sources.from_config({"cache": out.parent / "cache"}))
+    paths = store.fetch([f"shen:data/yelp/sentiment.dev.{k}" for k in (0, 1)]).values()
+    classes = zip(paths, ("negative", "positive"), strict=True)
+    rows = [(line, label) for path, label in classes for line in path.read_text().splitlines()]
+    pd.DataFrame(rows, columns=["text", "label"]).to_csv(out, index=False)
+    return {}
+
+
 def prepare_yelp(out: Path) -> Report:
     """Reduced Yelp without dev, and with a test sample: what remains to be timed is training."""
     from dataclasses import replace
@@ -96,15 +128,22 @@ def plain_cnn(folder: Path) -> Report:
     return {"accuracy": train_and_test(corpus), "sentences": len(corpus.train)}
 
 
+def prepare(folder: Path, out: Path) -> Report:
+    from pivot_analysis.data.readers.corpus import load_corpus
+
+    load_corpus(folder, tokenizer="whitespace").corpus.save(out)
+    return {}
+
+
 def audit(folder: Path, pairs_file: Path) -> Report:
-    """Read both inputs, then mine, measure, control and resample under each protocol."""
+    """Read the pairs, then mine, measure, control and resample under each protocol."""
     from pivot_analysis.audit.auditor import Auditor
     from pivot_analysis.audit.summary import audit_pairs
-    from pivot_analysis.data.readers.corpus import load_corpus
+    from pivot_analysis.data.corpus import Corpus
     from pivot_analysis.data.readers.table import read_table
     from pivot_analysis.pivots.protocol import get_protocol
 
-    corpus = load_corpus(folder, tokenizer="whitespace").corpus
+    corpus = Corpus.load(folder)
     pairs, report = read_table(pairs_file).frame, {}
     for name in ("paper", "released"):
         auditor = Auditor.fit(corpus, get_protocol(name), pairs["source"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ import numpy as np
 RESAMPLES = 2000
 Z = 1.959963984540054
 _BATCH_CELLS = 4_000_000
+_NORMAL_ITEMS, _NORMAL_DISTINCT = 20_000, 500
 
 
 class Estimate(NamedTuple):
@@ -43,6 +45,15 @@ def percentile_interval(value: float, resampled: np.ndarray) -> Estimate:
 
 def _distinct_rows(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct rows of `columns` and their counts. Resampling then costs nothing per item."""
+    halves = [(2 * np.asarray(column, np.float64)) for column in columns[:4]]
+    if len(columns) <= 4 and all(h.min() >= 0 and (h == h.round()).all() for h in halves):
+        # Counts of words, which are whole or half, need no sorting.
+        shape = [int(h.max()) + 1 for h in halves]
+        if math.prod(shape) <= _BATCH_CELLS:
+            tally = np.bincount(np.ravel_multi_index([h.astype(np.int64) for h in halves], shape))
+            return np.column_stack(np.unravel_index(tally.nonzero()[0], shape)) / 2, tally[
+                tally > 0
+            ]
     table = np.column_stack(columns).astype(np.float64)
     key = np.zeros(len(table), np.int64)
     for column in table.T:
@@ -56,11 +67,35 @@ def _batches(n_distinct: int) -> Iterator[int]:
     return (min(size, RESAMPLES - start) for start in range(0, RESAMPLES, size))
 
 
+def _is_normal(counts: np.ndarray) -> bool:
+    """Sums of this many varied items are normal, and far cheaper to draw as such."""
+    return counts.sum() >= _NORMAL_ITEMS and len(counts) >= _NORMAL_DISTINCT
+
+
+def _normal_sums(
+    mean: np.ndarray, spread: np.ndarray, counts: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    covariance = spread.T @ (spread * counts[:, None])
+    return rng.multivariate_normal(mean, covariance, RESAMPLES, check_valid="ignore", method="eigh")
+
+
+def _resampled_sums(rows: np.ndarray, counts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    n = int(counts.sum())
+    if _is_normal(counts):
+        return _normal_sums(counts @ rows, rows - counts @ rows / n, counts, rng)
+    return np.concatenate([rng.multinomial(n, counts / n, k) @ rows for k in _batches(len(rows))])
+
+
+def _random_half_sums(rows: np.ndarray, counts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    if _is_normal(counts):
+        return _normal_sums(counts @ rows / 2, rows / 2, counts, rng)
+    halves = (rng.binomial(counts, 0.5, (k, len(rows))) for k in _batches(len(rows)))
+    return np.concatenate([half @ rows for half in halves])
+
+
 def bootstrap_sums(*columns: np.ndarray, seed: int = 0) -> np.ndarray:
     """The sum of each column in each resample of the rows, as resamples by columns."""
-    rows, counts = _distinct_rows(*columns)
-    rng, n = np.random.default_rng(seed), int(counts.sum())
-    return np.concatenate([rng.multinomial(n, counts / n, k) @ rows for k in _batches(len(rows))])
+    return _resampled_sums(*_distinct_rows(*columns), np.random.default_rng(seed))
 
 
 def _divide(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
@@ -102,13 +137,10 @@ def paired_ratio_test(
 
     rows, counts = _distinct_rows(*a, *b)
     totals, change = counts @ rows, rows[:, [2, 3, 0, 1]] - rows
-    rng, n = np.random.default_rng(seed), int(counts.sum())
-    resampled, permuted = [], []
-    for size in _batches(len(rows)):
-        resampled.append(gap(rng.multinomial(n, counts / n, size) @ rows))
-        permuted.append(gap(totals + rng.binomial(counts, 0.5, (size, len(rows))) @ change))
-    estimate = percentile_interval(float(gap(totals)), np.concatenate(resampled))
-    return Difference(*estimate, _p_value(estimate.value, np.concatenate(permuted)))
+    rng = np.random.default_rng(seed)
+    estimate = percentile_interval(float(gap(totals)), gap(_resampled_sums(rows, counts, rng)))
+    permuted = gap(totals + _random_half_sums(change, counts, rng))
+    return Difference(*estimate, _p_value(estimate.value, permuted))
 
 
 def paired_mean_test(a: np.ndarray, b: np.ndarray, seed: int = 0) -> Difference:

@@ -48,5 +48,15 @@ def test_the_accuracy_test_agrees_with_the_sign_test():
     assert found.p == pytest.approx(scipy_stats.binomtest(20, 56).pvalue, abs=0.015)
 
 
+def test_the_normal_limit_agrees_with_resampling(monkeypatch):
+    a, b = ((RANDOM.poisson(3, 20_000) / 2, RANDOM.poisson(9, 20_000)) for _ in "ab")
+    fast = stats.paired_ratio_test(a, b)
+    assert stats.paired_ratio_test(a, a)[::3] == (0, 1)
+    monkeypatch.setattr(stats, "_NORMAL_ITEMS", np.inf)
+    plain = stats.paired_ratio_test(a, b)
+    assert fast != plain and fast.p == pytest.approx(plain.p, abs=0.05)
+    assert fast[:3] == pytest.approx(plain[:3], abs=(plain.high - plain.low) / 15)
+
+
 def test_holm():
     assert stats.holm(np.array([0.04, 0.01, 0.03])) == pytest.approx([0.06, 0.03, 0.06])

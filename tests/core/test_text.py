@@ -53,6 +53,13 @@ def test_hashes_are_equal_exactly_for_equal_sentences(texts):
     assert len(set(hashes)) == len(set(texts)) == len(set(zip(hashes, texts, strict=True)))
 
 
+def test_many_chunks_give_the_ids_of_one(monkeypatch):
+    texts = [f"W{i % 70}, it's w{i}" for i in range(400)]
+    whole = Encoder().encode(texts)
+    monkeypatch.setattr("pivot_analysis.data.encoder.CHUNK_BYTES", 200)
+    assert Encoder().encode(texts).ids.tolist() == whole.ids.tolist()
+
+
 def test_ngrams_stay_inside_sentences():
     corpus = with_ngrams(Corpus.from_texts({"train": (["a b c", "a b c", "d"] * 2, "xyx" * 2)}), 3)
     words = corpus.words.to_pylist()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import TypeAlias
 
 import numpy as np
@@ -14,6 +15,7 @@ from pivot_analysis.data.tokenize import get_tokenizer
 from pivot_analysis.parallel import thread_map
 
 CHUNK_BYTES = 8 << 20
+CHUNKS_PER_MERGE = 10  # a merge costs a pass over the vocabulary
 Texts: TypeAlias = Iterable[str] | pa.Array | pa.ChunkedArray
 
 
@@ -30,7 +32,7 @@ def string_array(texts: Texts) -> pa.Array:
 
 
 def _sized_chunks(chunks: Iterable[Texts]) -> Iterator[pa.Array]:
-    """Cut large arrays down and join small ones: each chunk costs a pass over the vocabulary."""
+    """Cut large arrays down and join small ones."""
     waiting: list[pa.Array] = []
     for chunk in map(string_array, chunks):
         rows = max(1, -(-len(chunk) // max(1, round(chunk.nbytes / CHUNK_BYTES))))
@@ -49,9 +51,9 @@ def _joined(parts: Sequence[pa.Array]) -> pa.Array:
     return pa.concat_arrays([part.cast(pa.large_string()) for part in parts])
 
 
-def _extend(known: pa.Array, values: pa.Array) -> tuple[pa.Array, np.ndarray]:
+def _extend(known: pa.Array, *values: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """`known` followed by the new ones among `values`, and the position of each value in that."""
-    merged = pa.concat_arrays([known, values.cast(pa.string())]).dictionary_encode()
+    merged = pa.concat_arrays([known, *(v.cast(pa.string()) for v in values)]).dictionary_encode()
     return merged.dictionary, merged.indices.to_numpy()[len(known) :]
 
 
@@ -79,10 +81,11 @@ class Encoder:
     def encode_chunks(self, chunks: Iterable[Texts]) -> Sentences:
         """Encode a stream of texts on threads, holding only a few chunks of text at a time."""
         ids, offsets = np.empty(0, np.int32), np.zeros(1, np.int64)
-        for pieces, cut in thread_map(self._cut, _sized_chunks(chunks)):
-            sentences = self._expand(pieces, cut)
-            _append(offsets, sentences.offsets[1:] + len(ids))
-            _append(ids, sentences.ids)
+        cuts = thread_map(self._cut, _sized_chunks(chunks))
+        while group := list(islice(cuts, CHUNKS_PER_MERGE)):
+            for sentences in self._expand(group):
+                _append(offsets, sentences.offsets[1:] + len(ids))
+                _append(ids, sentences.ids)
         return Sentences(ids, offsets)
 
     def _cut(self, texts: pa.Array) -> tuple[pa.Array, Sentences]:
@@ -99,18 +102,20 @@ class Encoder:
         signs = "|".join(sign.decode() for sign in self._rules.join_signs)
         return bool(pc.any(pc.match_substring_regex(texts, signs)).as_py())
 
-    def _expand(self, pieces: pa.Array, cut: Sentences) -> Sentences:
-        """Replace each piece by the ids of its tokens."""
-        seen = len(self._pieces)
-        self._pieces, positions = _extend(self._pieces, pieces)
+    def _expand(self, group: list[tuple[pa.Array, Sentences]]) -> Iterator[Sentences]:
+        """Replace each piece of each chunk by the ids of its tokens."""
+        seen, ends = len(self._pieces), np.cumsum([len(pieces) for pieces, _ in group])
+        self._pieces, positions = _extend(self._pieces, *(pieces for pieces, _ in group))
         if len(self._pieces) > seen:
             added = self._tokenize(self._pieces.slice(seen))
             self._piece_words = Sentences.concat([self._piece_words, added])
-        words = self._piece_words.take(positions)
-        if (words.lengths == 1).all():
-            return cut.with_ids(words.ids.take(cut.ids))
-        tokens = words.take(cut.ids)
-        return Sentences(tokens.ids, tokens.offsets[cut.offsets])
+        for own in np.split(positions, ends[:-1]):
+            words, cut = self._piece_words.take(own), group.pop(0)[1]
+            if (words.lengths == 1).all():
+                yield cut.with_ids(words.ids.take(cut.ids))
+            else:
+                tokens = words.take(cut.ids)
+                yield Sentences(tokens.ids, tokens.offsets[cut.offsets])
 
     def _tokenize(self, pieces: pa.Array) -> Sentences:
         """The word ids of pieces that have not been seen before."""

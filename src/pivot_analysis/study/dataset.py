@@ -14,6 +14,7 @@ from pivot_analysis.files import StrPath, atomic_path, read_frame, write_frame
 from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.pivots.protocol import PROTOCOLS
 from pivot_analysis.pivots.stage import Miner
+from pivot_analysis.report.escape import write_csv
 from pivot_analysis.study import controls
 from pivot_analysis.study.accuracy import DEFAULT_THRESHOLDS, UNTUNED, accuracy_table, paired_tests
 from pivot_analysis.study.examples import sentence_examples, strong_pivots
@@ -64,7 +65,7 @@ def study_dataset(
     examples: Mapping[str, Any],
     folder: StrPath,
 ) -> None:
-    """Write one Parquet table for each part of the study. `baselines` holds their predictions."""
+    """Write one table for each part of the study. `baselines` holds their predictions."""
     corpus, seed = Corpus.load(corpus_folder), miner.seed
     fits = {name: miner.fit(corpus, miner.protocol(name)) for name in PROTOCOLS}
     stored = {("pivot", n): Path(f) / "predictions.parquet" for n, f in pivot_folders.items()}
@@ -89,6 +90,9 @@ def study_dataset(
         "strong_pivots": strong_pivots(strong),
         "examples": sentence_examples(strong),
     }
+    labels = {key: corpus.meta[key] for key in ("dataset", "edition")}
     with atomic_path(folder) as partial:
         for name, table in tables.items():
             write_frame(partial / f"{name}.parquet", table)
+            if name != "examples" and len(table):
+                write_csv(partial / f"{name}.csv", table.assign(**labels), "%.10g")
