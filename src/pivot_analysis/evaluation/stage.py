@@ -62,7 +62,9 @@ def evaluate_dataset(
     if not _usable(asked, missing):
         settings = plan.as_shipped(asked, "local")
         warnings = [missing[name] for name in asked.models.values() if name in missing]
-        warnings.append(f"The {asked.scorers} scorers were not measured. These are the local ones.")
+        warnings.append(
+            "The scorers that were asked for are not measured. These are the local ones."
+        )
     # With the whole test set held out, adding our own runs changes no other system's scores.
     held_out = [*pairs["source"].unique(), *corpus.decode(corpus.test.sentences)]
     models = CorpusModels.fit(corpus, pd.Series(held_out), settings)
