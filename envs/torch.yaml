@@ -3,6 +3,7 @@ channels: [conda-forge]
 dependencies:
   - python >=3.11,<3.14
   - numpy >=2.0,<3
+  - packaging >=23,<30  # safetensors imports it without saying so
   - pandas >=2.2,<4
   - pyarrow >=17,<28
   - pytorch-cpu >=2.4,<2.14

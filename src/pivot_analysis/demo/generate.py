@@ -19,7 +19,7 @@ REWRITES_PER_CLASS = 100
 # For `pivots demo transfer`: models that train in seconds.
 _TINY = {"embedding_size": 32, "filters": 16, "learning_rate": 0.01, "dev_sentences": 200}
 _TINY_MODELS = {
-    "cg": _TINY | {"style_size": 16, "content_size": 48, "epochs": 7, "warmup_epochs": 4},
+    "cg": _TINY | {"content_size": 32, "epochs": 7, "warmup_epochs": 3, "style_weight": 0.5},
     "ca": _TINY | {"style_size": 64, "content_size": 32, "epochs": 9, "warmup_epochs": 7},
 }
 
