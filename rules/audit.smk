@@ -23,6 +23,7 @@ rule pivot_swap:
         conda_env("analysis")
     threads: 1
     resources:
+        processors=1,
         mem_mb=scaled(1500, per_mb=8),
         runtime=scaled(10, per_mb=0.02),
     params:
@@ -50,6 +51,7 @@ rule collect_pairs:
         conda_env("analysis")
     threads: 1
     resources:
+        processors=1,
         mem_mb=scaled(500, per_mb=20),
         runtime=scaled(10),
     params:
@@ -74,6 +76,7 @@ rule audit:
         conda_env("analysis")
     threads: 1
     resources:
+        processors=1,
         mem_mb=scaled(1500, per_mb=8),
         runtime=scaled(15, per_mb=0.05),
     params:

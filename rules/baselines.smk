@@ -23,6 +23,7 @@ rule baseline_logistic:
         conda_env("torch")
     threads: 1
     resources:
+        processors=1,
         mem_mb=scaled(1500, per_mb=3),
         runtime=scaled(10, per_mb=0.03),
     params:
@@ -49,6 +50,7 @@ rule baseline_logistic_capped:
         conda_env("torch")
     threads: 1
     resources:
+        processors=1,
         mem_mb=scaled(1500, per_mb=2),
         runtime=scaled(10, per_mb=0.01),
     params:
@@ -75,6 +77,7 @@ rule baseline_cnn:
         conda_env("torch")
     threads: 1
     resources:
+        processors=1,
         mem_mb=scaled(2000, per_mb=4),
         runtime=scaled(20, per_mb=0.75),
     params:

@@ -48,6 +48,7 @@ rule prepare:
         conda_env("data")
     threads: 2
     resources:
+        processors=1,
         mem_mb=data_stage.scaled_by_record(800, per_mb=1.5),
         runtime=data_stage.scaled_by_record(10, per_mb=0.02),
     params:
@@ -75,6 +76,7 @@ rule released:
         conda_env("data")
     threads: 1
     resources:
+        processors=1,
         mem_mb=scaled(1000, per_mb=1),
         runtime=scaled(10),
     params:

@@ -70,6 +70,7 @@ rule evaluate:
         conda_env("evaluation")
     threads: 1
     resources:
+        processors=1,
         mem_mb=scaled(3000, per_mb=8),
         runtime=scaled(30, per_mb=0.05),
     params:
@@ -95,6 +96,7 @@ rule agreement:
         conda_env("analysis")
     threads: 1
     resources:
+        processors=1,
         mem_mb=scaled(1000),
         runtime=scaled(15),
     params:

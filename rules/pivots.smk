@@ -19,6 +19,7 @@ rule pivots:
         conda_env("analysis")
     threads: 2
     resources:
+        processors=1,
         mem_mb=scaled(1000, per_mb=2),
         runtime=scaled(10, per_mb=0.01),
     params:

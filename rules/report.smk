@@ -22,6 +22,7 @@ rule tables:
         conda_env("report")
     threads: 1
     resources:
+        processors=1,
         mem_mb=scaled(500),
         runtime=scaled(10),
     params:
@@ -44,6 +45,7 @@ rule figures:
         conda_env("report")
     threads: 1
     resources:
+        processors=1,
         mem_mb=scaled(1000),
         runtime=scaled(10),
     params:
@@ -74,6 +76,7 @@ rule page:
         conda_env("report")
     threads: 1
     resources:
+        processors=1,
         mem_mb=scaled(1500),
         runtime=scaled(10),
     params:

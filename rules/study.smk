@@ -25,6 +25,7 @@ rule study:
         conda_env("analysis")
     threads: 1
     resources:
+        processors=1,
         mem_mb=scaled(2000, per_mb=4),
         runtime=scaled(15, per_mb=0.05),
     params:
@@ -57,6 +58,7 @@ rule summary:
         conda_env("analysis")
     threads: 1
     resources:
+        processors=1,
         mem_mb=scaled(1500, per_mb=0.1),
         runtime=scaled(10),
     params:

@@ -31,6 +31,7 @@ rule transfer_train:
         conda_env("torch")
     threads: 1
     resources:
+        processors=1,
         mem_mb=by_size(scaled(2500, per_mb=10), scaled(8000, per_mb=10)),
         runtime=by_size(scaled(90), scaled(240, per_mb=6)),
     params:
@@ -61,6 +62,7 @@ rule transfer_training:
         conda_env("report")
     threads: 1
     resources:
+        processors=1,
         mem_mb=scaled(1500, per_mb=4),
         runtime=scaled(10, per_mb=0.02),
     params:

@@ -38,7 +38,8 @@ def test_everything_is_labelled_synthetic(demo):
     assert {corpus.meta["kind"] for corpus, _, _ in demo.values()} == {"synthetic"}
     _, pairs, systems = demo["demo_strong"]
     assert [system["role"] for system in systems.values()] == ["CG", "CA", None]
-    assert all("generated" in n and s["kind"] == "synthetic" for n, s in systems.items())
+    assert all("generated" in name for name in systems)
+    assert [system["kind"] for system in systems.values()] == ["synthetic", "synthetic", "human"]
     assert pairs.groupby("system").size().tolist() == [200] * 3
 
 
@@ -52,5 +53,5 @@ def test_the_planted_pivots_and_no_other_words_are_recovered(demo):
 
 def test_the_three_corpora_differ_in_strength(demo):
     fits = [fit_pivots(corpus, get_protocol("paper")) for corpus, _, _ in demo.values()]
-    strong, medium, weak = (fit.accuracy(fit.corpus.test) for fit in fits)
+    strong, medium, weak = (fit.accuracy("test").value for fit in fits)
     assert strong > medium + 0.05 > weak + 0.1 > 0.65

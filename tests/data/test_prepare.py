@@ -169,11 +169,12 @@ def test_caption_is_refitted_on_its_training_files_in_their_order(real):
 
 def test_caption_outputs_aim_at_the_class_of_the_matching_test_sentences(real):
     corpus, pairs = real("caption").corpus, real("caption").pairs
-    labels = dict(zip(texts(corpus, corpus.test), corpus.test.labels, strict=True))
+    names = [corpus.classes[label] for label in corpus.test.labels]
+    labelled = set(zip(texts(corpus, corpus.test), names, strict=True))
     human = pairs[pairs["system"] == "Human"]
-    known = human[human["output"].isin(labels)]
+    known = human[human["output"].isin(texts(corpus, corpus.test))]
     assert len(known) > 500
-    assert [corpus.classes[labels[text]] for text in known["output"]] == known["target"].tolist()
+    assert set(zip(known["output"], known["target"], strict=True)) <= labelled
     assert pairs["source_class"].isna().all()
     assert pairs.query("system == 'CA' and target == 'romantic'")["output"].nunique() == 28
     loving = pairs[pairs["output"].str.contains("love")].query("system == 'GPT-4'")

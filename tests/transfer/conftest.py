@@ -22,10 +22,11 @@ TINY = {
     "checks_per_epoch": 1,
     "epoch_steps": 40,
 }
+WIDER = {"content_size": 48, "style_size": 16, "embedding_size": 32, "learning_rate": 0.01}
 SECTION = {
     "size": "small",
     "cg": TINY | {"attention_size": 16, "epochs": 5, "warmup_epochs": 2, "style_weight": 0.5},
-    "ca": TINY | {"content_noise": 0.3, "epochs": 6, "warmup_epochs": 3},
+    "ca": TINY | WIDER | {"content_noise": 0.3, "epochs": 6, "warmup_epochs": 3},
 }
 
 

@@ -5,6 +5,7 @@ import shutil
 import pandas as pd
 import pytest
 
+from pivot_analysis.data.corpus import Corpus
 from pivot_analysis.files import read_frame
 from pivot_analysis.pivots.stage import Miner
 from pivot_analysis.report.figures.training import save_training
@@ -39,12 +40,15 @@ def test_only_ca_has_a_gate_and_its_ablation_shares_the_warmup(trained):
     assert len(list(trained.glob("checkpoints/style-*"))) == 3
 
 
-def test_a_run_without_its_style_loss_is_flagged_as_copying(planted, section, trained, tmp_path):
-    shutil.copytree(trained / "checkpoints", tmp_path / "checkpoints")
+def test_a_run_without_its_style_loss_is_flagged_as_copying(section, tmp_path):
+    # With ten words to a class, the label cannot say which to write, so CG learns to copy it.
+    texts = [f"the w{i % 7} was s{i % 20}" for i in range(640)]
+    split = texts, ["negative", "positive"] * 320
+    planted = Corpus.from_texts(dict.fromkeys(("train", "dev", "test"), split))
     said, changed = [], {"size": "small", "cg": section["cg"] | {"style_weight": 0, "epochs": 3}}
     summary = train_run(planted, "cg", changed, tmp_path / "cg", device="cpu", say=said.append)
     assert summary["flags"] == ["copies", "low_success"]
-    assert "step 120/120" in said[0] and "warning: it only copies" in said[2]
+    assert "step 120/120" in said[2] and "warning: it only copies" in said[4]
 
 
 def test_deleted_outputs_come_back_without_training(
@@ -62,8 +66,8 @@ def test_audit_over_training_reaches_figures_and_report(planted, trained, tmp_pa
     table = audit_training(planted, miner, lexicon, [trained / run for run in RUNS])
     assert table.groupby("run").size().to_dict() == {"cg": 5, "ca": 6, "ca-no-adversary": 6}
     cg = table[table["run"] == "cg"]
-    copying, chosen = cg[cg["warmup"]].iloc[-1], cg[cg["chosen"]].iloc[0]
-    assert copying["modified"] < 0.3 < chosen["modified"]
+    warm, chosen = cg[cg["warmup"]].iloc[-1], cg[cg["chosen"]].iloc[0]
+    assert warm["success"] < chosen["success"] and chosen["modified"] == pytest.approx(1, abs=0.1)
     assert chosen["pivot_share"] > 0.8 > chosen["pivot_share_chance"]
 
     folder = tmp_path / "transfer" / "<b>&"

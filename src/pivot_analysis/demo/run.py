@@ -31,4 +31,4 @@ def write_demo_folder(folder: Path, seed: int = 0) -> None:
 def run_demo(folder: Path, seed: int = 0, snakemake_flags: Sequence[str] = ()) -> int:
     """Run the demo in `folder`, and return Snakemake's exit status."""
     write_demo_folder(folder, seed)
-    return run_snakemake([*snakemake_flags, "--directory", str(folder.resolve())])
+    return run_snakemake(["--directory", str(folder.resolve()), *snakemake_flags])
