@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from pivot_analysis.pivots.protocol import PROTOCOLS
+from pivot_analysis.report.audit_labels import show_p
 from pivot_analysis.study import verdicts
 from pivot_analysis.study.results import Results
 
@@ -54,7 +55,7 @@ def _swapping_suffices(results: Results) -> Iterator[Case]:
             "chance": 100 * random["value"],
             "holds": row["low"] > 0.5 and beats_chance,
             "detail": f"changes {row['words_changed']:.0%} of the words; "
-            f"p = {random['p_against_swap']:.3f} against chance; copying scores "
+            f"{show_p(random['p_against_swap'])} against chance; copying scores "
             f"{copy['value']:.1%}; the judge's own accuracy is {row['judge_accuracy']:.1%}",
         }
 
@@ -78,9 +79,9 @@ def _models_are_lexical(results: Results) -> Iterator[Case]:
                     "measure": "pivot share (%)",
                     "chance": 100 * chance["value"],
                     "holds": lexical and kept,
-                    "detail": f"p = {share['p_chance']:.3f} against chance; masked distance "
+                    "detail": f"{show_p(share['p_chance'])} against chance; masked distance "
                     f"{distance['value']:.2f} against {far['value']:.2f} by chance "
-                    f"(p = {distance['p_chance']:.3f})",
+                    f"({show_p(distance['p_chance'])})",
                 }
             )
 

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from pivot_analysis.pivots.protocol import PROTOCOLS
+from pivot_analysis.report.audit_labels import show_p
 from pivot_analysis.study.accuracy import UNTUNED
 from pivot_analysis.study.published_values import published_values
 from pivot_analysis.study.results import Results
@@ -122,7 +123,7 @@ def _correlation(results: Results, key: Row, protocol: str) -> Measurement | str
         return "needs three of the paper's datasets that are not stand-ins"
     found = _scaled(row, 1, "r") if key["metric"] == "correlation" else Measurement(row["p"])
     found.edition = row["kinds"]
-    found.remarks = (f"p = {row['p_by_dataset']:.3f} when whole datasets are permuted",)
+    found.remarks = (f"{show_p(row['p_by_dataset'])} when whole datasets are permuted",)
     if row["kinds"] != "full" or row["datasets"] < _PAPER_DATASETS:
         found.caveats = (f"{row['datasets']} datasets, not all eight in the paper's edition",)
     return found

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from pivot_analysis.pivots.protocol import PROTOCOLS
+from pivot_analysis.report.audit_labels import show_p
 from pivot_analysis.report.figures.style import INK, colour, say_empty, short
 from pivot_analysis.report.summary import Summary
 
@@ -30,7 +31,7 @@ def _panel(axes: Axes, summary: Summary, series: dict[str, str], datasets: list[
         axes.plot(ends, fit["intercept"] + fit["slope"] * ends, color=INK, linewidth=1, zorder=0)
         text = (
             f"r = {fit['r']:.2f} ({fit['low']:.2f} to {fit['high']:.2f})\n"
-            f"p = {fit['p']:.3f} by point\np = {fit['p_by_dataset']:.3f} by dataset"
+            f"{show_p(fit['p'])} by point\n{show_p(fit['p_by_dataset'])} by dataset"
         )
         axes.text(0.98, 0.03, text, ha="right", size=7, transform=axes.transAxes)
     axes.grid(alpha=0.3)
