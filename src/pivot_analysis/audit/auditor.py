@@ -73,7 +73,8 @@ class Auditor:
         `normalize` passes both sides through the default tokeniser, whatever the corpus's is.
         """
         encoder = Encoder("default" if normalize else self.corpus.tokenizer, self.corpus.words)
-        source, output = encoder.encode(pairs["source"]), encoder.encode(pairs["output"])
+        both, n = encoder.encode_chunks([pairs["source"], pairs["output"]]), len(pairs)
+        source, output = both.slice(0, n), both.slice(n, 2 * n)
         return Pairs(source, output, self._targets(pairs, source), encoder.words)
 
     def _targets(self, pairs: pd.DataFrame, source: Sentences) -> np.ndarray:

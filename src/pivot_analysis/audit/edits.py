@@ -58,8 +58,8 @@ class _WordSets:
         union.sort_indices()
         self.words = Sentences(union.indices, union.indptr)
         self.modified = union.data != 3
-        keys = self.words.rows * n_words + self.words.ids
-        self.positions = [np.searchsorted(keys, s.rows * n_words + s.ids) for s in self.sides]
+        union.data = np.arange(union.nnz)
+        self.positions = [union[s.rows, s.ids] if len(s.ids) else s.ids for s in self.sides]
 
     def count(self, flags: np.ndarray) -> np.ndarray:
         """For each pair, how many words of its union are flagged."""
