@@ -172,7 +172,8 @@ class Benchmark:
         logistic, cnn = (python(PROGRAMS, name, path) for name in ("logistic", "large_cnn"))
         return Row(
             f"Baselines on {short(10 * self.size)} sentences",
-            f"logistic: {with_accuracy(logistic)}; CNN, its first {cnn.report['steps']} steps: {cnn}",
+            f"logistic: {with_accuracy(logistic)}; "
+            f"CNN, its first {cnn.report['steps']} steps: {cnn}",
             *("", "", f"under {2 * MEMORY_LIMIT:g} GB"),
             max(logistic.gigabytes, cnn.gigabytes) < 2 * MEMORY_LIMIT,
         )

@@ -1,4 +1,4 @@
-"""A user's three-class corpus through every stage, beside a dataset and a model that are missing."""
+"""A user's three-class corpus through every stage, beside a missing dataset and model."""
 
 import numpy as np
 import pandas as pd
