@@ -50,6 +50,15 @@ def test_three_unequal_classes_and_phrases():
     assert analyze_corpus(texts, labels, ngrams=2).accuracy["accuracy"]["test"] == 1
 
 
+def test_another_list_never_passes_for_the_authors_stop_words(frame, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    found = analyze_corpus(frame, protocol="released")
+    assert "stop:english" in found.signature
+    assert any("stop words could not be had" in warning for warning in found.warnings)
+    with pytest.raises(InputError, match="authors' stop words are not in the cache"):
+        analyze_corpus(frame, stop_words="authors")
+
+
 def test_a_leaked_label_is_reported(frame):
     found = analyze_corpus(frame.assign(text="tag_" + frame["label"] + " " + frame["text"]))
     assert any("tag_" in warning for warning in found.warnings)

@@ -82,7 +82,8 @@ def _named_list(name: str) -> list[str] | None:
     from pivot_analysis.data.sources import Sources
     from pivot_analysis.data.stop_words import get_stop_words
 
-    return get_stop_words(_LISTS[name], Sources.from_config({}))["words"]
+    record = get_stop_words(_LISTS[name], Sources.from_config({}))
+    return record["words"] if record["available"] else None
 
 
 def _stop_words(given: StopWords, tokenizer: str) -> tuple[str, frozenset[str]]:
