@@ -17,6 +17,7 @@ if Path("config.yaml").exists():
 
 
 include: "rules/common.smk"
+include: "rules/downloads.smk"
 include: "rules/data.smk"
 include: "rules/pivots.smk"
 include: "rules/baselines.smk"

@@ -1,4 +1,4 @@
-# Names and input functions for ../data.smk.
+# Names and input functions for ../downloads.smk and ../data.smk.
 
 import os
 

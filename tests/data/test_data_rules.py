@@ -1,4 +1,4 @@
-"""rules/data.smk under Snakemake itself: what runs again, and what must not."""
+"""The download and data rules under Snakemake itself: what runs again, and what must not."""
 
 import json
 import re

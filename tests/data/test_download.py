@@ -193,7 +193,7 @@ def test_runs_that_share_a_cache_all_get_whole_files(world):
 
 
 def test_resources_are_fetched_by_name(world):
-    paths = fetch_resource("li_ratings", world.config(mirror=world.mirror()))
+    paths = fetch_resource("li_ratings", world.sources(mirror=world.mirror()))
     assert paths["stop.pkl"].read_bytes() == world.pinned["stop.pkl"]
 
 

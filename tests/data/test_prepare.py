@@ -213,4 +213,5 @@ def test_the_authors_stop_words_and_the_ratings(real, mirror, tmp_path):
     assert len(words) == 255 + 37
     assert {"not", "no", "very", "!", "wouldn"} <= words
     config = {"mirror": os.fspath(mirror), "offline": True, "cache": os.fspath(tmp_path)}
-    assert [len(fetch_resource(name, config)) for name in ("li_ratings", "mir_ratings")] == [2, 24]
+    sources = Sources.from_config(config)
+    assert [len(fetch_resource(name, sources)) for name in ("li_ratings", "mir_ratings")] == [2, 24]

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from pivot_analysis.api.systems import as_column
+from pivot_analysis.api.systems import as_column, require_same_classes
 from pivot_analysis.audit import warnings as checks
 from pivot_analysis.audit.edits import Pairs
 from pivot_analysis.audit.pairing import load_system
@@ -149,11 +149,8 @@ def evaluate_systems(
     pairs = inputs.pairs
     if human is not None and human not in systems:
         raise InputError(f"--human {quoted(human)} is none of the systems {listing(systems)}.")
-    if stored and set(stored.classes) != set(inputs.corpus.classes):
-        raise InputError(
-            f"The lexicon has the classes {listing(stored.classes)} and the training data has "
-            f"{listing(inputs.corpus.classes)}. Give the data that the lexicon was mined from."
-        )
+    if stored:
+        require_same_classes(stored, inputs.corpus)
     tell("Training the judge, the word vectors and the language model")
     chosen = Scorers(
         CorpusModels.fit(inputs.corpus, pairs["source"], settings, stored), settings, tell

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from pivot_analysis.data.checksums import words_digest
 from pivot_analysis.data.readers.lines import read_lines
 from pivot_analysis.data.tokenize import get_tokenizer, normalize
 from pivot_analysis.errors import InputError
@@ -98,9 +98,4 @@ def _stop_words(given: StopWords, tokenizer: str) -> tuple[str, frozenset[str]]:
         return given, frozenset(words)
     lines = read_lines(given) if isinstance(given, str | os.PathLike) else list(given)
     tokens = frozenset(filter(None, normalize(lines, tokenizer)))
-    return f"custom-{digest_of(tokens)}", tokens
-
-
-def digest_of(words: Iterable[str]) -> str:
-    """A short fingerprint of a set of words, for a signature."""
-    return hashlib.sha256("\n".join(sorted(words)).encode()).hexdigest()[:8]
+    return f"custom-{words_digest(tokens, 8)}", tokens

@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.api.method import Method, StopWords, choose_method, digest_of
+from pivot_analysis.api.method import Method, StopWords, choose_method
 from pivot_analysis.audit import warnings as checks
 from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.edits import Pairs, changed_words, substitutions
 from pivot_analysis.audit.pairing import LoadedSystem, load_system
 from pivot_analysis.audit.summary import COMPARED, SystemAudit, audit_pairs, compare_edits, ratios
+from pivot_analysis.data.checksums import words_digest
 from pivot_analysis.data.corpus import Corpus, Split
 from pivot_analysis.data.readers.corpus import load_corpus
 from pivot_analysis.data.readers.notes import listing, plural
@@ -201,7 +202,7 @@ def audit_systems(
     table["sources_in_train"] = pd.Series(leaked) if len(corpus.train) else np.nan
     swaps = [substitutions(each.pairs).assign(system=name) for name, each in results.items()]
     found = auditor.lexicon
-    origin = f"file-{digest_of(found.words())}" if stored else "mined"
+    origin = f"file-{words_digest(found.words(), 8)}" if stored else "mined"
     tuned = auditor.pivot_fit is not None and len(auditor.pivot_fit.grid) > 1
     return Audit(
         systems=table,
@@ -230,14 +231,19 @@ def as_column(spec: Any, column: str) -> Any:
     return {column: items}
 
 
-def _check_lexicon(stored: Lexicon, corpus: Corpus) -> list[str]:
-    if stored.tokenizer != corpus.tokenizer:
-        raise InputError(f"The lexicon was made with --tokenizer {stored.tokenizer}. Use the same.")
+def require_same_classes(stored: Lexicon, corpus: Corpus) -> None:
+    """Refuse a lexicon that was mined for other classes."""
     if set(stored.classes) != set(corpus.classes):
         raise InputError(
             f"The lexicon has the classes {listing(stored.classes)} and the training data has "
             f"{listing(corpus.classes)}. Give the data that the lexicon was mined from."
         )
+
+
+def _check_lexicon(stored: Lexicon, corpus: Corpus) -> list[str]:
+    if stored.tokenizer != corpus.tokenizer:
+        raise InputError(f"The lexicon was made with --tokenizer {stored.tokenizer}. Use the same.")
+    require_same_classes(stored, corpus)
     if stored.meta.get("ngrams", 1) != 1:
         return ["An audit compares single words, so the lexicon's longer phrases are not counted."]
     return []

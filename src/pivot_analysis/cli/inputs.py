@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Sequence
 from os.path import lexists
 from pathlib import Path
 from typing import Any
 
-from pivot_analysis.audit.pairing import LoadedSystem, files_named, load_system
+from pivot_analysis.audit.pairing import files_named
 from pivot_analysis.data.readers.corpus import LoadedCorpus, load_corpus
 from pivot_analysis.data.readers.layout import whole_characters
 from pivot_analysis.data.readers.notes import quoted
@@ -46,7 +45,7 @@ def add_corpus_arguments(parser: ArgumentParser) -> None:
 
 
 def add_system_arguments(parser: ArgumentParser, *, train_required: bool = True) -> None:
-    """`--train DATA`, `NAME=FILE ...` and their flags. See `read_train` and `read_systems`."""
+    """`--train DATA`, `NAME=FILE ...` and their flags. See `read_train` and `system_specs`."""
     parser.add_argument(
         "systems",
         metavar="NAME=FILE",
@@ -146,14 +145,6 @@ def input_files(args: Namespace) -> list[Path]:
 def read_train(args: Namespace, **options: Any) -> LoadedCorpus:
     """The corpus that `--train` names. `options` go to `load_corpus`."""
     return load_corpus(files_named(args.train), **{**corpus_options(args), **options})
-
-
-def read_systems(args: Namespace, classes: Sequence[str]) -> list[LoadedSystem]:
-    """The pairs of each NAME=FILE, in order."""
-    return [
-        load_system(name, spec, classes, encoding=args.encoding, **system_options(args))
-        for name, spec in system_specs(args).items()
-    ]
 
 
 def whole_number(text: str) -> int:

@@ -1,14 +1,20 @@
-"""File checksums, in the two forms that the registry pins."""
+"""Checksums: of files, in the two forms that the registry pins, and of word lists."""
 
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 
 
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def words_digest(words: Iterable[str], digits: int = 12) -> str:
+    """A short fingerprint of a set of words, for a recipe or a signature."""
+    return hashlib.sha256("\n".join(sorted(words)).encode()).hexdigest()[:digits]
 
 
 def git_blob_sha1(path: Path) -> str:

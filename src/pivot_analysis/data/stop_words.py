@@ -8,7 +8,7 @@ from typing import Any
 
 from pivot_analysis.data.records import read_stop_word_record, write_stop_words
 from pivot_analysis.data.sources import Sources, Unavailable
-from pivot_analysis.data.store import Store
+from pivot_analysis.data.store import fetch_resource
 from pivot_analysis.files import StrPath
 
 # The authors' code joins its list with NLTK's English one, which adds these.
@@ -40,7 +40,7 @@ def get_stop_words(source: str, sources: Sources) -> dict[str, Any]:
     if source == "project":
         return own
     try:
-        (path,) = Store(sources).fetch(sources.registry.resource("stop_words")).values()
+        (path,) = fetch_resource("stop_words", sources).values()
     except Unavailable as error:
         return own | {"available": False, "reason": str(error)}
     words = sorted({*strings_in_pickle(path), *_FROM_NLTK.split()})

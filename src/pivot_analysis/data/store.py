@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import quote
 
 from pivot_analysis.data import archives
@@ -248,8 +248,8 @@ def _impostor(path: Path) -> str:
     return "a web page came and" if start.startswith((b"<!doctype", b"<html")) else "the file"
 
 
-def fetch_resource(name: str, config: Mapping[str, Any]) -> Paths:
+def fetch_resource(name: str, sources: Sources) -> Paths:
     """The files of a named resource, by their paths in their repository, or `Unavailable`."""
-    store = Store(Sources.from_config(config))
+    store = Store(sources)
     paths = store.fetch(store.registry.resource(name))
     return {reference.partition(":")[2]: path for reference, path in paths.items()}

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pivot_analysis.data.checksums import words_digest
 from pivot_analysis.data.readers.notes import listing, plural, quoted
 from pivot_analysis.data.tokenize import normalize
 from pivot_analysis.errors import InputError
@@ -21,7 +22,6 @@ from pivot_analysis.evaluation.formulas import j_score
 from pivot_analysis.evaluation.own_scores import OwnScores, own_columns
 from pivot_analysis.evaluation.retention import count_retained
 from pivot_analysis.evaluation.scorers import Scorers, corpus_scores
-from pivot_analysis.evaluation.words import words_digest
 from pivot_analysis.files import StrPath, plain
 from pivot_analysis.version import __version__
 

@@ -1,11 +1,9 @@
 """Getting the public ratings from the cache, the mirror or the network."""
 
-from pathlib import Path
-
 import pandas as pd
 
 from pivot_analysis.data.sources import Sources, Unavailable
-from pivot_analysis.data.store import Store
+from pivot_analysis.data.store import fetch_resource
 from pivot_analysis.evaluation.ratings import LI, MIR, read_li, read_mir
 from pivot_analysis.files import StrPath, read_frame, write_frame
 
@@ -15,15 +13,14 @@ RESOURCES = {LI: "li_ratings", MIR: "mir_ratings"}
 
 def fetch_ratings(dataset: str, released: StrPath, sources: Sources, path: StrPath) -> list[str]:
     """Write a dataset's ratings, matched to its systems. Returns why any could not be had."""
-    store, pairs = Store(sources), read_frame(released)
+    pairs = read_frame(released)
     tables, missing = [], []
     for study in STUDIES[dataset]:
         try:
-            fetched = store.fetch(store.registry.resource(RESOURCES[study]))
+            files = fetch_resource(RESOURCES[study], sources)
         except Unavailable as error:
             missing.append(f"{study} et al.'s ratings cannot be had: {error}")
             continue
-        files = {reference.partition(":")[2]: Path(file) for reference, file in fetched.items()}
         if study == LI:
             own = files[f"evaluation/human_ratings/ratings-{dataset}.csv"]
             tables.append(read_li(own, pairs))

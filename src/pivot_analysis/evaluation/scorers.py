@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
+from pivot_analysis.data.checksums import words_digest
 from pivot_analysis.data.tokenize import normalize
 from pivot_analysis.evaluation import similarity, style
 from pivot_analysis.evaluation.corpus_models import CorpusModels
@@ -15,7 +16,7 @@ from pivot_analysis.evaluation.pretrained import (
     SentenceEncoder,
 )
 from pivot_analysis.evaluation.settings import Settings
-from pivot_analysis.evaluation.words import masked, words_digest
+from pivot_analysis.evaluation.words import masked
 from pivot_analysis.stats import balanced_mean
 
 _SCALING = "scaled-v1"

@@ -1,6 +1,5 @@
 """Lists of style words and of protected words, and masking with them."""
 
-import hashlib
 import os
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -53,11 +52,6 @@ def _tokens(entries: Iterable[str]) -> frozenset[str]:
         tokens = tokenize(str(entry))
         words.update([token for token in tokens if re.search(r"[^\W\d]", token)] or tokens)
     return frozenset(words)
-
-
-def words_digest(words: Collection[str]) -> str:
-    """Identifies a list in a recipe."""
-    return hashlib.sha256("\n".join(sorted(words)).encode()).hexdigest()[:12]
 
 
 def masked(texts: Sequence[str], words: Collection[str]) -> list[str]:

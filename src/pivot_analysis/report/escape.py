@@ -47,11 +47,6 @@ def escape_terminal(text: object) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], flat)
 
 
-def escape_html(text: object) -> str:
-    """Text for an element or a quoted attribute."""
-    return html.escape(escape_terminal(text))
-
-
 def escape_latex(text: object) -> str:
     """Text for a paragraph or a table cell."""
     return escape_terminal(text).translate(_LATEX)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from pivot_analysis.data.checksums import words_digest
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.preferences import blinded_sheet, write_key
-from pivot_analysis.evaluation.words import words_digest
 from pivot_analysis.files import StrPath
 from pivot_analysis.report import page
 from pivot_analysis.report.escape import escape_terminal, write_csv

@@ -1,4 +1,4 @@
-"""What rules/data.smk needs while Snakemake plans a run."""
+"""What the download and data rules need while Snakemake plans a run."""
 
 from __future__ import annotations
 

@@ -1,0 +1,106 @@
+# Choosing and downloading each dataset's edition, and the stop words.
+#
+# In:  the registry in pivot_analysis/data/catalog, and the cache, the mirror, the network or a
+#      user's own files
+# Out: editions/{dataset}.json (the choice), data/stop_words.json
+
+
+include: "helpers/data.smk"
+
+
+checkpoint edition:
+    input:
+        own=own_corpus,
+    output:
+        # Kept when the job runs again, which is how the choice lasts until a refresh.
+        record=update(EDITION),
+    log:
+        LOGS / "editions/{dataset}.log",
+    benchmark:
+        BENCHMARKS / "editions/{dataset}.tsv"
+    localrule: True
+    conda:
+        conda_env("data")
+    threads: 1
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(120),
+    params:
+        settings=data_settings(*editions.CHOICE_KEYS),
+        entry=registry_entry,
+        attempt=edition_attempt,
+        code=code("edition"),
+    script:
+        "../scripts/edition.py"
+
+
+rule stop_words:
+    output:
+        words=STOP_WORDS,
+    log:
+        LOGS / "data/stop_words.log",
+    benchmark:
+        BENCHMARKS / "data/stop_words.tsv"
+    localrule: True
+    conda:
+        conda_env("data")
+    threads: 1
+    resources:
+        mem_mb=scaled(200),
+        runtime=scaled(5),
+    params:
+        source=config["stop_words"],
+        attempt=lambda wildcards: data_stage.attempt(STOP_WORDS, SOURCES),
+        code=code("stop_words"),
+    script:
+        "../scripts/stop_words.py"
+
+
+rule download_data:
+    """Put every data file that later jobs read into the cache."""
+    input:
+        require_some(DATASETS),
+        records=edition_files(DATASETS),
+        stop_words=STOP_WORDS,
+    log:
+        LOGS / "data/download.log",
+    benchmark:
+        BENCHMARKS / f"data/download.{RUN}.tsv"
+    localrule: True
+    conda:
+        conda_env("data")
+    threads: 1
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(120),
+    params:
+        code=code("download_data"),
+    script:
+        "../scripts/download_data.py"
+
+
+for target, refreshed in data_stage.refresh_targets(DATASETS).items():
+
+    rule:
+        name:
+            target
+        input:
+            alone,
+        log:
+            LOGS / f"editions/{target}.log",
+        benchmark:
+            BENCHMARKS / f"editions/{target}.{RUN}.tsv"
+        localrule: True
+        conda:
+            conda_env("data")
+        threads: 1
+        resources:
+            mem_mb=scaled(500),
+            runtime=scaled(120),
+        params:
+            records=dict(zip(refreshed, edition_files(refreshed))),
+            stop_words=str(STOP_WORDS),
+            models=expand(str(MODEL_RECORD), dataset=refreshed),
+            code=code("refresh"),
+        script:
+            "../scripts/refresh.py"
