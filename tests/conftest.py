@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -69,6 +70,17 @@ def browser_dom(tmp_path):
         return done.stdout.decode()
 
     return dump
+
+
+@pytest.fixture
+def markup_shown():
+    """A function that lists the tags and entities that a page shows as text."""
+
+    def find(path):
+        html = re.sub(r"<(script|style)\b.*?</\1>", "", Path(path).read_text(), flags=re.S)
+        return re.findall(r"&lt;/?[a-z][a-z0-9]*(?: [a-z-]+=|&gt;)|&amp;#?\w+;", html)
+
+    return find
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -66,6 +66,10 @@ def test_the_planted_pivots_and_differences_come_out(demo):
     assert {row["status"] for row in others} == {"missing"}
 
 
+def test_the_report_shows_no_markup_as_text(demo, markup_shown):
+    assert markup_shown(demo / "report.html") == []
+
+
 def test_the_report_is_one_small_page_whose_lexicon_works(demo, browser_dom, tmp_path):
     html = (demo / "report.html").read_text()
     assert len(html) < 10e6 and not re.search(r"(src|href)=\"(?!data:|#)", html)

@@ -76,6 +76,11 @@ def _interval(form: Callable[[str, float], str], metric: str, low: float, high: 
     return "" if np.isnan(low) else f"{form(metric, low)} to {form(metric, high)}"
 
 
+def _table(rows: list[dict[str, object]]) -> Markup:
+    # As objects: pandas would turn a column of `Markup` into plain strings, which get escaped.
+    return page.table(pd.DataFrame(rows, dtype=object), numeric=["Pairs", *METRICS.values()])
+
+
 def _summary(audit: Audit) -> Markup:
     bounds, rows = audit.intervals.set_index(["system", "metric"]), []
     for name, values in audit.systems.to_dict("index").items():
@@ -89,7 +94,7 @@ def _summary(audit: Audit) -> Markup:
                 "" if np.isnan(chance) else f"chance {show(metric, chance)}",
             )
         rows.append(row)
-    return page.table(pd.DataFrame(rows), numeric=list(METRICS.values()))
+    return _table(rows)
 
 
 def _comparisons(audit: Audit) -> Markup | None:
@@ -105,4 +110,4 @@ def _comparisons(audit: Audit) -> Markup | None:
                 show_p(test["p_holm"]),
             )
         rows.append(row)
-    return page.table(pd.DataFrame(rows), numeric=list(METRICS.values())) if rows else None
+    return _table(rows) if rows else None
