@@ -12,10 +12,15 @@ def pairs(generated):
     return pd.read_csv(generated.human)
 
 
-def test_json_files_and_ranking(pivots, generated, pairs, tmp_path, browser_dom):
+@pytest.fixture
+def found(pivots, generated, tmp_path):
+    """The JSON of an evaluation whose files are in `tmp_path`."""
     systems = [f"<b>ca={generated.ca}", f"human={generated.human}", f"twin={generated.human}"]
     options = ["--scorers", "local", "--human", "human", "--json", "--out", tmp_path]
-    found = pivots("evaluate", "--train", generated.train, *systems, *options).json
+    return pivots("evaluate", "--train", generated.train, *systems, *options).json
+
+
+def test_json_files_and_ranking(found, pairs, tmp_path):
     human, ca, controls = found["systems"]["human"], found["systems"]["<b>ca"], found["controls"]
     assert found["scorers"]["score"] == "f" and found["scorers"]["judge_accuracy"] > 0.85
     assert human["score"] > max(ca["score"], controls[COPY]["score"], controls[RANDOM]["score"])
@@ -30,6 +35,9 @@ def test_json_files_and_ranking(pivots, generated, pairs, tmp_path, browser_dom)
     assert list(sentences)[:7] == ["system", "source", "output", "acc", "sim", "pp", "score"]
     assert sentences["output"][200:400].tolist() == pairs["output"].tolist()
     assert sentences["score"][200:400].mean() == pytest.approx(human["score"], abs=1e-5)
+
+
+def test_a_systems_name_stays_text_in_a_browser(browser_dom, found, tmp_path):
     assert "<td>&lt;b&gt;ca</td>" in browser_dom(tmp_path / "evaluation.html")
 
 

@@ -64,7 +64,9 @@ def test_a_leaked_label_is_reported(frame):
     assert any("tag_" in warning for warning in found.warnings)
 
 
-def test_out_keeps_ids_and_text_stays_text(pivots, frame, tmp_path, browser_dom):
+@pytest.fixture
+def nasty(pivots, frame, tmp_path):
+    """A corpus full of markup and formulas, and its analysis into `tmp_path / "out"`."""
     first = frame["label"] == frame["label"][0]
     marked = frame.assign(id=[f"00{i}" for i in frame.index])
     marked.loc[first & (frame.index % 2 == 0), "text"] = " ".join(NASTY)
@@ -73,12 +75,20 @@ def test_out_keeps_ids_and_text_stays_text(pivots, frame, tmp_path, browser_dom)
     done = pivots(
         "analyze", tmp_path / "data.csv", "--tokenizer", "whitespace", "--out", tmp_path / "out"
     )
+    return marked, done
+
+
+def test_out_keeps_ids_and_text_stays_text(nasty, tmp_path):
+    marked, done = nasty
     assert done.status == 0 and "\x1b" not in done.out + done.err and "[bold]" in done.out
     exact = pd.read_parquet(tmp_path / "out/examples.parquet")
     assert exact[["id", "text"]].to_numpy().tolist() == marked[["id", "text"]].to_numpy().tolist()
     assert set(NASTY) <= set(Lexicon.load(tmp_path / "out/lexicon.json").words())
     for path in (tmp_path / "out").glob("*.csv"):
         assert not any(c.startswith("=") for row in csv.reader(path.open()) for c in row), path
+
+
+def test_text_stays_text_in_a_browser(browser_dom, nasty, tmp_path):
     dom = browser_dom(tmp_path / "out/report.html")
     assert "<td>&lt;script&gt;alert(1)&lt;/script&gt;</td>" in dom and " shown</span>" in dom
     assert "<script>alert" not in dom

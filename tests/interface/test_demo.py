@@ -1,18 +1,25 @@
 """One run of the demo from the wheel, and what does and does not run again after it."""
 
+import json
 import os
 import re
 import shutil
 import signal
 import time
+from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
 
-from pivot_analysis.demo.generate import planted_pivots
-from pivot_analysis.pivots.lexicon import Lexicon
+from pivot_analysis import Lexicon
 
+GOLDEN = Path(__file__).parent / "golden/demo"
+PLANTED = json.loads((GOLDEN / "planted.json").read_text())
+SYSTEMS = {
+    f"{name}-like (generated)": f"generated/rewrites/{name.lower()}-like.csv"
+    for name in ("CG", "CA", "Human")
+}
 SUMMARIES = {"summary", "tables", "figures", "page", "all"}
 
 
@@ -55,10 +62,94 @@ def test_it_writes_every_table_and_figure_and_labels_them_synthetic(demo):
     assert set(verdicts["verdict"]) == {"indicative", "not measured"}
 
 
+@pytest.mark.parametrize("number", range(1, 7))
+def test_the_tables_keep_their_values(demo, number):
+    expected = pd.read_csv(GOLDEN / f"table{number}.csv")
+    found = pd.read_csv(demo / f"tables/table{number}.csv")[list(expected)]
+    # Training rounds differently on other processors. Accuracy is in percentage points.
+    trained = [name for name in expected if name.startswith(("logistic_ours", "cnn_ours"))]
+    pd.testing.assert_frame_equal(found[trained], expected[trained], check_dtype=False, atol=3)
+    pd.testing.assert_frame_equal(
+        found.drop(columns=trained), expected.drop(columns=trained), check_dtype=False, atol=2e-4
+    )
+
+
+def test_the_files_in_the_manual_are_written(demo):
+    for pattern in (
+        "summary/accuracy.csv",
+        "summary/accuracy.parquet",
+        "editions/demo_strong.json",
+        "data/demo_strong/corpus/corpus.json",
+        "data/demo_strong/pairs.parquet",
+        *(f"figures/{name}.p[dn][fg]" for name in ("figure3_swap", "thresholds", "systems")),
+        *(f"pivots/demo_strong/released/{name}.*" for name in ("lexicon", "grid", "histogram")),
+        "pivots/demo_strong/paper/predictions.*",
+        *(f"{stage}/demo_strong/*" for stage in ("baselines", "study", "swap", "audit")),
+        "evaluation/demo_strong/scores/leaderboard.csv",
+        "logs/*/*.log",
+        "benchmarks/*/*.tsv",
+    ):
+        assert list(demo.glob(pattern)), pattern
+
+
+@pytest.fixture
+def command(pivots, demo, monkeypatch):
+    """The JSON of a command that is run on the demo's input files."""
+    monkeypatch.chdir(demo)
+
+    def run(name, *flags):
+        systems = [f"{system}={path}" for system, path in SYSTEMS.items()]
+        inputs = [] if name == "analyze" else [*systems, "--train"]
+        done = pivots(name, *inputs, "generated/demo_strong", *flags, "--json")
+        assert done.status == 0, done.err
+        return done.json
+
+    return run
+
+
+# The workflow's `paper` protocol balances by down-sampling, and the commands' by weight.
+PROTOCOL_FLAGS = {
+    "paper": ["--balance", "down"],
+    "released": ["--protocol", "released", "--stop-words", "english"],
+}
+
+
+@pytest.mark.parametrize("protocol", PROTOCOL_FLAGS)
+def test_analyze_gives_the_workflows_pivots_and_accuracy(demo, command, protocol):
+    found = command("analyze", *PROTOCOL_FLAGS[protocol])
+    lexicon = Lexicon.load(demo / f"pivots/demo_strong/{protocol}/lexicon.json")
+    assert (found["p0"], found["f0"]) == (lexicon.p0, lexicon.f0)
+    for name, pivots in found["pivots"].items():
+        table = lexicon.table[lexicon.table["class"] == name]
+        for key in ("word", "count", "precision"):
+            assert [pivot[key] for pivot in pivots] == pytest.approx(table[key].tolist())
+    table = pd.read_csv(demo / "tables/table2.csv").drop_duplicates("split").set_index("split")
+    for split in ("dev", "test"):
+        assert 100 * found["accuracy"][split] == pytest.approx(table[f"pivot_{protocol}"][split])
+
+
+@pytest.mark.parametrize("protocol", PROTOCOL_FLAGS)
+def test_audit_gives_the_workflows_measures(demo, command, workflow_audit, protocol):
+    found = command("audit", *PROTOCOL_FLAGS[protocol])["systems"]
+    for system in SYSTEMS:
+        expected = workflow_audit(demo / "audit/demo_strong", system, protocol)
+        assert {name: found[system][name] for name in expected} == pytest.approx(expected)
+
+
+def test_evaluate_gives_the_workflows_scores(demo, command, workflow_scores, tmp_path):
+    (tmp_path / "style.txt").write_text("\n".join(set().union(*PLANTED.values())))
+    flags = ["--scorers", "local", "--style-words", tmp_path / "style.txt"]
+    found = command("evaluate", *flags, "--human", "Human-like (generated)")["systems"]
+    for system in SYSTEMS:
+        expected = workflow_scores(demo / "evaluation/demo_strong", system)
+        scores = {name: found[system][name] for name in expected}
+        assert scores == pytest.approx(expected, rel=1e-4)
+
+
 def test_the_planted_pivots_and_differences_come_out(demo):
     lexicon = Lexicon.load(demo / "pivots/demo_strong/paper/lexicon.json")
-    for name, planted in planted_pivots("demo_strong").items():
-        assert planted <= set(lexicon.words(name))
+    for name, planted in PLANTED.items():
+        assert set(planted) <= set(lexicon.words(name))
     accuracy = pd.read_csv(demo / "tables/table2.csv").query("split == 'test'")
     assert accuracy["pivot_paper"].is_monotonic_decreasing
     cg, ca, *others = pd.read_csv(demo / "tables/table4.csv").to_dict("records")
@@ -70,12 +161,16 @@ def test_the_report_shows_no_markup_as_text(demo, markup_shown):
     assert markup_shown(demo / "report.html") == []
 
 
-def test_the_report_is_one_small_page_whose_lexicon_works(demo, browser_dom, tmp_path):
+def test_the_report_is_one_small_offline_page(demo):
     html = (demo / "report.html").read_text()
     assert len(html) < 10e6 and not re.search(r"(src|href)=\"(?!data:|#)", html)
     sections = re.findall(r'<section id="(\w+)"', html)
     assert sections[0] == "verdicts" and {"evaluation", "provenance"} <= set(sections)
-    word = min(set().union(*planted_pivots("demo_strong").values()))
+
+
+def test_the_reports_lexicon_works_in_a_browser(demo, browser_dom, tmp_path):
+    html = (demo / "report.html").read_text()
+    word = min(set().union(*PLANTED.values()))
     actions = f"""<script>const box = document.querySelector(".lexicon input");
         box.value = "{word}";
         box.dispatchEvent(new Event("input"));
