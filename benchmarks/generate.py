@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from pivot_analysis.data.encoder import join_words
-from pivot_analysis.data.sentences import Sentences, offsets_of
-from pivot_analysis.files import atomic_path
+from pivot_analysis.corpus.encoder import join_words
+from pivot_analysis.corpus.sentences import Sentences, offsets_of
+from pivot_analysis.storage import atomic_path
 
 VOCABULARY = 300_000
 MEAN_LENGTH = 19

@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pivot_analysis.baselines.settings import CnnSettings, get_settings
-from pivot_analysis.data.corpus import Corpus, Sentences
+from pivot_analysis.classifiers.settings import CnnSettings, get_settings
+from pivot_analysis.corpus.corpus import Corpus, Sentences
 
 LENGTH = 30
 

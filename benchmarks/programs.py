@@ -52,9 +52,9 @@ def sklearn_logistic(folder: Path) -> Report:
 
 
 def logistic(folder: Path) -> Report:
-    from pivot_analysis.baselines.fit import fit_baseline
-    from pivot_analysis.baselines.settings import get_settings
-    from pivot_analysis.data.readers.corpus import load_corpus
+    from pivot_analysis.classifiers.fit import fit_baseline
+    from pivot_analysis.classifiers.settings import get_settings
+    from pivot_analysis.inputs.corpus import load_corpus
 
     corpus = load_corpus(folder, tokenizer="whitespace").corpus
     start = time.perf_counter()
@@ -64,10 +64,10 @@ def logistic(folder: Path) -> Report:
 
 def large_cnn(folder: Path) -> Report:
     """The CNN set up on the whole corpus, and stopped after its first steps: an epoch is long."""
-    from pivot_analysis.baselines import training
-    from pivot_analysis.baselines.fit import fit_baseline
-    from pivot_analysis.baselines.settings import get_settings
-    from pivot_analysis.data.readers.corpus import load_corpus
+    from pivot_analysis.classifiers import training
+    from pivot_analysis.classifiers.fit import fit_baseline
+    from pivot_analysis.classifiers.settings import get_settings
+    from pivot_analysis.inputs.corpus import load_corpus
 
     every_batch = training.shuffled_batches
     training.shuffled_batches = lambda *options: islice(every_batch(*options), LARGE_CNN_STEPS)
@@ -81,8 +81,8 @@ def yelp_csv(out: Path) -> Report:
     """Shen et al.'s dev set, as a user's CSV."""
     import pandas as pd
 
-    from pivot_analysis.data.sources import Sources
-    from pivot_analysis.data.store import Store
+    from pivot_analysis.datasets.sources import Sources
+    from pivot_analysis.datasets.store import Store
 
     store = Store(Sources.from_config({"cache": out.parent / "cache"}))
     paths = store.fetch([f"shen:data/yelp/sentiment.dev.{k}" for k in (0, 1)]).values()
@@ -96,11 +96,11 @@ def prepare_yelp(out: Path) -> Report:
     """Reduced Yelp without dev, and with a test sample: what remains to be timed is training."""
     from dataclasses import replace
 
-    from pivot_analysis.baselines.classes import capped_rows
-    from pivot_analysis.data.corpus import Split
-    from pivot_analysis.data.editions import choose_edition
-    from pivot_analysis.data.prepare import prepare
-    from pivot_analysis.data.sources import Sources
+    from pivot_analysis.classifiers.classes import capped_rows
+    from pivot_analysis.corpus.corpus import Split
+    from pivot_analysis.datasets.editions import choose_edition
+    from pivot_analysis.datasets.prepare import prepare
+    from pivot_analysis.datasets.sources import Sources
 
     sources, pin = Sources.from_config({"cache": out.parent / "cache"}), {"edition": "reduced"}
     corpus = prepare(choose_edition("yelp", pin, sources), pin, sources)
@@ -110,9 +110,9 @@ def prepare_yelp(out: Path) -> Report:
 
 
 def cnn(folder: Path) -> Report:
-    from pivot_analysis.baselines.fit import fit_baseline
-    from pivot_analysis.baselines.settings import get_settings
-    from pivot_analysis.data.corpus import Corpus
+    from pivot_analysis.classifiers.fit import fit_baseline
+    from pivot_analysis.classifiers.settings import get_settings
+    from pivot_analysis.corpus.corpus import Corpus
 
     corpus = Corpus.load(folder)
     fit = fit_baseline(corpus, get_settings("cnn", overrides={"epochs": 1}), "cpu")
@@ -122,14 +122,14 @@ def cnn(folder: Path) -> Report:
 def plain_cnn(folder: Path) -> Report:
     from plain_cnn import train_and_test
 
-    from pivot_analysis.data.corpus import Corpus
+    from pivot_analysis.corpus.corpus import Corpus
 
     corpus = Corpus.load(folder)
     return {"accuracy": train_and_test(corpus), "sentences": len(corpus.train)}
 
 
 def prepare(folder: Path, out: Path) -> Report:
-    from pivot_analysis.data.readers.corpus import load_corpus
+    from pivot_analysis.inputs.corpus import load_corpus
 
     load_corpus(folder, tokenizer="whitespace").corpus.save(out)
     return {}
@@ -139,8 +139,8 @@ def audit(folder: Path, pairs_file: Path) -> Report:
     """Read the pairs, then mine, measure, control and resample under each protocol."""
     from pivot_analysis.audit.auditor import Auditor
     from pivot_analysis.audit.summary import audit_pairs
-    from pivot_analysis.data.corpus import Corpus
-    from pivot_analysis.data.readers.table import read_table
+    from pivot_analysis.corpus.corpus import Corpus
+    from pivot_analysis.inputs.table import read_table
     from pivot_analysis.pivots.protocol import get_protocol
 
     corpus = Corpus.load(folder)

@@ -1,6 +1,6 @@
 # Choosing and downloading each dataset's edition, and the stop words.
 #
-# In:  the registry in pivot_analysis/data/catalog, and the cache, the mirror, the network or a
+# In:  the registry in pivot_analysis/datasets/catalog, and the cache, the mirror, the network or a
 #      user's own files
 # Out: editions/{dataset}.json (the choice), data/stop_words.json
 

@@ -1,8 +1,8 @@
 from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
-    from pivot_analysis.audit.stage import audit_dataset
-    from pivot_analysis.pivots.stage import Miner
+    from pivot_analysis.pivots.method import Miner
+    from pivot_analysis.workflow.stages.audit import audit_dataset
 
     inputs, params = snakemake.input, snakemake.params
     miner = Miner.load(params.pivots, inputs.stop_words, params.seed)

@@ -1,10 +1,10 @@
 from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
-    from pivot_analysis.baselines.fit import fit_baseline
-    from pivot_analysis.baselines.results import save_baseline
-    from pivot_analysis.baselines.settings import get_settings
-    from pivot_analysis.data.corpus import Corpus
+    from pivot_analysis.classifiers.fit import fit_baseline
+    from pivot_analysis.classifiers.settings import get_settings
+    from pivot_analysis.corpus.corpus import Corpus
+    from pivot_analysis.workflow.stages.baseline import save_baseline
 
     params = snakemake.params
     corpus = Corpus.load(snakemake.input.corpus)

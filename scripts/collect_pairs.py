@@ -1,7 +1,7 @@
 from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
-    from pivot_analysis.audit.collect import collect_pairs
+    from pivot_analysis.workflow.stages.collect_pairs import collect_pairs
 
     inputs = snakemake.input
     trained = {model: path for model, path in inputs.items() if model in ("cg", "ca")}

@@ -1,10 +1,10 @@
 from pivot_analysis.workflow.job import announce, logged
 
 with logged(snakemake):
-    from pivot_analysis.data.editions import choose_edition
-    from pivot_analysis.data.notices import describe_choice
-    from pivot_analysis.data.records import held_record, write_record
-    from pivot_analysis.data.sources import Sources
+    from pivot_analysis.datasets.editions import choose_edition
+    from pivot_analysis.datasets.notices import describe_choice
+    from pivot_analysis.datasets.records import held_record, write_record
+    from pivot_analysis.datasets.sources import Sources
 
     path, params = snakemake.output.record, snakemake.params
     sources = Sources.from_config(snakemake.config)

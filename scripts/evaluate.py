@@ -3,7 +3,7 @@ from pivot_analysis.workflow.job import logged
 with logged(snakemake):
     from pivot_analysis.evaluation.plan import scorer_settings
     from pivot_analysis.evaluation.settings import default_cache
-    from pivot_analysis.evaluation.stage import evaluate_dataset
+    from pivot_analysis.workflow.stages.evaluate import evaluate_dataset
 
     inputs, params = snakemake.input, snakemake.params
     cache = default_cache(snakemake.config["cache"])

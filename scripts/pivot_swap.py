@@ -1,7 +1,7 @@
 from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
-    from pivot_analysis.audit.swap_stage import swap_dataset
+    from pivot_analysis.workflow.stages.pivot_swap import swap_dataset
 
     swap_dataset(
         snakemake.input.corpus,

@@ -1,7 +1,7 @@
 from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
-    from pivot_analysis.pivots.stage import mine_dataset
+    from pivot_analysis.workflow.stages.pivots import mine_dataset
 
     mine_dataset(
         snakemake.input.corpus,

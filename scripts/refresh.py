@@ -1,10 +1,10 @@
 from pivot_analysis.workflow.job import announce, logged
 
 with logged(snakemake):
-    from pivot_analysis.data.editions import refresh_edition
-    from pivot_analysis.data.notices import describe_choice
-    from pivot_analysis.data.sources import Sources
-    from pivot_analysis.data.stop_words import refresh_stop_words
+    from pivot_analysis.datasets.editions import refresh_edition
+    from pivot_analysis.datasets.notices import describe_choice
+    from pivot_analysis.datasets.sources import Sources
+    from pivot_analysis.datasets.stop_words import refresh_stop_words
     from pivot_analysis.evaluation.plan import forget_failures
 
     sources = Sources.from_config(snakemake.config)

@@ -1,11 +1,11 @@
 from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
-    from pivot_analysis.data.corpus import Corpus
-    from pivot_analysis.data.records import read_record, write_systems
-    from pivot_analysis.data.sources import Sources
-    from pivot_analysis.data.systems import collect_systems
-    from pivot_analysis.files import write_frame
+    from pivot_analysis.corpus.corpus import Corpus
+    from pivot_analysis.datasets.records import read_record, write_systems
+    from pivot_analysis.datasets.released import collect_systems
+    from pivot_analysis.datasets.sources import Sources
+    from pivot_analysis.storage import write_frame
 
     pairs, systems = collect_systems(
         read_record(snakemake.input.record),

@@ -1,8 +1,8 @@
 from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
-    from pivot_analysis.pivots.stage import Miner
-    from pivot_analysis.study.dataset import study_dataset
+    from pivot_analysis.pivots.method import Miner
+    from pivot_analysis.workflow.stages.study import study_dataset
 
     inputs, params = snakemake.input, snakemake.params
     study_dataset(

@@ -1,7 +1,7 @@
 from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
-    from pivot_analysis.study.summary import summarize
+    from pivot_analysis.workflow.stages.summary import summarize
 
     summarize(
         snakemake.params.results,

@@ -3,8 +3,8 @@ from pivot_analysis.workflow.job import announce, logged
 with logged(snakemake):
     from pathlib import Path
 
-    from pivot_analysis.data.corpus import Corpus
-    from pivot_analysis.transfer.stage import train_run
+    from pivot_analysis.corpus.corpus import Corpus
+    from pivot_analysis.workflow.stages.transfer_train import train_run
 
     train_run(
         Corpus.load(snakemake.input.corpus),

@@ -3,9 +3,9 @@ from pivot_analysis.workflow.job import logged
 with logged(snakemake):
     from pathlib import Path
 
-    from pivot_analysis.data.corpus import Corpus
+    from pivot_analysis.corpus.corpus import Corpus
     from pivot_analysis.pivots.lexicon import Lexicon
-    from pivot_analysis.pivots.stage import Miner
+    from pivot_analysis.pivots.method import Miner
     from pivot_analysis.report.figures.training import save_training
     from pivot_analysis.transfer.trajectory import audit_training
 

@@ -13,7 +13,7 @@ from hatchling.builders.wheel import WheelBuilder
 from hypothesis import HealthCheck, settings
 
 from pivot_analysis.cli.main import main
-from pivot_analysis.data.registry import load_registry
+from pivot_analysis.datasets.registry import load_registry
 from pivot_analysis.demo.generate import write_demo
 
 ROOT = Path(__file__).parents[1]

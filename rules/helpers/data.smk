@@ -2,9 +2,11 @@
 
 import os
 
-from pivot_analysis.data import editions
-from pivot_analysis.data.records import read_record
-from pivot_analysis.data.sources import RUN_VARIABLE, Sources, new_run_id
+from pivot_analysis.datasets import editions
+from pivot_analysis.datasets.records import read_record
+from pivot_analysis.datasets.sources import RUN_VARIABLE
+from pivot_analysis.datasets.sources import Sources
+from pivot_analysis.datasets.sources import new_run_id
 from pivot_analysis.workflow import data as data_stage
 
 # In the name of a benchmark, this makes a rule without outputs run whenever it is asked for.

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from pivot_analysis.api.classifier import PivotClassifier
     from pivot_analysis.api.evaluation import evaluate_systems
     from pivot_analysis.api.systems import Audit, audit_systems
+    from pivot_analysis.evaluation.aggregate.formulas import PUBLISHED_T, g_score, j_score
     from pivot_analysis.evaluation.evaluator import Evaluation
-    from pivot_analysis.evaluation.formulas import PUBLISHED_T, g_score, j_score
     from pivot_analysis.pivots.lexicon import Lexicon
     from pivot_analysis.transfer.rewriter import Rewriter
 
@@ -23,7 +23,7 @@ _MODULES = {
     "api.evaluation": ("evaluate_systems",),
     "api.systems": ("Audit", "audit_systems"),
     "evaluation.evaluator": ("Evaluation",),
-    "evaluation.formulas": ("PUBLISHED_T", "g_score", "j_score"),
+    "evaluation.aggregate.formulas": ("PUBLISHED_T", "g_score", "j_score"),
     "pivots.lexicon": ("Lexicon",),
     "transfer.rewriter": ("Rewriter",),
 }

@@ -5,9 +5,9 @@ import pytest
 
 from pivot_analysis.evaluation.example import score_example
 from pivot_analysis.evaluation.pivot_roles import restore_content, split_pivots
-from pivot_analysis.evaluation.retention import count_retained, find_names
+from pivot_analysis.evaluation.scorers.retention import count_retained, find_names
+from pivot_analysis.evaluation.scorers.words import load_words
 from pivot_analysis.evaluation.settings import Settings
-from pivot_analysis.evaluation.words import load_words
 
 
 @pytest.mark.parametrize("scorers", ["local", pytest.param("pretrained", marks=pytest.mark.models)])

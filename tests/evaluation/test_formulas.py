@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pivot_analysis import PUBLISHED_T, InputError, g_score, j_score
-from pivot_analysis.evaluation import fitting
-from pivot_analysis.evaluation.fit_file import _SHIPPED, AggregateFit
-from pivot_analysis.evaluation.formulas import ASPECTS, N_WEIGHTS, f_score
-from pivot_analysis.evaluation.style import intensity
+from pivot_analysis.evaluation.aggregate import fitting
+from pivot_analysis.evaluation.aggregate.fit_file import _SHIPPED, AggregateFit
+from pivot_analysis.evaluation.aggregate.formulas import ASPECTS, N_WEIGHTS, f_score
+from pivot_analysis.evaluation.scorers.style import intensity
 
 # Acc, Sim and PP of Pang and Gimpel's (2019) models, and the G that follows from them.
 VECTORS = [

@@ -6,8 +6,8 @@ from urllib.parse import unquote
 import pandas as pd
 import pytest
 
-from pivot_analysis.evaluation.answers import rater_agreement
-from pivot_analysis.evaluation.preferences import read_key
+from pivot_analysis.evaluation.human.answers import rater_agreement
+from pivot_analysis.evaluation.human.preferences import read_key
 
 
 @pytest.fixture

@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from pivot_analysis.data.editions import choose_edition
-from pivot_analysis.data.sources import Sources
-from pivot_analysis.data.systems import collect_systems
-from pivot_analysis.evaluation import agreement, ratings
-from pivot_analysis.evaluation.fetch_ratings import fetch_ratings
-from pivot_analysis.evaluation.stage import sample_sources
-from pivot_analysis.files import read_frame, write_frame
+from pivot_analysis.datasets import ratings
+from pivot_analysis.datasets.editions import choose_edition
+from pivot_analysis.datasets.released import collect_systems
+from pivot_analysis.datasets.sources import Sources
+from pivot_analysis.evaluation.human import agreement
+from pivot_analysis.storage import read_frame, write_frame
+from pivot_analysis.workflow.stages.evaluate import sample_sources
+from pivot_analysis.workflow.stages.ratings import fetch_ratings
 
 
 def test_yelp_ratings_give_the_known_success_rates(mirror, tmp_path):

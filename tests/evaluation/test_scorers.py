@@ -10,14 +10,15 @@ import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from pivot_analysis import InputError
-from pivot_analysis.data.encoder import Encoder
-from pivot_analysis.evaluation import networks, plan
-from pivot_analysis.evaluation.cache import ScoreCache
-from pivot_analysis.evaluation.hub import ModelUnavailableError, fetch_models
-from pivot_analysis.evaluation.ngram_lm import NgramLanguageModel
-from pivot_analysis.evaluation.pretrained import PretrainedLanguageModel, SentenceEncoder
-from pivot_analysis.evaluation.vector_files import read_vectors
-from pivot_analysis.evaluation.vectors import WordVectors
+from pivot_analysis.corpus.encoder import Encoder
+from pivot_analysis.evaluation import plan
+from pivot_analysis.evaluation.scorers import networks
+from pivot_analysis.evaluation.scorers.cache import ScoreCache
+from pivot_analysis.evaluation.scorers.hub import ModelUnavailableError, fetch_models
+from pivot_analysis.evaluation.scorers.ngram_lm import NgramLanguageModel
+from pivot_analysis.evaluation.scorers.pretrained import PretrainedLanguageModel, SentenceEncoder
+from pivot_analysis.evaluation.scorers.vectors import WordVectors
+from pivot_analysis.inputs.vectors import read_vectors
 
 WORDS = ["<s>", "<unk>", "The", "food", "was", "good", "bad", "very", "so", "not"]
 TEXTS = ["the food was good", "the food was very very bad", "good", "the food"]

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
-from pivot_analysis.data.corpus import Corpus, Split
-from pivot_analysis.data.readers.corpus import load_corpus
+from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.demo.generate import planted_pivots, write_demo
 from pivot_analysis.errors import InputError
+from pivot_analysis.inputs.corpus import load_corpus
 from pivot_analysis.pivots.fit import fit_pivots
 from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.pivots.log_odds import log_odds_z

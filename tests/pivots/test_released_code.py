@@ -8,11 +8,11 @@ import yaml
 
 from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.summary import totals
-from pivot_analysis.data.editions import choose_edition
-from pivot_analysis.data.prepare import prepare
-from pivot_analysis.data.sources import Sources
-from pivot_analysis.data.stop_words import get_stop_words
-from pivot_analysis.data.systems import collect_systems
+from pivot_analysis.datasets.editions import choose_edition
+from pivot_analysis.datasets.prepare import prepare
+from pivot_analysis.datasets.released import collect_systems
+from pivot_analysis.datasets.sources import Sources
+from pivot_analysis.datasets.stop_words import get_stop_words
 from pivot_analysis.pivots.fit import fit_pivots
 from pivot_analysis.pivots.protocol import get_protocol
 

@@ -4,11 +4,11 @@ import csv
 
 import pytest
 
-from pivot_analysis.report.escape import write_csv
 from pivot_analysis.report.figures.canvas import Canvas, marked
 from pivot_analysis.report.figures.style import paper_style, save_figure
 from pivot_analysis.report.table_files import to_frame, to_html, to_latex, to_markdown
 from pivot_analysis.report.tables import MISSING, Number, Table
+from pivot_analysis.spreadsheet import write_csv
 
 NAME = r"=$ _num_ & a|b \input{x} <i>"
 TABLE = Table(

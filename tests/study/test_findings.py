@@ -3,11 +3,11 @@
 import pandas as pd
 import pytest
 
-from pivot_analysis.data.editions import choose_edition
-from pivot_analysis.data.prepare import prepare
-from pivot_analysis.data.sources import Sources
-from pivot_analysis.data.stop_words import get_stop_words
-from pivot_analysis.pivots.stage import Miner
+from pivot_analysis.datasets.editions import choose_edition
+from pivot_analysis.datasets.prepare import prepare
+from pivot_analysis.datasets.sources import Sources
+from pivot_analysis.datasets.stop_words import get_stop_words
+from pivot_analysis.pivots.method import Miner
 from pivot_analysis.study.controls import label_leak
 from pivot_analysis.study.findings import finding_tables
 from pivot_analysis.study.results import Results

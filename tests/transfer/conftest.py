@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from pivot_analysis.data.corpus import Corpus
-from pivot_analysis.transfer.stage import train_run
+from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.workflow.stages.transfer_train import train_run
 
 STYLE_WORDS = {"negative": "awful", "positive": "lovely"}
 TINY = {

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import yaml
 
-from pivot_analysis.baselines.judge import Judge
+from pivot_analysis.classifiers.judge import Judge
 from pivot_analysis.errors import InputError
 from pivot_analysis.transfer import plan
 from pivot_analysis.transfer.selection import Scorer, Scores, choose, failures

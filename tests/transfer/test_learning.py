@@ -5,15 +5,15 @@ import shutil
 import pandas as pd
 import pytest
 
-from pivot_analysis.data.corpus import Corpus
-from pivot_analysis.files import read_frame
-from pivot_analysis.pivots.stage import Miner
+from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.pivots.method import Miner
 from pivot_analysis.report.figures.training import save_training
 from pivot_analysis.report.transfer_section import transfer_section
+from pivot_analysis.storage import read_frame
 from pivot_analysis.transfer import training
 from pivot_analysis.transfer.results import FIGURES, RUNS, read_outputs, read_summary, write_outputs
-from pivot_analysis.transfer.stage import train_run
 from pivot_analysis.transfer.trajectory import audit_training
+from pivot_analysis.workflow.stages.transfer_train import train_run
 
 SWAP = {"awful": "lovely", "lovely": "awful"}
 

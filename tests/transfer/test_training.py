@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from pivot_analysis.data.corpus import Corpus
+from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.errors import InputError, PivotError
 from pivot_analysis.transfer import learner as learner_module
 from pivot_analysis.transfer.batches import Batches

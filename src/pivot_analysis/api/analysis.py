@@ -14,15 +14,15 @@ import pyarrow as pa
 from pivot_analysis.api.cautions import corpus_cautions
 from pivot_analysis.api.examples import example_tables
 from pivot_analysis.api.method import StopWords, choose_method
-from pivot_analysis.data.corpus import Split
-from pivot_analysis.data.health import check_health, give_away_tokens
-from pivot_analysis.data.ngrams import with_ngrams
-from pivot_analysis.data.readers.corpus import LoadedCorpus, load_corpus
+from pivot_analysis.corpus.corpus import Split
+from pivot_analysis.corpus.health import check_health, give_away_tokens
+from pivot_analysis.corpus.ngrams import with_ngrams
 from pivot_analysis.errors import InputError
-from pivot_analysis.files import StrPath, plain
+from pivot_analysis.inputs.corpus import LoadedCorpus, load_corpus
 from pivot_analysis.pivots.classifier import count_votes, outcomes, tie_draws, winners
 from pivot_analysis.pivots.fit import PivotFit, fit_pivots
 from pivot_analysis.stats import balanced_accuracy, balanced_mean
+from pivot_analysis.storage import StrPath, plain
 
 FORMAT_VERSION = 1
 PIVOT_KEYS = ("word", "precision", "count", "low", "high", "significant")

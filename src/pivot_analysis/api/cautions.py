@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.data.readers.notes import plural, quoted
+from pivot_analysis.messages import plural, quoted
 from pivot_analysis.pivots.lexicon import Lexicon
 
 #: Faults that touch a smaller share of the rows are counted in `health` but raise no warning.

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 
 from pivot_analysis.api.method import StopWords, choose_method
-from pivot_analysis.data.corpus import Corpus, Split
-from pivot_analysis.data.encoder import Encoder
-from pivot_analysis.data.ngrams import NgramIndex
-from pivot_analysis.data.readers.layout import cell_text, whole_characters
-from pivot_analysis.data.readers.limits import MAX_CLASSES
-from pivot_analysis.data.readers.splitting import DEV, cut_splits
+from pivot_analysis.corpus.corpus import Corpus, Split
+from pivot_analysis.corpus.encoder import Encoder
+from pivot_analysis.corpus.ngrams import NgramIndex
+from pivot_analysis.corpus.splits import DEV, cut_splits
 from pivot_analysis.errors import InputError
+from pivot_analysis.inputs.layout import cell_text, whole_characters
+from pivot_analysis.inputs.limits import MAX_CLASSES
 from pivot_analysis.pivots.classifier import count_votes, tie_draws, winners
 from pivot_analysis.pivots.fit import fit_pivots
 

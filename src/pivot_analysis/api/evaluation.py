@@ -9,20 +9,20 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from pivot_analysis.api.systems import as_column, require_same_classes
-from pivot_analysis.audit import warnings as checks
+from pivot_analysis.audit import checks
 from pivot_analysis.audit.edits import Pairs
-from pivot_analysis.audit.pairing import load_system
-from pivot_analysis.data.corpus import Corpus
-from pivot_analysis.data.readers.corpus import load_corpus
-from pivot_analysis.data.readers.notes import listing, quoted
+from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.errors import InputError
-from pivot_analysis.evaluation.corpus_models import CorpusModels
 from pivot_analysis.evaluation.evaluator import Evaluation, choose_fit, evaluate_pairs
 from pivot_analysis.evaluation.own_scores import OwnScores
-from pivot_analysis.evaluation.scorers import Scorers
+from pivot_analysis.evaluation.scorers.corpus_models import CorpusModels
+from pivot_analysis.evaluation.scorers.scorer_set import Scorers
 from pivot_analysis.evaluation.settings import Settings, WordSource
-from pivot_analysis.files import StrPath
+from pivot_analysis.inputs.corpus import load_corpus
+from pivot_analysis.inputs.systems import load_system
+from pivot_analysis.messages import listing, quoted
 from pivot_analysis.pivots.lexicon import Lexicon
+from pivot_analysis.storage import StrPath
 
 Train: TypeAlias = StrPath | pd.DataFrame | Mapping[str, Any] | Sequence[StrPath]
 

@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pivot_analysis.data.corpus import SPLITS, Corpus, Sentences
-from pivot_analysis.data.readers.corpus import LoadedCorpus
+from pivot_analysis.corpus.corpus import SPLITS, Corpus, Sentences
 from pivot_analysis.errors import InputError
+from pivot_analysis.inputs.corpus import LoadedCorpus
 from pivot_analysis.pivots.classifier import count_votes
 from pivot_analysis.pivots.fit import PivotFit
 

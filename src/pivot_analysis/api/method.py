@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pivot_analysis.data.checksums import words_digest
-from pivot_analysis.data.readers.lines import read_lines
-from pivot_analysis.data.tokenize import get_tokenizer, normalize
+from pivot_analysis.corpus.tokenize import get_tokenizer, normalize
 from pivot_analysis.errors import InputError
+from pivot_analysis.inputs.lines import read_lines
 from pivot_analysis.pivots.protocol import Protocol, get_protocol
+from pivot_analysis.signature import words_digest
 from pivot_analysis.version import __version__
 
 StopWords = str | os.PathLike[str] | Iterable[str] | None
@@ -79,8 +79,8 @@ def choose_method(
 
 
 def _named_list(name: str) -> list[str] | None:
-    from pivot_analysis.data.sources import Sources
-    from pivot_analysis.data.stop_words import get_stop_words
+    from pivot_analysis.datasets.sources import Sources
+    from pivot_analysis.datasets.stop_words import get_stop_words
 
     record = get_stop_words(_LISTS[name], Sources.from_config({}))
     return record["words"] if record["available"] else None

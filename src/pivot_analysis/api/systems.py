@@ -12,19 +12,19 @@ import numpy as np
 import pandas as pd
 
 from pivot_analysis.api.method import Method, StopWords, choose_method
-from pivot_analysis.audit import warnings as checks
+from pivot_analysis.audit import checks
 from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.edits import Pairs, changed_words, substitutions
-from pivot_analysis.audit.pairing import LoadedSystem, load_system
 from pivot_analysis.audit.summary import COMPARED, SystemAudit, audit_pairs, compare_edits, ratios
-from pivot_analysis.data.checksums import words_digest
-from pivot_analysis.data.corpus import Corpus, Split
-from pivot_analysis.data.readers.corpus import load_corpus
-from pivot_analysis.data.readers.notes import listing, plural
+from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.errors import InputError
-from pivot_analysis.files import StrPath, plain
+from pivot_analysis.inputs.corpus import load_corpus
+from pivot_analysis.inputs.systems import LoadedSystem, load_system
+from pivot_analysis.messages import listing, plural
 from pivot_analysis.pivots.lexicon import Lexicon
+from pivot_analysis.signature import words_digest
 from pivot_analysis.stats import MISSING, holm, ratio_interval
+from pivot_analysis.storage import StrPath, plain
 
 FORMAT_VERSION = 1
 TESTED = ("copy_rate", *COMPARED)

@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 
 from pivot_analysis.audit.chance import random_sentences
 from pivot_analysis.audit.edits import UNKNOWN, Pairs, measure_edits
-from pivot_analysis.data.corpus import Corpus
-from pivot_analysis.data.encoder import Encoder, Texts, join_words
-from pivot_analysis.data.sentences import Sentences
+from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.corpus.encoder import Encoder, Texts, join_words
+from pivot_analysis.corpus.sentences import Sentences
 from pivot_analysis.errors import InputError
 from pivot_analysis.pivots.classifier import classify
 from pivot_analysis.pivots.counts import count_words

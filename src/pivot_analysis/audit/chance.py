@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pivot_analysis.data.corpus import Split
-from pivot_analysis.data.sentences import Sentences
+from pivot_analysis.corpus.corpus import Split
+from pivot_analysis.corpus.sentences import Sentences
 
 
 def random_sentences(

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from pivot_analysis.data.encoder import join_words
-from pivot_analysis.data.sentences import Sentences
+from pivot_analysis.corpus.encoder import join_words
+from pivot_analysis.corpus.sentences import Sentences
 from pivot_analysis.parallel import thread_map
 
 MASK, UNKNOWN = 0, 1

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from pivot_analysis.data.sentences import Sentences
+from pivot_analysis.corpus.sentences import Sentences
 from pivot_analysis.pivots.fit import PivotFit
 
 # Each class offers its most frequent pivots as replacements.

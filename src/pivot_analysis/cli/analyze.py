@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pivot_analysis.api.analysis import Analysis, analyze_corpus
 from pivot_analysis.cli import inputs
 from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, progress
-from pivot_analysis.data.readers.notes import listing
+from pivot_analysis.messages import listing
 
 SHOWN_PIVOTS = 20
 SHOWN_CLASSES = 12

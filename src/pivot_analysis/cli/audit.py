@@ -4,10 +4,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pivot_analysis.api.systems import Audit, audit_systems
-from pivot_analysis.audit.pairing import files_named
 from pivot_analysis.cli import inputs
 from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, progress
-from pivot_analysis.report.audit_labels import METRICS, show, show_difference, show_p
+from pivot_analysis.inputs.systems import files_named
+from pivot_analysis.messages import show_p
+from pivot_analysis.report.audit_labels import METRICS, show, show_difference
 
 SHOWN_METRICS = ("copy_rate", "modified", "pivot_share", "masked_distance")
 SHOWN_SUBSTITUTIONS = 4

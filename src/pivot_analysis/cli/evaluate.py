@@ -4,11 +4,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pivot_analysis.api.evaluation import evaluate_systems
-from pivot_analysis.audit.pairing import files_named
 from pivot_analysis.cli import inputs
 from pivot_analysis.cli.scorers import add_scorer_arguments, scorer_options
 from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, progress
 from pivot_analysis.evaluation.evaluator import Evaluation
+from pivot_analysis.inputs.systems import files_named
 from pivot_analysis.report.evaluation_labels import MAIN, METRICS, show
 
 

@@ -7,13 +7,13 @@ from os.path import lexists
 from pathlib import Path
 from typing import Any
 
-from pivot_analysis.audit.pairing import files_named
-from pivot_analysis.data.readers.corpus import LoadedCorpus, load_corpus
-from pivot_analysis.data.readers.layout import whole_characters
-from pivot_analysis.data.readers.notes import quoted
-from pivot_analysis.data.readers.source import plain_name
-from pivot_analysis.data.tokenize import TOKENIZERS
+from pivot_analysis.corpus.tokenize import TOKENIZERS
 from pivot_analysis.errors import InputError
+from pivot_analysis.inputs.corpus import LoadedCorpus, load_corpus
+from pivot_analysis.inputs.layout import whole_characters
+from pivot_analysis.inputs.source import plain_name
+from pivot_analysis.inputs.systems import files_named
+from pivot_analysis.messages import quoted
 from pivot_analysis.pivots.protocol import CHOICES, PROTOCOLS
 
 DATA_HELP = (

@@ -7,22 +7,22 @@ from typing import Any
 import pandas as pd
 
 from pivot_analysis.api.evaluation import read_inputs
-from pivot_analysis.audit.pairing import files_named
 from pivot_analysis.cli import inputs
 from pivot_analysis.cli.scorers import add_scorer_arguments, scorer_options
 from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, progress
 from pivot_analysis.errors import InputError
-from pivot_analysis.evaluation.answers import rater_agreement, read_answers, system_wins
-from pivot_analysis.evaluation.corpus_models import CorpusModels
 from pivot_analysis.evaluation.evaluator import with_targets
-from pivot_analysis.evaluation.preferences import read_key, sample_comparisons
-from pivot_analysis.evaluation.refit import ScoredPreferences
-from pivot_analysis.evaluation.scorers import Scorers
+from pivot_analysis.evaluation.human.answers import rater_agreement, read_answers, system_wins
+from pivot_analysis.evaluation.human.preferences import read_key, sample_comparisons
+from pivot_analysis.evaluation.human.refit import ScoredPreferences
+from pivot_analysis.evaluation.scorers.corpus_models import CorpusModels
+from pivot_analysis.evaluation.scorers.scorer_set import Scorers
 from pivot_analysis.evaluation.settings import Settings
-from pivot_analysis.files import plain
+from pivot_analysis.inputs.systems import files_named
 from pivot_analysis.report.out_folder import check_out_folder, staged
 from pivot_analysis.report.page import percent
 from pivot_analysis.report.rating_files import write_rating_files
+from pivot_analysis.storage import plain
 
 _FIT_FILES = ("fit.json", "preferences.json")
 

@@ -34,10 +34,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     import pandas as pd
 
-    from pivot_analysis.data.tokenize import tokenize
-    from pivot_analysis.report.escape import escape_terminal, write_csv
+    from pivot_analysis.corpus.tokenize import tokenize
+    from pivot_analysis.inputs.sentences import read_sentences
+    from pivot_analysis.report.escape import escape_terminal
+    from pivot_analysis.spreadsheet import write_csv
     from pivot_analysis.transfer.rewriter import Rewriter
-    from pivot_analysis.transfer.sentences import read_sentences
 
     if args.text and args.file:
         raise InputError("Give FILE or --text, not both.")

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from pivot_analysis.demo.phrases import DAYS, NAMES, PLACES, THEMES, Theme
-from pivot_analysis.files import StrPath, write_text
+from pivot_analysis.storage import StrPath, write_text
 
 PER_CLASS = {"train": 1000, "dev": 200, "test": 200}
 REWRITES_PER_CLASS = 100

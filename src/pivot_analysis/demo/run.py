@@ -8,7 +8,7 @@ import yaml
 
 from pivot_analysis.demo.generate import write_demo
 from pivot_analysis.errors import InputError
-from pivot_analysis.files import write_text
+from pivot_analysis.storage import write_text
 from pivot_analysis.workflow.launcher import run_snakemake
 
 _HEADER = "# Written by `pivots demo`. All data here is synthetic.\n"

@@ -10,19 +10,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.data.checksums import words_digest
-from pivot_analysis.data.readers.notes import listing, plural, quoted
-from pivot_analysis.data.tokenize import normalize
+from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation import leaderboard as ranking
 from pivot_analysis.evaluation import pivot_roles
-from pivot_analysis.evaluation.corpus_models import CorpusModels
-from pivot_analysis.evaluation.fit_file import AggregateFit, shipped_fit
-from pivot_analysis.evaluation.formulas import j_score
+from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit, shipped_fit
+from pivot_analysis.evaluation.aggregate.formulas import j_score
 from pivot_analysis.evaluation.own_scores import OwnScores, own_columns
-from pivot_analysis.evaluation.retention import count_retained
-from pivot_analysis.evaluation.scorers import Scorers, corpus_scores
-from pivot_analysis.files import StrPath, plain
+from pivot_analysis.evaluation.scorers.corpus_models import CorpusModels
+from pivot_analysis.evaluation.scorers.retention import count_retained
+from pivot_analysis.evaluation.scorers.scorer_set import Scorers, corpus_scores
+from pivot_analysis.messages import listing, plural, quoted
+from pivot_analysis.signature import words_digest
+from pivot_analysis.storage import StrPath, plain
 from pivot_analysis.version import __version__
 
 FORMAT_VERSION = 1

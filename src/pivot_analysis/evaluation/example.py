@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.data.corpus import Corpus
-from pivot_analysis.evaluation.corpus_models import CorpusModels
+from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.evaluation.aggregate.fit_file import shipped_fit
 from pivot_analysis.evaluation.evaluator import score_pairs
-from pivot_analysis.evaluation.fit_file import shipped_fit
-from pivot_analysis.evaluation.retention import KINDS
-from pivot_analysis.evaluation.scorers import Scorers
+from pivot_analysis.evaluation.scorers.corpus_models import CorpusModels
+from pivot_analysis.evaluation.scorers.retention import KINDS
+from pivot_analysis.evaluation.scorers.scorer_set import Scorers
 from pivot_analysis.evaluation.settings import Settings
 
 SOURCE = "Oliver deemed the gathering in York a great success."

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from pivot_analysis.datasets.ratings import MIR
 from pivot_analysis.evaluation.plan import COPY, RANDOM
-from pivot_analysis.evaluation.ratings import MIR
 
 COLUMNS = ["goal", "measure", "value", "low", "high", "target", "met"]
 _ORDERS = (("DeleteAndRetrieve", "StyleEmbedding"), ("Human", COPY), ("Human", RANDOM))

@@ -8,11 +8,11 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.data.tokenize import normalize
-from pivot_analysis.evaluation.corpus_models import Sample
+from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.evaluation.plan import COPY, RANDOM
-from pivot_analysis.evaluation.retention import KINDS
-from pivot_analysis.evaluation.similarity import corpus_bleu
+from pivot_analysis.evaluation.scorers.corpus_models import Sample
+from pivot_analysis.evaluation.scorers.retention import KINDS
+from pivot_analysis.evaluation.scorers.similarity import corpus_bleu
 from pivot_analysis.stats import bootstrap_sums, holm, paired_mean_tests, percentile_interval
 
 COMPARED = ("score", "acc", "sim")

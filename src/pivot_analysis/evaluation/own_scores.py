@@ -9,12 +9,12 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.data.readers.names import label_key
-from pivot_analysis.data.readers.notes import listing, plural, quoted
-from pivot_analysis.data.readers.table import read_table
-from pivot_analysis.data.tokenize import normalize
+from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.errors import InputError
-from pivot_analysis.files import StrPath
+from pivot_analysis.inputs.names import label_key
+from pivot_analysis.inputs.table import read_table
+from pivot_analysis.messages import listing, plural, quoted
+from pivot_analysis.storage import StrPath
 
 Scorer = Callable[[list[str], list[str]], Iterable[float]]
 OwnScores: TypeAlias = (

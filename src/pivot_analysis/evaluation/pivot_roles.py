@@ -7,8 +7,8 @@ import Levenshtein
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.baselines.judge import Judge
-from pivot_analysis.data.tokenize import normalize
+from pivot_analysis.classifiers.judge import Judge
+from pivot_analysis.corpus.tokenize import normalize
 
 MIN_REWRITES = 3
 COLUMNS = ["word", "class", "rewrites", "changed", "role"]

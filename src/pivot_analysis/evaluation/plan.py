@@ -7,7 +7,7 @@ from typing import Any
 
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.settings import SCORER_SETS, Settings
-from pivot_analysis.files import StrPath, read_versioned, write_versioned
+from pivot_analysis.storage import StrPath, read_versioned, write_versioned
 
 Section = Mapping[str, Any]
 COPY, RANDOM = "Copy (control)", "Random (control)"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pivot_analysis.errors import InputError
-from pivot_analysis.files import StrPath
+from pivot_analysis.storage import StrPath
 
 SCORER_SETS = ("local", "pretrained", "sentiment")
 MASKS = ("none", "corpus", "outside")

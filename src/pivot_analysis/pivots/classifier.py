@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from pivot_analysis.data.sentences import Sentences
+from pivot_analysis.corpus.sentences import Sentences
 
 
 def count_votes(sentences: Sentences, pivots: np.ndarray) -> np.ndarray:

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from pivot_analysis.data.balance import balance_weights
-from pivot_analysis.data.corpus import Split
-from pivot_analysis.data.sentences import Sentences
+from pivot_analysis.corpus.balance import balance_weights
+from pivot_analysis.corpus.corpus import Split
+from pivot_analysis.corpus.sentences import Sentences
 from pivot_analysis.pivots.protocol import RELEASED_MIN_COUNT, Protocol
 
 

@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.data.corpus import Corpus, Split
-from pivot_analysis.data.sentences import Sentences
+from pivot_analysis.corpus.corpus import Corpus, Split
+from pivot_analysis.corpus.sentences import Sentences
 from pivot_analysis.errors import InputError
 from pivot_analysis.pivots.classifier import classify
 from pivot_analysis.pivots.counts import Counts, count_words

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pivot_analysis.data.corpus import Split
-from pivot_analysis.data.sentences import Sentences
+from pivot_analysis.corpus.corpus import Split
+from pivot_analysis.corpus.sentences import Sentences
 from pivot_analysis.pivots.classifier import tie_draws, winners
 
 F0_VALUES = (1, 3, 5, 10, 20, 50, 100)

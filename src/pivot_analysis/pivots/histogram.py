@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from pivot_analysis.data.corpus import Split
-from pivot_analysis.data.sentences import Sentences
+from pivot_analysis.corpus.corpus import Split
+from pivot_analysis.corpus.sentences import Sentences
 from pivot_analysis.pivots.protocol import Protocol
 
 BINS = (0.5, 0.6, 0.7, 0.8, 0.9)

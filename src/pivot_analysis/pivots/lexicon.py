@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pivot_analysis.errors import InputError
-from pivot_analysis.files import StrPath, read_versioned, write_versioned
 from pivot_analysis.pivots.counts import Counts
 from pivot_analysis.stats import wilson_interval
+from pivot_analysis.storage import StrPath, read_versioned, write_versioned
 
 FORMAT_VERSION = 1
 ALPHA = 0.05

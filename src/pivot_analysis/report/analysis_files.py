@@ -11,10 +11,10 @@ from pyarrow import csv, parquet
 
 from pivot_analysis.api.analysis import FORMAT_VERSION, Analysis
 from pivot_analysis.api.examples import KINDS, example_tables, sample_examples
-from pivot_analysis.files import StrPath, write_text
 from pivot_analysis.report import page
-from pivot_analysis.report.escape import safe_table, write_csv
 from pivot_analysis.report.out_folder import check_out_folder, staged
+from pivot_analysis.spreadsheet import safe_table, write_csv
+from pivot_analysis.storage import StrPath, write_text
 
 HARD_KINDS = KINDS[1:]
 FILES = (

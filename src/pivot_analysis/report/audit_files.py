@@ -11,11 +11,12 @@ from markupsafe import Markup
 
 from pivot_analysis.api.systems import Audit
 from pivot_analysis.audit.auditor import pair_texts
-from pivot_analysis.files import StrPath, write_frame, write_json
+from pivot_analysis.messages import show_p
 from pivot_analysis.report import page
-from pivot_analysis.report.audit_labels import METRICS, show, show_difference, show_p
-from pivot_analysis.report.escape import write_csv
+from pivot_analysis.report.audit_labels import METRICS, show, show_difference
 from pivot_analysis.report.out_folder import check_out_folder, staged
+from pivot_analysis.spreadsheet import write_csv
+from pivot_analysis.storage import StrPath, write_frame, write_json
 
 FILES = (
     "audit.html",

@@ -22,10 +22,3 @@ def show_difference(metric: str, value: float) -> str:
     if math.isnan(value):
         return "-"
     return f"{value:+.2f}" if metric in _COUNTS else f"{100 * value:+.1f}"
-
-
-def show_p(p: float) -> str:
-    """A p-value, with no more digits than resampling supports."""
-    if math.isnan(p):
-        return ""
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2g}"

@@ -1,13 +1,13 @@
 """The files of `pivots evaluate --out`."""
 
 from pivot_analysis.evaluation.evaluator import Evaluation
-from pivot_analysis.files import StrPath, write_frame, write_json
 from pivot_analysis.report import page
-from pivot_analysis.report.escape import write_csv
 from pivot_analysis.report.evaluation_tables import evaluation_view
 from pivot_analysis.report.figures.style import paper_style, save_figure
 from pivot_analysis.report.figures.tradeoff import tradeoff
 from pivot_analysis.report.out_folder import check_out_folder, staged
+from pivot_analysis.spreadsheet import write_csv
+from pivot_analysis.storage import StrPath, write_frame, write_json
 
 FILES = (
     *("evaluation.html", "evaluation.json", "leaderboard.csv", "intervals.csv", "comparisons.csv"),

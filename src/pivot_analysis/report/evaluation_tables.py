@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from pivot_analysis.messages import show_p
 from pivot_analysis.report import page
-from pivot_analysis.report.audit_labels import show_p
 from pivot_analysis.report.evaluation_labels import MAIN, METRICS, show
 from pivot_analysis.report.figures.tradeoff import tradeoff_png
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pivot_analysis.errors import InputError, PivotError
-from pivot_analysis.files import StrPath
+from pivot_analysis.storage import StrPath
 
 
 def check_out_folder(folder: StrPath, names: Iterable[str], inputs: Iterable[StrPath] = ()) -> None:

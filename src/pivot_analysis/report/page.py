@@ -19,8 +19,8 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from pivot_analysis.files import StrPath, write_text
 from pivot_analysis.report.escape import escape_terminal
+from pivot_analysis.storage import StrPath, write_text
 from pivot_analysis.version import __version__
 
 N_COLOURS = 8  # page.css has the classes c0 to c7

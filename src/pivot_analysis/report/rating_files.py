@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from pivot_analysis.data.checksums import words_digest
 from pivot_analysis.errors import InputError
-from pivot_analysis.evaluation.preferences import blinded_sheet, write_key
-from pivot_analysis.files import StrPath
+from pivot_analysis.evaluation.human.preferences import blinded_sheet, write_key
 from pivot_analysis.report import page
-from pivot_analysis.report.escape import escape_terminal, write_csv
+from pivot_analysis.report.escape import escape_terminal
 from pivot_analysis.report.out_folder import check_out_folder, staged
+from pivot_analysis.signature import words_digest
+from pivot_analysis.spreadsheet import write_csv
+from pivot_analysis.storage import StrPath
 
 FILES = ("sheet.csv", "rate.html", "key.json")
 

@@ -11,7 +11,6 @@ import pandas as pd
 from markupsafe import Markup
 
 from pivot_analysis.evaluation.plan import read_summary
-from pivot_analysis.files import StrPath, read_frame
 from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.report import page
 from pivot_analysis.report.evaluation_tables import evaluation_view
@@ -19,6 +18,7 @@ from pivot_analysis.report.summary import Summary
 from pivot_analysis.report.table_files import to_html
 from pivot_analysis.report.tables import paper_tables
 from pivot_analysis.report.transfer_section import transfer_section
+from pivot_analysis.storage import StrPath, read_frame
 
 LEXICON_ROWS = 20_000  # shared among the datasets, which keeps the page far below 10 MB
 

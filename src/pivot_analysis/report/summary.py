@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.files import StrPath, read_frame, read_versioned
+from pivot_analysis.storage import StrPath, read_frame, read_versioned
 from pivot_analysis.study.results import PROVENANCE_VERSION, Results
 
 

@@ -11,11 +11,12 @@ from pathlib import Path
 import pandas as pd
 from markupsafe import Markup
 
-from pivot_analysis.files import StrPath, write_text
 from pivot_analysis.report import page
-from pivot_analysis.report.escape import escape_latex, escape_markdown, write_csv
+from pivot_analysis.report.escape import escape_latex, escape_markdown
 from pivot_analysis.report.summary import Summary
 from pivot_analysis.report.tables import MISSING, Number, Table, paper_tables
+from pivot_analysis.spreadsheet import write_csv
+from pivot_analysis.storage import StrPath, write_text
 
 Cell = Number | str | None
 

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from pivot_analysis.files import StrPath, read_frame
 from pivot_analysis.report import page
+from pivot_analysis.storage import StrPath, read_frame
 from pivot_analysis.transfer.results import FIGURES, FLAGS, RUNS, read_summary
 
 FEW_SENTENCES = 20_000

@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.data.corpus import Corpus
-from pivot_analysis.data.health import Health
+from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.corpus.health import Health
 from pivot_analysis.stats import balanced_accuracy, holm, paired_accuracy_test
 
 # The released code's default thresholds, reported beside the tuned ones.

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from pivot_analysis.messages import show_p
 from pivot_analysis.pivots.protocol import PROTOCOLS
-from pivot_analysis.report.audit_labels import show_p
 from pivot_analysis.study import verdicts
 from pivot_analysis.study.results import Results
 

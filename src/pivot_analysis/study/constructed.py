@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.data.corpus import Corpus
+from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.pivots.fit import fit_pivots
 from pivot_analysis.pivots.protocol import PROTOCOLS
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.data.corpus import Corpus, Split
-from pivot_analysis.data.encoder import Encoder
-from pivot_analysis.data.sentences import Sentences
+from pivot_analysis.corpus.corpus import Corpus, Split
+from pivot_analysis.corpus.encoder import Encoder
+from pivot_analysis.corpus.sentences import Sentences
 from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.pivots.histogram import BINS
-from pivot_analysis.pivots.stage import Miner
+from pivot_analysis.pivots.method import Miner
 
 SHUFFLED_THRESHOLDS = ((0.7, 1), (0.7, 10), (0.7, 100))
 LEAK_THRESHOLDS = (0.7, 5)

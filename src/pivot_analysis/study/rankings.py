@@ -7,13 +7,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pivot_analysis.data.corpus import Corpus
-from pivot_analysis.data.ngrams import with_ngrams
+from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.corpus.ngrams import with_ngrams
 from pivot_analysis.pivots.classifier import classify
 from pivot_analysis.pivots.counts import count_words
 from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.pivots.log_odds import class_log_odds
-from pivot_analysis.pivots.stage import Miner
+from pivot_analysis.pivots.method import Miner
 from pivot_analysis.stats import balanced_accuracy
 from pivot_analysis.study.controls import describe
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.data.records import read_record, read_systems
-from pivot_analysis.files import StrPath, read_frame
+from pivot_analysis.datasets.records import read_record, read_systems
 from pivot_analysis.pivots.protocol import PROTOCOLS
+from pivot_analysis.storage import StrPath, read_frame
 
 PROVENANCE_VERSION = 1
 _LABELS = ("dataset", "edition", "kind")

@@ -9,8 +9,8 @@ from typing import Any
 
 import pandas as pd
 
+from pivot_analysis.messages import show_p
 from pivot_analysis.pivots.protocol import PROTOCOLS
-from pivot_analysis.report.audit_labels import show_p
 from pivot_analysis.study.accuracy import UNTUNED
 from pivot_analysis.study.published_values import published_values
 from pivot_analysis.study.results import Results

@@ -13,7 +13,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from pivot_analysis.errors import InputError
-from pivot_analysis.files import atomic_path, read_versioned, write_versioned
+from pivot_analysis.storage import atomic_path, read_versioned, write_versioned
 
 FORMAT_VERSION = 1
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.files import StrPath, read_versioned, write_text, write_versioned
+from pivot_analysis.storage import StrPath, read_versioned, write_text, write_versioned
 from pivot_analysis.transfer.plan import ABLATION
 
 FORMAT_VERSION = 1

@@ -7,10 +7,10 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from pivot_analysis.baselines.device import choose_device
-from pivot_analysis.data.tokenize import tokenize
+from pivot_analysis.classifiers.device import choose_device
+from pivot_analysis.corpus.tokenize import tokenize
 from pivot_analysis.errors import InputError
-from pivot_analysis.files import StrPath, atomic_path, read_versioned, write_versioned
+from pivot_analysis.storage import StrPath, atomic_path, read_versioned, write_versioned
 from pivot_analysis.transfer.ca import CAGenerator
 from pivot_analysis.transfer.cg import CGGenerator
 from pivot_analysis.transfer.checkpoints import read_tensors, write_tensors

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from sacrebleu.metrics import BLEU
 
-from pivot_analysis.baselines.judge import Judge
+from pivot_analysis.classifiers.judge import Judge
 from pivot_analysis.stats import wilson_interval
 
 

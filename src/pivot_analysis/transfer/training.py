@@ -11,7 +11,7 @@ from statistics import fmean
 import numpy as np
 import torch
 
-from pivot_analysis.baselines.device import seed_torch
+from pivot_analysis.classifiers.device import seed_torch
 from pivot_analysis.errors import PivotError
 from pivot_analysis.transfer.ca import CALearner
 from pivot_analysis.transfer.cg import CGLearner

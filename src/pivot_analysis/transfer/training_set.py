@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pivot_analysis.data.corpus import Corpus, Sentences, Split
+from pivot_analysis.corpus.corpus import Corpus, Sentences, Split
 from pivot_analysis.errors import InputError
 from pivot_analysis.transfer.settings import Settings
 from pivot_analysis.transfer.vocabulary import Vocabulary

@@ -7,10 +7,10 @@ import pandas as pd
 
 from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.summary import totals
-from pivot_analysis.data.corpus import Corpus
-from pivot_analysis.files import StrPath, read_frame
+from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.pivots.lexicon import Lexicon
-from pivot_analysis.pivots.stage import Miner
+from pivot_analysis.pivots.method import Miner
+from pivot_analysis.storage import StrPath, read_frame
 
 AUDITED = ("modified", "pivot_share", "masked_distance", "distance_0")
 

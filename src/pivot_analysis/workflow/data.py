@@ -8,15 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pivot_analysis.data import editions, notices
-from pivot_analysis.data.records import (
-    held_record,
-    read_record,
-    read_stop_word_record,
-)
-from pivot_analysis.data.sources import Sources
+from pivot_analysis.datasets import editions, notices
+from pivot_analysis.datasets.records import held_record, read_record, read_stop_word_record
+from pivot_analysis.datasets.sources import Sources
 from pivot_analysis.errors import InputError
-from pivot_analysis.files import StrPath
+from pivot_analysis.storage import StrPath
 from pivot_analysis.workflow.config import suggestion
 
 Settings = Mapping[str, Any]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
 # Rules pass each dataset's own registry entry as a parameter, so one entry reruns one dataset.
-_DECLARED_PER_DATASET = PACKAGE / "data"
+_DECLARED_PER_DATASET = PACKAGE / "datasets"
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from pivot_analysis.files import StrPath
 from pivot_analysis.report.figures.correlation import figure3, figure3_swap
 from pivot_analysis.report.figures.grids import figure5, thresholds
 from pivot_analysis.report.figures.sentences import figure2, figure6, figure7
 from pivot_analysis.report.figures.style import paper_style, save_figure
 from pivot_analysis.report.figures.systems import systems
 from pivot_analysis.report.summary import Summary
+from pivot_analysis.storage import StrPath
 
 DRAWINGS = {
     draw.__name__: draw

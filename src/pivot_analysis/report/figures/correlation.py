@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from pivot_analysis.messages import show_p
 from pivot_analysis.pivots.protocol import PROTOCOLS
-from pivot_analysis.report.audit_labels import show_p
 from pivot_analysis.report.figures.style import INK, colour, say_empty, short
 from pivot_analysis.report.summary import Summary
 

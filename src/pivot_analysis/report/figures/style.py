@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 
-from pivot_analysis.files import StrPath, atomic_path
 from pivot_analysis.report.escape import escape_terminal
+from pivot_analysis.storage import StrPath, atomic_path
 
 # Okabe and Ito's colours come first: they stay apart under the common kinds of colour blindness.
 COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b61c9", "#6b7280")

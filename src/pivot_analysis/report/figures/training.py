@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
-from pivot_analysis.files import StrPath, atomic_path, write_frame
-from pivot_analysis.report.escape import write_csv
 from pivot_analysis.report.figures.style import paper_style, save_figure
+from pivot_analysis.spreadsheet import write_csv
+from pivot_analysis.storage import StrPath, atomic_path, write_frame
 from pivot_analysis.transfer.plan import ABLATION
 from pivot_analysis.transfer.results import FIGURES, RUNS
 

@@ -1,0 +1,105 @@
+"""Signs that an audit's numbers describe a mistake in the files and not the system."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pivot_analysis.audit.edits import Pairs
+from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.corpus.encoder import join_words
+from pivot_analysis.messages import plural, quoted
+from pivot_analysis.pivots.classifier import count_votes
+
+MIN_PAIRS = 5
+#: Pairs look unrelated below this word overlap, on a scale from shuffled pairs (0) to copies (1).
+UNRELATED_BELOW = 0.05
+COLLAPSED_BELOW = 0.5
+COMMONEST_OUTPUT_SHARE = 0.2
+NOTABLE_SHARE = 0.01
+CHECKED_PAIRS = 20_000
+
+
+def pair_warnings(pairs: Pairs) -> list[str]:
+    """Warnings about empty, collapsed, copied, unrelated and shifted outputs."""
+    filled = np.flatnonzero(pairs.output.lengths > 0)
+    warnings = []
+    if len(filled) < len(pairs):
+        first = int(np.argmin(pairs.output.lengths > 0)) + 1
+        warnings.append(
+            f"{plural(len(pairs) - len(filled), 'empty output')} of {len(pairs):,} (the first is "
+            f"pair {first}). They are kept, and count as deleting every word."
+        )
+    if len(filled) >= MIN_PAIRS:
+        warnings += [*_collapsed(pairs.take(filled)), *_misaligned(pairs)]
+    return warnings
+
+
+def _collapsed(pairs: Pairs) -> Iterator[str]:
+    sources, outputs = pairs.source.hashes(), pairs.output.hashes()
+    if (copies := np.mean(sources == outputs)) > 0.5:
+        yield (
+            f"{copies:.0%} of the outputs are copies of their source, which alone makes them "
+            "look faithful."
+        )
+    _, rows = np.unique(sources, return_index=True)  # a repeated source may repeat its output
+    _, first, counts = np.unique(outputs[rows], return_index=True, return_counts=True)
+    few = len(counts) < COLLAPSED_BELOW * len(rows)
+    if len(rows) >= MIN_PAIRS and (
+        few or counts.max() > max(3, COMMONEST_OUTPUT_SHARE * len(rows))
+    ):
+        commonest = join_words(pairs.words, pairs.output.take([rows[first[counts.argmax()]]]))
+        yield (
+            f"the outputs have collapsed: {len(rows):,} distinct sources give "
+            f"{plural(len(counts), 'distinct output')}, and {counts.max():,} of them give "
+            f"{quoted(commonest[0].as_py(), 60)}."
+        )
+
+
+def _misaligned(pairs: Pairs) -> Iterator[str]:
+    """Compare each output's word overlap with its own source, its neighbours and a stranger."""
+    rows = np.arange(0, len(pairs), -(-len(pairs) // CHECKED_PAIRS))
+    outputs = pairs.output.take(rows).bag(len(pairs.words))
+
+    def overlap(source_rows: np.ndarray) -> np.ndarray:
+        sources = pairs.source.take(source_rows % len(pairs)).bag(len(pairs.words))
+        shared = sources.multiply(outputs).sum(axis=1)
+        return shared / np.maximum(np.diff(sources.indptr) + np.diff(outputs.indptr) - shared, 1)
+
+    own = overlap(rows)
+    stranger = overlap(rows + np.random.default_rng(0).integers(1, len(pairs), len(rows))).mean()
+    shifts = {k: overlap(rows + k) > np.maximum(own + 0.3, 0.5) for k in (1, -1, 2, -2, 3, -3)}
+    shift = max(shifts, key=lambda k: shifts[k].sum())
+    shifted = shifts[shift]
+    if shifted.sum() >= max(MIN_PAIRS, 0.02 * len(rows), 3 * shifts[-shift].sum()):
+        yield (
+            f"some pairs look unrelated and misaligned: from pair {rows[shifted.argmax()] + 1} "
+            f"on, many outputs match the source {plural(abs(shift), 'row')} "
+            f"{'later' if shift > 0 else 'earlier'}. A line may be missing."
+        )
+    elif own.mean() - stranger < UNRELATED_BELOW * (1 - stranger):
+        yield (
+            f"the pairs look unrelated: an output shares {own.mean():.0%} of its words with its "
+            f"source, and {stranger:.0%} with a random one. Check that the rows are in one order."
+        )
+
+
+def in_training_data(corpus: Corpus, pairs: Pairs) -> int:
+    """How many sources stand in the corpus's train or dev split."""
+    sources = pairs.source.hashes()
+    splits = (corpus.train, corpus.dev)
+    return int(np.any([np.isin(sources, s.sentences.hashes()) for s in splits], axis=0).sum())
+
+
+def swapped_targets(pairs: Pairs, pivots: np.ndarray, given: np.ndarray) -> Iterator[str]:
+    """Warn if, by the pivots' vote, most sources have their stated target class already."""
+    votes = count_votes(pairs.source, pivots)
+    decided = given & ((votes == votes.max(axis=1, keepdims=True)).sum(axis=1) == 1)
+    if decided.sum() >= 2 * MIN_PAIRS:
+        share = np.mean(votes.argmax(axis=1)[decided] == pairs.target[decided])
+        if share > 2 / 3:
+            yield (
+                f"{share:.0%} of the sources already look like their target class, so the targets "
+                "may be swapped or may be the sources' classes. Check them, and --labels."
+            )

@@ -1,0 +1,102 @@
+"""Fit a baseline on a corpus and predict its dev and test sentences."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+import torch
+
+from pivot_analysis.classifiers.classes import capped_rows, class_weights, rows_by_class
+from pivot_analysis.classifiers.cnn import KimCNN
+from pivot_analysis.classifiers.device import choose_device, describe_device, seed_torch
+from pivot_analysis.classifiers.logistic import Logistic
+from pivot_analysis.classifiers.settings import CnnSettings, LogisticSettings, Settings
+from pivot_analysis.classifiers.training import Classifier, Epoch, score, train_model
+from pivot_analysis.corpus.corpus import Corpus, Split
+from pivot_analysis.stats import balanced_mean
+
+STOPPING_SENTENCES = 20_000
+"""Early stopping watches at most this many dev sentences."""
+AUTHORS_TRAIN_SHARE = 0.9
+"""The authors' code sets a tenth of its sample aside, and uses it for nothing."""
+
+
+@dataclass
+class BaselineFit:
+    """A trained model, its class for each dev and test sentence, and a record of the run."""
+
+    model: Classifier
+    predictions: dict[str, np.ndarray]
+    accuracy: dict[str, float]
+    record: dict[str, Any]
+
+
+def fit_baseline(
+    corpus: Corpus, settings: Settings, device: str = "auto", seed: int = 0
+) -> BaselineFit:
+    """Train on train, and stop on dev.
+
+    If dev was cut from train, dev is predicted first. The model that predicts test is then
+    trained afresh on both, for the number of epochs found.
+    """
+    target = choose_device(device)
+    dev = corpus.dev.take(capped_rows(corpus.dev.labels, STOPPING_SENTENCES, seed))
+    model, size, best, history = _train(corpus, corpus.train, dev, settings, target, seed)
+    predictions = {"dev": _predict(model, corpus.dev)}
+    refit = bool(corpus.meta.get("refit"))
+    if refit:
+        again = replace(settings, epochs=best)
+        model, size, *_ = _train(corpus, corpus.final_train(), Split.empty(), again, target, seed)
+    predictions["test"] = _predict(model, corpus.test)
+    labels = {name: corpus.splits[name].labels for name in predictions}
+    accuracy = {n: balanced_mean(predictions[n] == labels[n], labels[n]) for n in predictions}
+    record = {
+        "settings": asdict(settings),
+        "seed": seed,
+        "device": describe_device(target),
+        "sentences": size,
+        "refit": refit,
+        "epochs": best,
+        "history": [asdict(epoch) for epoch in history],
+    }
+    return BaselineFit(model, predictions, accuracy, record)
+
+
+def build_model(corpus: Corpus, train: Split, settings: Settings) -> Classifier:
+    """An untrained model that knows the words of `train`."""
+    counts = np.zeros(len(corpus.words), np.int64)
+    for _, chunk in train.sentences.chunks():
+        counts += np.bincount(chunk.ids, minlength=len(counts))
+    known = counts >= settings.min_count
+    if isinstance(settings, CnnSettings):
+        return KimCNN(known, len(corpus.classes), settings)
+    assert isinstance(settings, LogisticSettings)
+    return Logistic(known, len(corpus.classes), settings.l2)
+
+
+def _train(
+    corpus: Corpus, train: Split, dev: Split, settings: Settings, device: torch.device, seed: int
+) -> tuple[Classifier, int, int, list[Epoch]]:
+    class_weights(train.labels, corpus.classes)
+    seed_torch(seed, device)
+    model = build_model(corpus, train, settings).to(device)
+    train = _sample(train, settings, seed)
+    train, dev = (Split(model.prepare(split.sentences), split.labels) for split in (train, dev))
+    return model, len(train), *train_model(model, train, dev, corpus.classes, settings, seed)
+
+
+def _sample(train: Split, settings: Settings, seed: int) -> Split:
+    """The sentences to train on. The authors' recipe repeats smaller classes, then samples."""
+    cap = settings.max_sentences
+    if settings.recipe != "authors":
+        return train.take(capped_rows(train.labels, cap, seed)) if cap else train
+    groups = rows_by_class(train.labels, np.random.default_rng(seed))
+    each = min(max(map(len, groups)), cap // len(groups) if cap else len(train))
+    each = max(1, round(each * AUTHORS_TRAIN_SHARE))
+    return train.take(np.concatenate([np.resize(rows, each) for rows in groups]))
+
+
+def _predict(model: Classifier, split: Split) -> np.ndarray:
+    if not len(split):
+        return split.labels
+    return score(model, model.prepare(split.sentences)).argmax(1).numpy().astype(np.int16)

@@ -1,0 +1,188 @@
+"""The classifier that judges whether a rewrite has its target style. It needs no torch."""
+
+from __future__ import annotations
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from scipy import optimize, sparse, special
+
+from pivot_analysis.classifiers.classes import capped_rows, class_weights
+from pivot_analysis.corpus.corpus import Corpus, Sentences, Split
+from pivot_analysis.corpus.encoder import Encoder
+from pivot_analysis.corpus.ngrams import NgramIndex
+from pivot_analysis.errors import InputError
+from pivot_analysis.stats import balanced_mean
+from pivot_analysis.storage import StrPath, atomic_path
+
+FORMAT = "pivot-analysis/judge"
+FORMAT_VERSION = 1
+MAX_TRAIN = 500_000
+MAX_HELD_OUT = 200_000
+PENALTIES = (25.0, 5.0, 1.0, 0.2)
+"""L2 penalties against the summed loss (scikit-learn's 1 / C), tried while dev improves."""
+PENALTY_WITHOUT_DEV = 1.0
+
+
+@dataclass
+class Judge:
+    """Class-balanced logistic regression on words and bigrams, tuned and calibrated on dev.
+
+    Texts are cut with the tokeniser of the corpus it was fitted on. To judge raw text, fit it on
+    `corpus.retokenize("default")`.
+    """
+
+    classes: tuple[str, ...]
+    tokenizer: str
+    words: pa.Array
+    index: NgramIndex
+    weights: np.ndarray
+    """Features by classes, and a last row of biases."""
+    accuracy: float
+    """Balanced accuracy on the test split, or on dev without one. NaN if neither exists."""
+    recipe: str
+
+    @classmethod
+    def fit(cls, corpus: Corpus, seed: int = 0) -> Judge:
+        """Fit on train, calibrate on dev and measure on test. `seed` samples very large splits."""
+        by_class = class_weights(corpus.train.labels, corpus.classes)
+        train = _capped(corpus.train, MAX_TRAIN, seed)
+        if len(train) < len(corpus.train):
+            by_class = class_weights(train.labels, corpus.classes)
+        index = NgramIndex.fit(train.sentences, len(corpus.words), 2)
+        features = _features(index, train.sentences)
+        dev, test = (_capped(split, MAX_HELD_OUT, seed) for split in (corpus.dev, corpus.test))
+        if len(dev):
+            path = _fit_weights(features, train.labels, by_class, PENALTIES)
+            weights = _best_calibrated(path, _features(index, dev.sentences), dev.labels)
+        else:
+            (weights,) = _fit_weights(features, train.labels, by_class, [PENALTY_WITHOUT_DEV])
+        held_out, accuracy = test if len(test) else dev, float("nan")
+        if len(held_out):
+            predictions = (_features(index, held_out.sentences) @ weights).argmax(axis=1)
+            accuracy = balanced_mean(predictions == held_out.labels, held_out.labels)
+        recipe = f"logistic-1+2grams-v{FORMAT_VERSION}"
+        return cls(
+            tuple(corpus.classes), corpus.tokenizer, corpus.words, index, weights, accuracy, recipe
+        )
+
+    def probabilities(self, texts: Sequence[str]) -> np.ndarray:
+        """Each text's probability of each class, given equally likely classes."""
+        sentences = Encoder(self.tokenizer, self.words).encode(texts)
+        scores = _features(self.index, sentences) @ self.weights
+        return special.softmax(scores.astype(np.float64), axis=1)
+
+    def save(self, path: StrPath) -> None:
+        """Write the judge as one NumPy archive, atomically."""
+        header = {
+            "format": FORMAT,
+            "version": FORMAT_VERSION,
+            "classes": self.classes,
+            "tokenizer": self.tokenizer,
+            "accuracy": self.accuracy,
+            "recipe": self.recipe,
+            "words": self.words.to_pylist(),
+        }
+        text = np.frombuffer(json.dumps(header).encode(), np.uint8)
+        with atomic_path(path) as partial, partial.open("wb") as file:
+            np.savez(file, header=text, bigrams=self.index.keys[0], weights=self.weights)
+
+    @classmethod
+    def load(cls, path: StrPath) -> Judge:
+        """Read a judge from `save`."""
+        try:
+            with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as archive:
+                header = json.loads(archive["header"].tobytes())
+                bigrams, weights = archive["bigrams"], archive["weights"]
+            stamp = header["format"], header["version"]
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+            raise InputError(f"{path} is damaged, or is not a saved judge.") from error
+        if stamp != (FORMAT, FORMAT_VERSION):
+            raise InputError(
+                f"{path} is {stamp[0]} version {stamp[1]}, and this release reads "
+                f"{FORMAT} version {FORMAT_VERSION}."
+            )
+        words = pa.array(header["words"], pa.string())
+        index = NgramIndex(len(words), [bigrams])
+        classes, accuracy = tuple(header["classes"]), header["accuracy"]
+        return cls(classes, header["tokenizer"], words, index, weights, accuracy, header["recipe"])
+
+
+def _capped(split: Split, cap: int, seed: int) -> Split:
+    return split if len(split) <= cap else split.take(capped_rows(split.labels, cap, seed))
+
+
+def _features(index: NgramIndex, sentences: Sentences) -> sparse.csr_array:
+    """Which words and bigrams each sentence holds, and a last column of ones."""
+    ones = sparse.csr_array(np.ones((len(sentences), 1), np.float32))
+    return sparse.hstack([index.transform(sentences).bag(index.size), ones], format="csr")
+
+
+def _fit_weights(
+    features: sparse.csr_array, labels: np.ndarray, by_class: np.ndarray, penalties: Iterable[float]
+) -> Iterator[np.ndarray]:
+    """The best weights under each penalty. Two classes share one column of log odds."""
+    n_classes = len(by_class)
+    spread = np.array([[-0.5, 0.5]]) if n_classes == 2 else np.eye(n_classes)
+    targets, importance = np.eye(n_classes)[labels].T.copy(), by_class[labels]
+    frequency = (features.T @ importance)[:, None]
+
+    def objective(flat: np.ndarray, scale: np.ndarray, penalty: float) -> tuple[float, np.ndarray]:
+        weights = flat.reshape(-1, len(spread)) * scale
+        scores = spread.T @ (features @ weights.astype(np.float32)).T
+        log_p = special.log_softmax(scores, axis=0)
+        loss = -(log_p * targets).sum(axis=0) @ importance + penalty / 2 * (weights**2).sum()
+        errors = spread @ (np.exp(log_p) - targets) * importance
+        gradient = features.T @ errors.T.astype(np.float32) + penalty * weights
+        return loss, (gradient * scale).ravel()
+
+    weights = np.zeros((features.shape[1], len(spread)))
+    options = {"maxiter": 200, "maxcor": 5, "ftol": 1e-5}
+    for penalty in penalties:
+        # Frequent features have steep gradients. Evening that out saves most iterations.
+        scale = 1 / np.sqrt(penalty + 0.02 * frequency)
+        start = (weights / scale).ravel()
+        best = optimize.minimize(
+            objective, start, (scale, penalty), "L-BFGS-B", True, options=options
+        )
+        weights = best.x.reshape(weights.shape) * scale
+        yield (weights @ spread).astype(np.float32)
+
+
+def _best_calibrated(
+    path: Iterator[np.ndarray], features: sparse.csr_array, labels: np.ndarray
+) -> np.ndarray:
+    """Follow `path` while the calibrated dev loss falls."""
+    best, lowest = np.empty(0), np.inf
+    for weights in path:
+        temperature, loss = _temperature(features @ weights, labels)
+        if loss >= lowest:
+            break
+        best, lowest = weights / temperature, loss
+    return best
+
+
+def _temperature(scores: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
+    """The divisor of scores with the least balanced loss on dev, and that loss.
+
+    Targets are smoothed as in Platt scaling, so a small dev set without a mistake does not turn
+    every verdict into a certainty.
+    """
+    scores, n_classes = scores.T.copy(), scores.shape[1]
+    doubt = 1 / (len(labels) + n_classes)
+    targets = np.eye(n_classes)[:, labels].copy() * (1 - n_classes * doubt) + doubt
+
+    def loss(log_temperature: float) -> float:
+        log_p = special.log_softmax(scores / np.exp(log_temperature), axis=0)
+        return balanced_mean(-(log_p * targets).sum(axis=0), labels)
+
+    best = optimize.minimize_scalar(loss, bounds=(-4, 4), method="bounded", options={"xatol": 0.01})
+    return float(np.exp(best.x)), float(best.fun)

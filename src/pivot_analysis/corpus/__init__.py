@@ -1,0 +1,1 @@
+"""Encoded text: sentences, tokenising, n-grams, balancing, splits and health."""

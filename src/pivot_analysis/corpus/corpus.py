@@ -1,0 +1,198 @@
+"""The encoded corpus: labelled sentences in three splits over one vocabulary."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pivot_analysis.corpus.encoder import Encoder, Texts, join_words, string_array
+from pivot_analysis.corpus.sentences import Sentences
+from pivot_analysis.errors import InputError
+from pivot_analysis.storage import StrPath, atomic_path, read_versioned, write_versioned
+
+__all__ = ["SPLITS", "Corpus", "Sentences", "Split"]
+
+SPLITS = ("train", "dev", "test")
+FORMAT_VERSION = 1
+
+
+@dataclass
+class Split:
+    """Sentences, and for each the position of its class in `Corpus.classes`."""
+
+    sentences: Sentences
+    labels: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @classmethod
+    def empty(cls) -> Split:
+        """A split without sentences."""
+        return cls(Sentences.from_lists([]), np.empty(0, np.int16))
+
+    @classmethod
+    def concat(cls, parts: Sequence[Split]) -> Split:
+        """The sentences of all `parts`, in order."""
+        sentences = Sentences.concat([part.sentences for part in parts])
+        return cls(sentences, np.concatenate([part.labels for part in parts]))
+
+    def take(self, rows: np.ndarray) -> Split:
+        """A copy of the sentences at `rows`, given as positions or as a mask."""
+        return Split(self.sentences.take(rows), self.labels[rows])
+
+
+@dataclass
+class Corpus:
+    """A labelled corpus as it came, unbalanced. `words` covers every split.
+
+    `meta` says where it came from. With `meta["refit"]`, dev was cut from the training data, at
+    the positions `meta["dev_rows"]`, and a model is refitted on both once it has been tuned.
+    """
+
+    words: pa.Array
+    classes: Sequence[str]
+    train: Split
+    dev: Split
+    test: Split
+    tokenizer: str = "default"
+    meta: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.words = string_array(self.words).cast(pa.string())
+        self.classes = tuple(self.classes)
+
+    @classmethod
+    def from_texts(
+        cls,
+        splits: Mapping[str, tuple[Texts, Iterable[Any]]],
+        classes: Sequence[str] | None = None,
+        tokenizer: str = "default",
+        meta: Mapping[str, Any] | None = None,
+    ) -> Corpus:
+        """Encode `{split: (texts, class names)}`. Classes are sorted unless given."""
+        names = {split: [str(label) for label in labels] for split, (_, labels) in splits.items()}
+        found = sorted({label for labels in names.values() for label in labels})
+        position = {name: index for index, name in enumerate(classes or found)}
+        if unknown := [name for name in found if name not in position]:
+            raise InputError(f"The label {unknown[0]!r} is none of the classes {list(position)}.")
+        encoder = Encoder(tokenizer)
+        parts = {split: Split.empty() for split in SPLITS}
+        for split in (split for split in SPLITS if split in splits):
+            sentences = encoder.encode(splits[split][0])
+            if len(sentences) != len(names[split]):
+                raise InputError(
+                    f"The {split} split has {len(sentences)} texts and {len(names[split])} labels."
+                )
+            parts[split] = Split(sentences, np.array([position[n] for n in names[split]], np.int16))
+        train, dev, test = parts.values()
+        return cls(encoder.words, list(position), train, dev, test, tokenizer, dict(meta or {}))
+
+    @property
+    def splits(self) -> dict[str, Split]:
+        """The three splits by name."""
+        return {"train": self.train, "dev": self.dev, "test": self.test}
+
+    def final_train(self) -> Split:
+        """What a tuned model is fitted on: train, with dev back in place if it was cut from it."""
+        if not self.meta.get("refit") or not len(self.dev):
+            return self.train
+        both = Split.concat([self.train, self.dev])
+        if len(self.meta.get("dev_rows", ())) != len(self.dev):
+            return both
+        rest = np.delete(np.arange(len(both)), self.meta["dev_rows"])
+        return both.take(np.argsort(np.concatenate([rest, self.meta["dev_rows"]])))
+
+    def encoder(self) -> Encoder:
+        """An encoder that agrees with this corpus, and numbers unseen words after its own."""
+        return Encoder(self.tokenizer, self.words)
+
+    def encode(self, texts: Texts) -> Sentences:
+        """Encode other texts. Unseen words get ids from `len(words)` up, valid for this call."""
+        return self.encoder().encode(texts)
+
+    def decode(self, sentences: Sentences) -> list[str]:
+        """Each sentence as its words joined by spaces."""
+        return join_words(self.words, sentences).to_pylist()
+
+    def word_mask(self, words: Iterable[str]) -> np.ndarray:
+        """For each word of the vocabulary, whether it is among `words`."""
+        found = pc.is_in(self.words, value_set=pa.array(list(words), pa.string()))
+        return found.to_numpy(zero_copy_only=False)
+
+    def retokenize(self, tokenizer: str) -> Corpus:
+        """The same sentences under another tokeniser."""
+        if tokenizer == self.tokenizer:
+            return self
+        encoder = Encoder(tokenizer)
+        train, dev, test = (
+            Split(
+                encoder.encode_chunks(join_words(self.words, c) for _, c in s.sentences.chunks()),
+                s.labels,
+            )
+            for s in self.splits.values()
+        )
+        return Corpus(encoder.words, self.classes, train, dev, test, tokenizer, self.meta)
+
+    def without(self, texts: Texts) -> Corpus:
+        """The corpus with every copy of `texts` dropped from train and dev."""
+        unwanted = self.encode(texts).hashes()
+        keep = [~np.isin(split.sentences.hashes(), unwanted) for split in (self.train, self.dev)]
+        if all(rows.all() for rows in keep):
+            return self
+        meta = {key: value for key, value in self.meta.items() if key != "dev_rows"}
+        return replace(self, train=self.train.take(keep[0]), dev=self.dev.take(keep[1]), meta=meta)
+
+    def digest(self) -> str:
+        """A SHA-256 of the words, classes, sentences and labels."""
+        digest = hashlib.sha256("\n".join([*self.classes, *self.words.to_pylist()]).encode())
+        for split in self.splits.values():
+            for array in _arrays(split).values():
+                digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()
+
+    def save(self, folder: StrPath) -> None:
+        """Write the corpus as a folder, atomically."""
+        with atomic_path(folder) as partial:
+            partial.mkdir()
+            # A token holds no white space, so one word a line is exact.
+            (partial / "words.txt").write_bytes("\n".join(self.words.to_pylist()).encode())
+            for name, split in self.splits.items():
+                for part, array in _arrays(split).items():
+                    np.save(partial / f"{name}.{part}.npy", array, allow_pickle=False)
+            header = {"classes": self.classes, "tokenizer": self.tokenizer, "meta": self.meta}
+            write_versioned(partial / "corpus.json", "corpus", FORMAT_VERSION, header)
+
+    @classmethod
+    def load(cls, folder: StrPath) -> Corpus:
+        """Open a saved corpus. Its arrays are mapped from disk, read-only."""
+        folder = Path(folder)
+        header = read_versioned(folder / "corpus.json", "corpus", FORMAT_VERSION)
+
+        def mapped(name: str) -> np.ndarray:
+            return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r", allow_pickle=False))
+
+        try:
+            words = (folder / "words.txt").read_bytes().decode().split()
+            train, dev, test = (
+                Split(Sentences(mapped(f"{s}.ids"), mapped(f"{s}.offsets")), mapped(f"{s}.labels"))
+                for s in SPLITS
+            )
+        except (OSError, ValueError, EOFError) as error:
+            raise InputError(f"The corpus in {folder} is damaged ({error}). Delete it.") from error
+        return cls(words, header["classes"], train, dev, test, header["tokenizer"], header["meta"])
+
+
+def _arrays(split: Split) -> dict[str, np.ndarray]:
+    return {
+        "ids": split.sentences.ids.astype(np.int32, copy=False),
+        "offsets": split.sentences.offsets.astype(np.int64, copy=False),
+        "labels": split.labels.astype(np.int16, copy=False),
+    }

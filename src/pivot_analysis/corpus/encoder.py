@@ -1,0 +1,139 @@
+"""Turning text into word ids, in chunks and with no Python loop over tokens."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pivot_analysis.corpus.sentences import Sentences, offsets_of
+from pivot_analysis.corpus.tokenize import get_tokenizer
+from pivot_analysis.parallel import thread_map
+
+CHUNK_BYTES = 8 << 20
+CHUNKS_PER_MERGE = 10  # a merge costs a pass over the vocabulary
+Texts: TypeAlias = Iterable[str] | pa.Array | pa.ChunkedArray
+
+
+def string_array(texts: Texts) -> pa.Array:
+    """`texts` as one Arrow array, with missing values as empty strings."""
+    if not isinstance(texts, pa.Array | pa.ChunkedArray):
+        values = texts if isinstance(texts, list) or hasattr(texts, "dtype") else list(texts)
+        texts = pa.array(values, pa.large_string(), from_pandas=True)
+    if isinstance(texts, pa.ChunkedArray):
+        texts = texts.cast(pa.large_string()).combine_chunks()
+    if texts.type not in (pa.string(), pa.large_string()):
+        texts = texts.cast(pa.large_string())
+    return texts.fill_null("") if texts.null_count else texts
+
+
+def _sized_chunks(chunks: Iterable[Texts]) -> Iterator[pa.Array]:
+    """Cut large arrays down and join small ones."""
+    waiting: list[pa.Array] = []
+    for chunk in map(string_array, chunks):
+        rows = max(1, -(-len(chunk) // max(1, round(chunk.nbytes / CHUNK_BYTES))))
+        for start in range(0, len(chunk), rows):
+            waiting.append(chunk.slice(start, rows))
+            if sum(part.nbytes for part in waiting) >= CHUNK_BYTES // 2:
+                yield _joined(waiting)
+                waiting = []
+    if waiting:
+        yield _joined(waiting)
+
+
+def _joined(parts: Sequence[pa.Array]) -> pa.Array:
+    if len(parts) == 1:
+        return parts[0]
+    return pa.concat_arrays([part.cast(pa.large_string()) for part in parts])
+
+
+def _extend(known: pa.Array, *values: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """`known` followed by the new ones among `values`, and the position of each value in that."""
+    merged = pa.concat_arrays([known, *(v.cast(pa.string()) for v in values)]).dictionary_encode()
+    return merged.dictionary, merged.indices.to_numpy()[len(known) :]
+
+
+def _append(array: np.ndarray, values: np.ndarray) -> None:
+    """Grow `array` in place, which unlike concatenating never holds two copies."""
+    size = len(array)
+    array.resize(size + len(values), refcheck=False)
+    array[size:] = values
+
+
+class Encoder:
+    """Gives each word an id, in order of first occurrence, after any `words` it starts with."""
+
+    def __init__(self, tokenizer: str = "default", words: Texts | None = None) -> None:
+        self.tokenizer = tokenizer
+        self.words: pa.Array = string_array([] if words is None else words).cast(pa.string())
+        self._rules = get_tokenizer(tokenizer)
+        self._pieces = pa.array([], pa.string())
+        self._piece_words = Sentences.from_lists([])
+
+    def encode(self, texts: Texts) -> Sentences:
+        """One sentence of ids for each text. A blank text gives an empty sentence."""
+        return self.encode_chunks([texts])
+
+    def encode_chunks(self, chunks: Iterable[Texts]) -> Sentences:
+        """Encode a stream of texts on threads, holding only a few chunks of text at a time."""
+        ids, offsets = np.empty(0, np.int32), np.zeros(1, np.int64)
+        cuts = thread_map(self._cut, _sized_chunks(chunks))
+        while group := list(islice(cuts, CHUNKS_PER_MERGE)):
+            for sentences in self._expand(group):
+                _append(offsets, sentences.offsets[1:] + len(ids))
+                _append(ids, sentences.ids)
+        return Sentences(ids, offsets)
+
+    def _cut(self, texts: pa.Array) -> tuple[pa.Array, Sentences]:
+        """The distinct pieces between white space, and the texts as positions in them."""
+        if self._rules.joins and self._needs_joins(texts):
+            for pattern, replacement in self._rules.joins:
+                texts = pc.replace_substring_regex(texts, pattern, replacement)
+        lists = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(texts))
+        pieces = lists.flatten().dictionary_encode()
+        offsets = lists.offsets.to_numpy().astype(np.int64)
+        return pieces.dictionary, Sentences(pieces.indices.to_numpy(), offsets)
+
+    def _needs_joins(self, texts: pa.Array) -> bool:
+        signs = "|".join(sign.decode() for sign in self._rules.join_signs)
+        return bool(pc.any(pc.match_substring_regex(texts, signs)).as_py())
+
+    def _expand(self, group: list[tuple[pa.Array, Sentences]]) -> Iterator[Sentences]:
+        """Replace each piece of each chunk by the ids of its tokens."""
+        seen, ends = len(self._pieces), np.cumsum([len(pieces) for pieces, _ in group])
+        self._pieces, positions = _extend(self._pieces, *(pieces for pieces, _ in group))
+        if len(self._pieces) > seen:
+            added = self._tokenize(self._pieces.slice(seen))
+            self._piece_words = Sentences.concat([self._piece_words, added])
+        for own in np.split(positions, ends[:-1]):
+            words, cut = self._piece_words.take(own), group.pop(0)[1]
+            if (words.lengths == 1).all():
+                yield cut.with_ids(words.ids.take(cut.ids))
+            else:
+                tokens = words.take(cut.ids)
+                yield Sentences(tokens.ids, tokens.offsets[cut.offsets])
+
+    def _tokenize(self, pieces: pa.Array) -> Sentences:
+        """The word ids of pieces that have not been seen before."""
+        single = pc.match_substring_regex(pieces, self._rules.single).to_numpy(zero_copy_only=False)
+        split = [self._rules.split_piece(piece) for piece in pieces.filter(~single).to_pylist()]
+        lengths = np.ones(len(pieces), np.int64)
+        lengths[~single] = [len(tokens) for tokens in split]
+        others = pa.array([token for tokens in split for token in tokens], pa.string())
+        from_single = np.repeat(single, lengths)
+        order = np.empty(len(from_single), np.int64)
+        order[from_single] = np.flatnonzero(single)
+        order[~from_single] = len(pieces) + np.arange(len(others))
+        self.words, ids = _extend(self.words, pa.concat_arrays([pieces, others]).take(order))
+        return Sentences(ids, offsets_of(lengths))
+
+
+def join_words(words: pa.Array, sentences: Sentences) -> pa.Array:
+    """Each sentence as its words joined by spaces."""
+    tokens = words.cast(pa.large_string()).take(pa.array(np.asarray(sentences.ids)))
+    lists = pa.LargeListArray.from_arrays(pa.array(np.asarray(sentences.offsets)), tokens)
+    return pc.binary_join(lists, pa.scalar(" ", pa.large_string()))

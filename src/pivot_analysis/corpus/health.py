@@ -1,0 +1,95 @@
+"""Faults of a corpus that inflate an accuracy: duplicates, overlap and give-away tokens."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from pivot_analysis.corpus.corpus import Corpus
+
+# A give-away token stands in this share of one class's sentences, with this precision.
+GIVE_AWAY_COVERAGE = 0.5
+GIVE_AWAY_PRECISION = 0.99
+GIVE_AWAY_MIN_SENTENCES = 10
+
+
+@dataclass
+class Health:
+    """Counts of sentences, which are equal when their tokens are."""
+
+    sizes: dict[str, int]
+    duplicates: dict[str, int]
+    """For each split, the rows that repeat an earlier row of it."""
+    overlap: dict[str, int]
+    """`dev_in_train`, `test_in_train` and `test_in_dev`: rows whose sentence is also there."""
+    conflicting: int
+    """Distinct sentences that stand under more than one label."""
+    unseen: dict[str, np.ndarray]
+    """Masks of the dev rows that are not in train, and the test rows in neither train nor dev."""
+
+    def summary(self) -> dict[str, Any]:
+        """The counts alone."""
+        unseen = {split: int(mask.sum()) for split, mask in self.unseen.items()}
+        return {**vars(self), "unseen": unseen}
+
+
+def _distinct(hashes: np.ndarray) -> np.ndarray:
+    """The distinct values, sorted. Sorting is several times faster than `np.unique`'s table."""
+    hashes = np.sort(hashes)
+    return hashes[np.concatenate([[True], hashes[1:] != hashes[:-1]])[: len(hashes)]]
+
+
+def _among(hashes: np.ndarray, known: np.ndarray) -> np.ndarray:
+    if not len(known):
+        return np.zeros(len(hashes), bool)
+    return known[np.minimum(np.searchsorted(known, hashes), len(known) - 1)] == hashes
+
+
+def check_health(corpus: Corpus) -> Health:
+    """Count duplicates, overlap between splits, and sentences under several labels."""
+    splits = corpus.splits
+    hashes = {name: split.sentences.hashes() for name, split in splits.items()}
+    by_class = [
+        _distinct(np.concatenate([hashes[name][splits[name].labels == label] for name in splits]))
+        for label in range(len(corpus.classes))
+    ]
+    pooled = np.concatenate(by_class)
+    del by_class
+    pooled.sort()
+    conflicting = len(_distinct(pooled[1:][pooled[1:] == pooled[:-1]]))
+    del pooled
+    distinct = {name: _distinct(values) for name, values in hashes.items()}
+    shared = {f"{b}_in_{a}": _among(hashes[b], distinct[a]) for a, b in combinations(splits, 2)}
+    return Health(
+        sizes={name: len(split) for name, split in splits.items()},
+        duplicates={name: len(hashes[name]) - len(distinct[name]) for name in splits},
+        overlap={name: int(mask.sum()) for name, mask in shared.items()},
+        conflicting=conflicting,
+        unseen={
+            "dev": ~shared["dev_in_train"],
+            "test": ~(shared["test_in_train"] | shared["test_in_dev"]),
+        },
+    )
+
+
+def give_away_tokens(
+    corpus: Corpus, observed: np.ndarray, sizes: np.ndarray
+) -> list[dict[str, Any]]:
+    """Tokens that stand in most sentences of one class and almost none of the others.
+
+    `observed` counts sentences, as words by classes, and `sizes` the sentences of each class.
+    Each token comes with its `word`, `class`, `coverage` and `precision`.
+    """
+    coverage = observed / np.maximum(sizes, 1)
+    common = (coverage >= GIVE_AWAY_COVERAGE) & (observed >= GIVE_AWAY_MIN_SENTENCES)
+    return [
+        {
+            "word": corpus.words[x].as_py(),
+            "class": corpus.classes[y],
+            "coverage": float(coverage[x, y]),
+            "precision": precision,
+        }
+        for x, y in zip(*np.nonzero(common), strict=True)
+        if (precision := float(coverage[x, y] / coverage[x].sum())) >= GIVE_AWAY_PRECISION
+    ]

@@ -1,1 +1,0 @@
-"""From files to an encoded corpus."""

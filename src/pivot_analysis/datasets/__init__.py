@@ -1,0 +1,1 @@
+"""The declared datasets: their catalog, downloads, editions, released outputs and ratings."""

@@ -1,0 +1,255 @@
+"""Verified files in the cache, taken from the mirror or else the network.
+
+The cache holds pinned files at their mirror paths, and members of archives under their SHA-256.
+A file is verified before it is moved into place, and again whenever it is asked for.
+"""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+from urllib.parse import quote
+
+from pivot_analysis.datasets import archives
+from pivot_analysis.datasets.checksums import matches, sha256
+from pivot_analysis.datasets.registry import Archive, Member, Remote
+from pivot_analysis.datasets.sources import Sources, Unavailable
+from pivot_analysis.errors import PivotError
+from pivot_analysis.storage import atomic_path, write_text
+
+if TYPE_CHECKING:
+    from pivot_analysis.datasets.download import Network
+
+T = TypeVar("T")
+Paths = dict[str, Path]
+Check = Callable[[Paths], None]
+
+
+class Store:
+    """Turns the registry's references into paths of verified files."""
+
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+        self.registry = sources.registry
+
+    @cached_property
+    def _network(self) -> Network:
+        from pivot_analysis.datasets.download import Network
+
+        return Network(self.sources)
+
+    def fetch(self, references: Sequence[str], check: Check = lambda paths: None) -> Paths:
+        """The files' paths by reference, or `Unavailable`.
+
+        Members of archives have no pinned checksum, so `check` must accept them as a set.
+        """
+        files = {reference: self.registry.file(reference) for reference in references}
+        paths = {key: self._pinned(file) for key, file in files.items() if isinstance(file, Remote)}
+        members = {key: file for key, file in files.items() if isinstance(file, Member)}
+        if members:
+            paths |= self._members(members, lambda found: check(paths | found))
+        return {reference: paths[reference] for reference in files}
+
+    def fetch_recorded(self, hashes: Mapping[str, str]) -> Paths:
+        """The very files that were recorded, given as their SHA-256 by reference."""
+        objects = {reference: self._object(value) for reference, value in hashes.items()}
+        if all(matches(path, f"sha256:{path.name}") for path in objects.values()):
+            return objects
+
+        def unchanged(paths: Paths) -> None:
+            for reference, path in paths.items():
+                if sha256(path) != hashes[reference]:
+                    raise Unavailable(f"{reference} is no longer the file that was recorded")
+
+        paths = self.fetch(list(hashes), unchanged)
+        unchanged(paths)
+        return paths
+
+    def cached(self, file: Remote | Member) -> Path | None:
+        """The intact downloaded copy of `file`, if the cache has one."""
+        if isinstance(file, Remote):
+            path = self.sources.cache / file.path
+            return path if matches(path, file.checksum) else None
+        with suppress(OSError, ValueError):
+            path = self._object(self._pointer(file).read_text(encoding="ascii").strip())
+            if matches(path, f"sha256:{path.name}"):
+                return path
+        return None
+
+    def _object(self, checksum: str) -> Path:
+        return self.sources.cache / "objects" / checksum
+
+    def _pointer(self, member: Member) -> Path:
+        return self.sources.cache / f"{member.path}.sha256"
+
+    def _first(self, mirror: Callable[[], T], network: Callable[[], T] | str) -> T:
+        """Try the mirror, then the network, or the reason why there is none to try."""
+        reasons = ["no mirror is set"]
+        if self.sources.mirror is not None:
+            try:
+                return mirror()
+            except Unavailable as error:
+                reasons = [f"mirror: {error}"]
+        try:
+            if isinstance(network, str):
+                raise Unavailable(network)
+            return network()
+        except Unavailable as error:
+            raise Unavailable("; ".join([*reasons, str(error)])) from error
+
+    def _from_mirror(self, path: str, target: Path) -> None:
+        mirror = self.sources.mirror
+        if not isinstance(mirror, Path):
+            self._network.download(f"{mirror}/{quote(path)}", target)
+        elif not mirror.is_dir():
+            raise Unavailable(f"{mirror} is not a folder")
+        elif not (mirror / path).exists():
+            raise Unavailable("not there")
+        else:
+            archives.copy(archives.opener(mirror / path), target, "the file")
+
+    def _pinned(self, file: Remote) -> Path:
+        if path := self.cached(file):
+            return path
+        path = self.sources.cache / file.path
+
+        def take(get: Callable[[Path], None]) -> Path:
+            with atomic_path(path) as candidate:
+                get(candidate)
+                if not matches(candidate, file.checksum):
+                    raise Unavailable(f"{_impostor(candidate)} fails the checksum")
+            return path
+
+        def from_network() -> Path:
+            return take(partial(self._network.download, quote(file.url, safe=":/@")))
+
+        try:
+            return self._first(
+                lambda: take(partial(self._from_mirror, file.path)),
+                "offline" if self.sources.offline else from_network,
+            )
+        except Unavailable as error:
+            corrupt = "the cached copy is corrupt; " if path.exists() else ""
+            raise Unavailable(f"{path.name} of {file.origin}: {corrupt}{error}") from error
+
+    def _members(self, members: dict[str, Member], check: Check) -> Paths:
+        """All members from one source, so that two copies of an archive are never mixed."""
+        archive = next(iter(members.values())).archive
+
+        def take(get: Callable[[dict[str, Member], Paths], None], share: bool = True) -> Paths:
+            with self._scratch() as folder:
+                staged = {key: folder / str(index) for index, key in enumerate(members)}
+                get(members, staged)
+                check(staged)
+                paths = {key: self._object(sha256(path)) for key, path in staged.items()}
+                for key, path in paths.items():
+                    staged[key].replace(path)
+                    if share:
+                        write_text(self._pointer(members[key]), f"{path.name}\n")
+            return paths
+
+        def from_cache_or_network() -> Paths:
+            return take(partial(self._unpack_download, archive))
+
+        try:
+            if archive.name in self.sources.local:
+                # A user's own copy is not offered to other runs that share the cache.
+                return take(partial(_unpack, self.sources.local[archive.name]), share=False)
+            held = {key: path for key, file in members.items() if (path := self.cached(file))}
+            if len(held) == len(members):
+                with suppress(Unavailable):
+                    check(held)
+                    return held
+            return self._first(
+                lambda: take(partial(self._unpack_mirror, archive)),
+                from_cache_or_network if archive.url else "no live link is known",
+            )
+        except Unavailable as error:
+            raise Unavailable(f"{archive.title}: {error}") from error
+
+    def _unpack_mirror(self, archive: Archive, members: dict[str, Member], staged: Paths) -> None:
+        if isinstance(mirror := self.sources.mirror, Path):
+            for suffix in archives.SUFFIXES:
+                if (packed := mirror / "archives" / f"{archive.name}{suffix}").exists():
+                    _unpack(packed, members, staged)
+                    return
+        for key, member in members.items():
+            self._from_mirror(member.path, staged[key])
+            listed = staged[key].with_suffix(".sha256")
+            try:
+                self._from_mirror(f"{member.path}.sha256", listed)
+            except Unavailable:
+                continue  # only an exported mirror has these
+            if listed.read_bytes().strip() != sha256(staged[key]).encode():
+                raise Unavailable(f"{member.name} fails the checksum")
+
+    def _unpack_download(self, archive: Archive, members: dict[str, Member], staged: Paths) -> None:
+        from filelock import FileLock
+
+        path = self.sources.cache / "downloads" / archive.name
+        if self.sources.offline and not path.exists():
+            raise Unavailable("offline")
+        path.parent.mkdir(exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):  # one download serves every dataset and run
+            if path.exists():
+                try:
+                    _unpack(path, members, staged)
+                    return
+                except archives.Damaged:
+                    if self.sources.offline:
+                        raise
+            with self._scratch() as folder:
+                download = folder / archive.name
+                self._network.download_archive(archive, download)
+                try:
+                    with archives.open_archive(download):
+                        pass
+                except Unavailable as error:
+                    reason = str(error).replace(str(download), "the download")
+                    raise self._network.give_up(str(archive.url), reason) from error
+                if path.exists():
+                    path.replace(folder / "damaged")
+                download.replace(path)
+            _unpack(path, members, staged)
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        """A folder on the cache's disk. A failure to write there ends the job."""
+        folder = None
+        try:
+            (objects := self.sources.cache / "objects").mkdir(parents=True, exist_ok=True)
+            folder = Path(tempfile.mkdtemp(prefix=".partial-", dir=objects))
+            yield folder
+        except OSError as error:
+            raise PivotError(
+                f"Cannot write to the cache {self.sources.cache}: {error.strerror or error}."
+            ) from error
+        finally:
+            if folder is not None:
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def _unpack(archive: Path, members: dict[str, Member], staged: Paths) -> None:
+    with archives.open_archive(archive) as files:
+        wanted = {archives.find(files, m.name, archive): key for key, m in members.items()}
+        for name, opener in files.items():  # in stored order, since a compressed tar cannot seek
+            if name in wanted:
+                archives.copy(opener, staged[wanted[name]], archive)
+
+
+def _impostor(path: Path) -> str:
+    with path.open("rb") as file:
+        start = file.read(200).lstrip().lower()
+    return "a web page came and" if start.startswith((b"<!doctype", b"<html")) else "the file"
+
+
+def fetch_resource(name: str, sources: Sources) -> Paths:
+    """The files of a named resource, by their paths in their repository, or `Unavailable`."""
+    store = Store(sources)
+    paths = store.fetch(store.registry.resource(name))
+    return {reference.partition(":")[2]: path for reference, path in paths.items()}

@@ -1,0 +1,1 @@
+"""Combining the three aspects into one score."""

@@ -1,0 +1,106 @@
+"""A fitted aggregate, with the recipes of the scorers that it is valid for."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pivot_analysis.errors import InputError
+from pivot_analysis.evaluation.aggregate import fitting
+from pivot_analysis.evaluation.aggregate.formulas import ASPECTS, N_WEIGHTS, f_score, g_score
+from pivot_analysis.storage import StrPath, read_versioned, write_versioned
+
+FORMAT, FORMAT_VERSION = "aggregate fit", 1
+MIN_PREFERENCES = 20
+_SHIPPED = Path(__file__).parent / "fits"
+
+
+@dataclass(frozen=True)
+class AggregateFit:
+    """G's parameters `t` and f's `weights`. `corpora` maps corpus digests to names."""
+
+    recipe: dict[str, str]
+    t: list[float]
+    weights: list[float]
+    corpora: dict[str, str]
+    preferences: int
+    credit: str = ""
+
+    @classmethod
+    def fit(
+        cls,
+        preferences: pd.DataFrame,
+        recipe: Mapping[str, str],
+        corpora: Mapping[str, str],
+        credit: str = "",
+    ) -> "AggregateFit":
+        """Fit both aggregates to a table from `fitting.preference_table`."""
+        sources = preferences["source"].nunique()
+        if len(preferences) < MIN_PREFERENCES or sources < 2 * fitting.FOLDS:
+            raise InputError(
+                f"A fit needs at least {MIN_PREFERENCES} preferences other than ties, over "
+                f"{2 * fitting.FOLDS} sources. There are {len(preferences)}, over {sources}."
+            )
+        both = fitting.sides(preferences)
+        t, weights = fitting.fit_t(*both).tolist(), fitting.fit_weights(*both).tolist()
+        return cls(dict(recipe), t, weights, dict(corpora), len(preferences), credit)
+
+    def scores(self, scored: pd.DataFrame) -> pd.DataFrame:
+        """`g` and `f` of each sentence. An empty output scores 0."""
+        a, b, c = scored[ASPECTS].to_numpy(float).T
+        both = {"g": g_score(a, b, c, self.t), "f": f_score(a, b, c, self.weights)}
+        return pd.DataFrame(both, index=scored.index).fillna(0.0)
+
+    def require(self, recipe: Mapping[str, str]) -> None:
+        """Refuse scorers other than those of the fit, on whose scales it would mean nothing."""
+        require_recipe(self.recipe, recipe, "The fit was made for")
+
+    def corpus_warning(self, digest: str) -> str | None:
+        """A caution, unless the corpus is one that the preferences came from."""
+        if digest in self.corpora:
+            return None
+        return (
+            f"The score was fitted to preferences on {', '.join(self.corpora.values())}, and this "
+            "is a new corpus. Check it against your own raters with `pivots preferences`."
+        )
+
+    def save(self, path: StrPath) -> None:
+        """Write the fit as versioned JSON."""
+        write_versioned(path, FORMAT, FORMAT_VERSION, asdict(self))
+
+    @classmethod
+    def load(cls, path: StrPath) -> "AggregateFit":
+        """Read a file from `save`."""
+        saved = read_versioned(path, FORMAT, FORMAT_VERSION)
+        try:
+            t, weights = (np.array(saved[key], dtype=float) for key in ("t", "weights"))
+            if t.shape != (4,) or weights.shape != (N_WEIGHTS,):
+                raise ValueError(f"it needs 4 values of t and {N_WEIGHTS} weights")
+            if not np.isfinite([*t, *weights]).all() or (weights < 0).any():
+                raise ValueError("its values must be finite, and no weight negative")
+            recipe, corpora = (
+                {str(k): str(v) for k, v in saved[key].items()} for key in ("recipe", "corpora")
+            )
+            count, credit = int(saved["preferences"]), str(saved["credit"])
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
+            raise InputError(f"The fit {path} is damaged: {error}.") from error
+        return cls(recipe, t.tolist(), weights.tolist(), corpora, count, credit)
+
+
+def require_recipe(stored: Mapping[str, str], current: Mapping[str, str], what: str) -> None:
+    """An error that names the first part in which two recipes differ."""
+    for part in sorted({*stored, *current}):
+        if stored.get(part) != current.get(part):
+            raise InputError(
+                f"{what} the {part} recipe {stored.get(part)!r}, and these scorers use "
+                f"{current.get(part)!r}. Use the same scorers, or refit with "
+                "`pivots preferences fit`."
+            )
+
+
+def shipped_fit(recipe: Mapping[str, str]) -> AggregateFit | None:
+    """The fit in this package for exactly these scorers, if there is one."""
+    fits = (AggregateFit.load(path) for path in sorted(_SHIPPED.glob("*.json")))
+    return next((fit for fit in fits if fit.recipe == recipe), None)

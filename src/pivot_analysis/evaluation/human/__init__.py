@@ -1,0 +1,1 @@
+"""Human preferences and ratings, and the scores' agreement with them."""

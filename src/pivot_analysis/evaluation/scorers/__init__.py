@@ -1,0 +1,1 @@
+"""The scorers of style, similarity and fluency."""

@@ -1,0 +1,104 @@
+"""Pang and Gimpel's similarity: the cosine between idf-weighted means of word vectors."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from pivot_analysis.corpus.corpus import Sentences
+from pivot_analysis.evaluation.scorers.hub import file_digest
+from pivot_analysis.evaluation.scorers.words import MASK
+from pivot_analysis.inputs.vectors import read_vectors
+
+_DIMENSIONS = 100
+_WINDOW = 4
+_MAX_WORDS = 10_000
+_MIN_COUNT = 5
+_MAX_SENTENCES = 100_000
+
+
+class WordVectors:
+    """Sentence vectors from a GloVe or word2vec file, or from the corpus itself.
+
+    A word with no vector gets a fixed random one, so that two unknown names still differ.
+    """
+
+    def __init__(
+        self, sentences: Sentences, words: Sequence[str], file: Path | None = None, seed: int = 0
+    ) -> None:
+        holding = np.asarray(sentences.bag(len(words)).sum(axis=0, dtype=np.int64)).ravel()
+        self._idf = dict(zip(words, np.log(len(sentences) / np.maximum(holding, 1)), strict=True))
+        self._idf[MASK] = 1.0  # as light as a common word
+        self._rarest = float(np.log(len(sentences)))
+        self._vectors: Mapping[str, np.ndarray]
+        if file is None:
+            self.recipe = "idf-corpus-vectors-v1"
+            self._vectors = corpus_vectors(sentences, words, seed)
+        else:
+            self._vectors = read_vectors(file)
+            self.recipe = f"idf-vectors-v1:{file_digest(file)}"
+        sample = [vector for vector, _ in zip(self._vectors.values(), range(1000), strict=False)]
+        self._width = len(sample[0]) if sample else _DIMENSIONS
+        self._length = float(np.median(np.linalg.norm(sample, axis=1))) if sample else 1.0
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """One unit vector per text; zero for an empty one."""
+        column: dict[str, int] = {}
+        rows = [[column.setdefault(word, len(column)) for word in text.split()] for text in texts]
+        offsets = np.cumsum([0, *map(len, rows)])
+        counts = sparse.csr_array(
+            (np.ones(offsets[-1]), [c for row in rows for c in row], offsets),
+            shape=(len(texts), len(column)),
+        )
+        table = np.zeros((len(column), self._width))
+        for word, row in column.items():
+            table[row] = max(self._idf.get(word, self._rarest), 1e-6) * self._vector(word)
+        return _unit(counts @ table)
+
+    def _vector(self, word: str) -> np.ndarray:
+        if word in self._vectors:
+            return self._vectors[word]
+        seed = hashlib.blake2b(word.encode("utf-8", "surrogatepass"), digest_size=8).digest()
+        vector = np.random.default_rng(list(seed)).standard_normal(self._width)
+        return vector * (self._length / np.linalg.norm(vector))
+
+
+def corpus_vectors(sentences: Sentences, words: Sequence[str], seed: int) -> dict[str, np.ndarray]:
+    """Unit vectors from the leading eigenvectors of the words' positive PMI matrix."""
+    rng = np.random.default_rng(seed)
+    if len(sentences) > _MAX_SENTENCES:
+        sentences = sentences.take(np.sort(rng.choice(len(sentences), _MAX_SENTENCES, False)))
+    counts = np.bincount(sentences.ids, minlength=len(words))
+    kept = np.argsort(-counts, kind="stable")[: min((counts >= _MIN_COUNT).sum(), _MAX_WORDS)]
+    codes = np.full(len(words), -1)
+    codes[kept] = np.arange(len(kept))
+    near = _cooccurrences(codes[sentences.ids], sentences.lengths, len(kept))
+    if not near.nnz:
+        return {}
+    totals = np.asarray(near.sum(axis=1)).ravel()
+    pmi = np.log(near.data * totals.sum() / (totals[near.row] * totals[near.col]))
+    matrix = sparse.csr_array((np.maximum(pmi, 0), (near.row, near.col)), shape=near.shape)
+    basis = rng.standard_normal((len(kept), min(len(kept), _DIMENSIONS + 20)))
+    for _ in range(4):  # subspace iteration: seeded, and sure to finish on any matrix
+        basis = np.linalg.qr(matrix @ basis)[0]
+    values, rotation = np.linalg.eigh(basis.T @ (matrix @ basis))
+    top = np.argsort(-np.abs(values))[:_DIMENSIONS]
+    table = _unit(basis @ rotation[:, top] * np.sqrt(np.abs(values[top])))
+    return {words[word]: row for word, row in zip(kept, table, strict=True) if row.any()}
+
+
+def _cooccurrences(codes: np.ndarray, lengths: np.ndarray, size: int) -> sparse.coo_array:
+    owner = np.repeat(np.arange(len(lengths)), lengths)
+    total = sparse.csr_array((size, size))
+    for gap in range(1, _WINDOW + 1):
+        left, right = codes[:-gap], codes[gap:]
+        keep = (owner[:-gap] == owner[gap:]) & (left >= 0) & (right >= 0)
+        weights = np.full(int(keep.sum()), 1 / gap)
+        total += sparse.csr_array((weights, (left[keep], right[keep])), shape=(size, size))
+    return (total + total.T).tocoo()
+
+
+def _unit(rows: np.ndarray) -> np.ndarray:
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)

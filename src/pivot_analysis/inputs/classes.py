@@ -1,0 +1,106 @@
+"""From labels as written to classes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from pivot_analysis.errors import InputError
+from pivot_analysis.inputs import limits
+from pivot_analysis.inputs.labelled import Rows
+from pivot_analysis.inputs.names import class_order, label_key, tidy_label
+from pivot_analysis.inputs.notes import Notes
+from pivot_analysis.messages import listing, plural, quoted
+
+MAX_LABEL_LENGTH = 200
+
+
+class ClassTally:
+    """Numbers classes as they are met, and remembers each one's spellings and first place.
+
+    With `chosen`, only those classes are kept, in that order.
+    """
+
+    def __init__(self, name: str, chosen: Sequence[str] | None = None) -> None:
+        self.name = name
+        self.chosen = {label_key(str(label)): str(label) for label in chosen or ()}
+        self._numbers: dict[str, int] = {}
+        self._spellings: list[Counter[str]] = []
+        self._first_places: list[str] = []
+        self._others: set[str] = set()
+
+    def select(self, rows: Rows, notes: Notes) -> Rows:
+        """The rows of the chosen classes."""
+        if not self.chosen:
+            return rows
+        wanted = np.array([label_key(label) in self.chosen for label in rows.labels])[rows.codes]
+        self._others.update(rows.labels[: limits.MAX_CLASSES - len(self._others)])
+        notes.count(rows.file, "left out {} of other classes", rows.places[~wanted], unit=rows.unit)
+        return rows.keep(wanted)
+
+    def add(self, rows: Rows) -> np.ndarray:
+        """Count some rows, and return the number of each one's class."""
+        numbers = np.zeros(len(rows.labels), np.int16)
+        counts = np.bincount(rows.codes, minlength=len(rows.labels))
+        for code in np.flatnonzero(counts):
+            label = rows.labels[code]
+            number = self._numbers.setdefault(label_key(label), len(self._numbers))
+            if number == len(self._spellings):
+                place = f"{rows.file}, {rows.unit} {rows.places[np.argmax(rows.codes == code)]}"
+                self._check_new(label, place)
+                self._spellings.append(Counter())
+                self._first_places.append(place)
+            self._spellings[number][tidy_label(label)] += int(counts[code])
+            numbers[code] = number
+        return numbers[rows.codes]
+
+    def _check_new(self, label: str, place: str) -> None:
+        if len(self._spellings) >= limits.MAX_CLASSES:
+            problem = f"is distinct label number {limits.MAX_CLASSES + 1}; the limit is one less"
+        elif len(label) > MAX_LABEL_LENGTH:
+            problem = f"is longer than the limit of {MAX_LABEL_LENGTH} characters"
+        else:
+            return
+        raise InputError(
+            f"{place}: the label {quoted(label)} {problem}. A column of unique values (ids, scores "
+            "or texts) is not a column of classes: name the right one with --label-column."
+        )
+
+    def finish(self, notes: Notes) -> tuple[list[str], np.ndarray, list[str]]:
+        """The classes in order, each number's position in that order, and their first places."""
+        names = [min(each, key=lambda name: (-each[name], name)) for each in self._spellings]
+        self._check_all(names)
+        for name, spellings in zip(names, self._spellings, strict=True):
+            if others := sorted(set(spellings) - {name}):
+                notes.say(self.name, f"read {listing(others)} as the class {quoted(name)}")
+        order = sorted(range(len(names)), key=lambda number: class_order(names[number]))
+        if self.chosen:
+            order = [self._numbers[key] for key in self.chosen]
+        classes = list(self.chosen.values()) or [names[number] for number in order]
+        return classes, np.argsort(order).astype(np.int16), [self._first_places[n] for n in order]
+
+    def _check_all(self, names: list[str]) -> None:
+        if absent := [label for key, label in self.chosen.items() if key not in self._numbers]:
+            raise InputError(
+                f"{self.name}: no row has the class {quoted(absent[0])}. Set --classes from "
+                f"{listing(sorted(self._others))}."
+            )
+        rows = sum(spellings.total() for spellings in self._spellings)
+        if not rows:
+            raise InputError(
+                f"{self.name}: has no rows with both a text and a label. Check the export, and "
+                "--text-column and --label-column."
+            )
+        if len(names) == 1:
+            raise InputError(
+                f"{self.name}: has only one class, {quoted(names[0])} ({plural(rows, 'row')}). "
+                "Pivots need at least two classes: add another, or check --label-column."
+            )
+        if rows > 4 and len(names) > rows / 2:
+            raise InputError(
+                f"{self.name}: the label column has {len(names):,} distinct values in {rows:,} "
+                f"rows ({listing(names, 3)}). A column of unique values is not a column of "
+                "classes: name the right one with --label-column."
+            )

@@ -1,0 +1,129 @@
+"""Which column holds what: as the user says, else by its name, else by its content."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from pivot_analysis.errors import InputError
+from pivot_analysis.inputs import limits
+from pivot_analysis.inputs.layout import Table
+from pivot_analysis.inputs.names import ROLES, SPLIT_NAMES, column_key, label_key
+from pivot_analysis.inputs.notes import Notes
+from pivot_analysis.messages import listing, quoted
+
+
+def flag_of(role: str) -> str:
+    """The flag that names a role's column."""
+    return f"--{role.replace('_', '-')}-column"
+
+
+def given_column(table: Table, role: str, name: str) -> int:
+    """The column that the user named, in any case, or numbered from 1."""
+    found = [i for i, column in enumerate(table.columns) if column == name] or [
+        i for i, column in enumerate(table.columns) if column_key(column) == column_key(name)
+    ]
+    if len(found) == 1:
+        return found[0]
+    if not found and name.isdecimal() and 1 <= int(name) <= len(table.columns):
+        return int(name) - 1
+    problem = f"has {len(found)} columns" if found else "has no column"
+    raise InputError(
+        f"{table.name}: {problem} named {quoted(name)}. Set {flag_of(role)} to one of "
+        f"{listing(table.columns)}, or to a column's number."
+    )
+
+
+def named_column(
+    table: Table, role: str, given: str | None = None, taken: Collection[int | None] = ()
+) -> int | None:
+    """The column for `role` by the user's word or by a usual name, if there is one."""
+    if given is not None:
+        return given_column(table, role, str(given))
+    keys = [column_key(column) for column in table.columns]
+    for tier in ROLES[role]:
+        found = [i for i, key in enumerate(keys) if key in tier.split() and i not in taken]
+        if len(found) > 1 and role != "id":
+            raise undecided(table, role, found)
+        if found:
+            return found[0]
+    return None
+
+
+def undecided(table: Table, role: str, candidates: list[int]) -> InputError:
+    """The error for a role that no column, or more than one, could have."""
+    what = role.replace("_", " ")
+    if candidates:
+        names = listing(table.columns[i] for i in candidates)
+        problem = f"the {what} could be in any of the columns {names}"
+    else:
+        problem = f"found no {what} column among {listing(table.columns)}"
+    return InputError(
+        f"{table.name}: {problem}. Name it with {flag_of(role)}, which also takes a number."
+    )
+
+
+def holds_labels(cells: list[str]) -> bool:
+    """Whether a column's cells are short and repeat."""
+    distinct = {label_key(cell) for cell in set(cells)}
+    few = len(distinct) <= min(limits.MAX_CLASSES, max(len(cells) // 2, 1))
+    return bool(cells) and few and all(len(label.split()) <= 4 for label in distinct)
+
+
+def holds_prose(cells: list[str]) -> bool:
+    """Whether a column's cells are mostly of several words, or in a script without spaces."""
+    wordy = sum(
+        any(map(str.isalpha, cell)) and (" " in cell or not cell.isascii()) for cell in cells
+    )
+    return wordy > len(cells) / 2 and not holds_labels(cells)
+
+
+def text_and_label(
+    table: Table, text_column: str | None, label_column: str | None, notes: Notes
+) -> tuple[int, int]:
+    """The positions of the text and of the label. A guess from content is noted."""
+    if len(table.columns) == 1:
+        raise InputError(
+            f"{table.name}: has only one column, so the text or the label is missing. Give a "
+            "table with both (see --text-column and --label-column), or one file per class."
+        )
+    label = None if label_column is None else given_column(table, "label", str(label_column))
+    text = named_column(table, "text", text_column, [label])
+    if label is None:
+        label = named_column(table, "label", taken=[text])
+    if text is not None and text == label:
+        raise InputError(f"{table.name}: --text-column and --label-column name the same column.")
+    if text is not None and label is not None:
+        return text, label
+    taken = {text, label, named_column(table, "id"), split_column(table, None, Notes())}
+    free = [i for i in range(len(table.columns)) if i not in taken and table.sample[i]]
+    if text is None:
+        found = [i for i in free if holds_prose(table.sample[i])]
+        found = found or [i for i in free if not holds_labels(table.sample[i])]
+        if len(found) != 1:
+            raise undecided(table, "text", found)
+        text = found[0]
+    if label is None:
+        found = [i for i in free if i != text and holds_labels(table.sample[i])]
+        found = [i for i in found if len(set(table.sample[i])) > 1] or found
+        if len(found) != 1:
+            raise undecided(table, "label", found)
+        label = found[0]
+    notes.say(
+        table.name,
+        f"took column {quoted(table.columns[text])} as the text and "
+        f"{quoted(table.columns[label])} as the label; --text-column and --label-column choose",
+    )
+    return text, label
+
+
+def split_column(table: Table, given: str | None, notes: Notes) -> int | None:
+    """The column that says train, dev or test, if there is one."""
+    if given is not None:
+        return given_column(table, "split", str(given))
+    names = " ".join(ROLES["split"]).split()
+    for i, column in enumerate(table.columns):
+        if column_key(column) in names:
+            if any(cell.casefold() in SPLIT_NAMES for cell in table.sample[i]):
+                return i
+            notes.say(table.name, f"ignored column {quoted(column)}: not train, dev or test")
+    return None

@@ -1,0 +1,146 @@
+"""A user's labelled data as an encoded corpus."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pivot_analysis.corpus.corpus import Corpus, Sentences, Split
+from pivot_analysis.corpus.encoder import Encoder
+from pivot_analysis.corpus.splits import DEV, TEST, TRAIN, cut_splits
+from pivot_analysis.errors import InputError
+from pivot_analysis.inputs.classes import ClassTally
+from pivot_analysis.inputs.labelled import UNASSIGNED, ReadOptions, Rows, open_examples
+from pivot_analysis.inputs.names import SPLITS
+from pivot_analysis.inputs.notes import Notes
+from pivot_analysis.messages import listing, plural, quoted
+
+FEW_EXAMPLES = 30
+
+
+@dataclass(frozen=True)
+class LoadedCorpus:
+    """A corpus, what happened on the way to it, and the way back to the user's rows.
+
+    `parts` holds each row's split (0, 1, 2) in input order; within a split, rows keep that order.
+    `rows()` reads the input again, for its texts as written and its ids.
+    """
+
+    corpus: Corpus
+    warnings: list[str]
+    name: str
+    parts: np.ndarray = field(repr=False)
+    rows: Callable[[], Iterator[Rows]] = field(repr=False)
+
+
+def load_corpus(
+    path: Any,
+    *,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    id_column: str | None = None,
+    split_column: str | None = None,
+    classes: Sequence[str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    tokenizer: str = "default",
+    seed: int = 0,
+    hold_out: bool = True,
+    progress: Callable[[int], None] | None = None,
+) -> LoadedCorpus:
+    """Read a labelled table, a folder, a list of files, `-` or a DataFrame.
+
+    A missing dev or test split is cut from train (only dev, without `hold_out`). `classes` keeps
+    those classes, in that order. `progress` hears how many rows have been read.
+    """
+    if seed < 0:
+        raise InputError(f"The seed must not be negative (got {seed}).")
+    notes, encoder = Notes(), Encoder(tokenizer)
+    options = ReadOptions(text_column, label_column, id_column, split_column, encoding, sheet)
+    name, streams = open_examples(path, options, notes)
+    tally = ClassTally(name, classes)
+    numbers, given = [], []
+
+    def rows(notes: Notes) -> Iterator[Rows]:
+        selected = (tally.select(each, notes) for stream in streams for each in stream(notes))
+        return (each for each in selected if len(each.places))
+
+    def texts() -> Iterator[pa.Array]:
+        for each in rows(notes):
+            numbers.append(tally.add(each))
+            given.append(each.splits)
+            if progress:
+                progress(sum(map(len, numbers)))
+            yield each.texts
+
+    sentences = encoder.encode_chunks(texts())
+    names, positions, first_places = tally.finish(notes)
+    labels, parts = positions[np.concatenate(numbers)], np.concatenate(given)
+    _use_given_splits(parts, name, notes)
+    cut = [part for part in ((TEST, DEV) if hold_out else (DEV,)) if not (parts == part).any()]
+    _check_sizes(
+        np.bincount(labels[parts == TRAIN], minlength=len(names)), cut, names, first_places
+    )
+    if cut and (scattered := _cut(sentences, labels, parts, cut, seed)):
+        notes.say(
+            name,
+            f"too few distinct sentences in {listing(names[i] for i in scattered)} to keep copies "
+            "in one split, so held-out accuracy is too high",
+        )
+    train, dev, test = (
+        Split(part, labels[parts == i]) for i, part in enumerate(sentences.partition(parts, 3))
+    )
+    meta = {
+        "kind": "user",
+        "cut": sorted(SPLITS[part] for part in cut),
+        "refit": cut == [DEV],  # the user's whole train split counts, once thresholds are chosen
+    }
+    corpus = Corpus(encoder.words, names, train, dev, test, tokenizer, meta)
+    _note_thin_classes(corpus, name, notes)
+    return LoadedCorpus(corpus, notes.messages(), name, parts, lambda: rows(Notes()))
+
+
+def _use_given_splits(parts: np.ndarray, name: str, notes: Notes) -> None:
+    """Rows without a split are training rows. So is the first split there is, if there are none."""
+    parts[parts == UNASSIGNED] = TRAIN
+    if (first := int(parts.min())) != TRAIN:
+        notes.say(name, f"has no train split, so its {SPLITS[first]} split is used as train")
+        parts[parts == first] = TRAIN
+
+
+def _check_sizes(sizes: np.ndarray, cut: list[int], names: list[str], places: list[str]) -> None:
+    for size, name, place in zip(sizes, names, places, strict=True):
+        if size <= len(cut):
+            raise InputError(
+                f"{place}: the class {quoted(name)} has {plural(int(size), 'training row')}, and "
+                f"needs at least {len(cut) + 1}. Correct the label if it is a slip, add examples, "
+                f"or keep only some of {listing(names)} with --classes."
+            )
+
+
+def _cut(
+    sentences: Sentences, labels: np.ndarray, parts: np.ndarray, cut: list[int], seed: int
+) -> list[int]:
+    pool = parts == TRAIN
+    parts[pool], scattered = cut_splits(sentences.hashes()[pool], labels[pool], cut, seed)
+    return scattered
+
+
+def _note_thin_classes(corpus: Corpus, name: str, notes: Notes) -> None:
+    for split, part in corpus.splits.items():
+        counts = np.bincount(part.labels, minlength=len(corpus.classes))
+        sizes = dict(zip(corpus.classes, counts, strict=True))
+        absent = [label for label, size in sizes.items() if not size]
+        thin = [label for label, size in sizes.items() if size < FEW_EXAMPLES]
+        if len(part) and absent:
+            notes.say(name, f"the {split} split has no rows of {listing(absent)}")
+        elif split == "train" and thin:
+            notes.say(
+                name,
+                f"fewer than {FEW_EXAMPLES} training rows of {listing(thin)}; every class weighs "
+                "the same, so those few rows sway all results (--classes leaves a class out)",
+            )

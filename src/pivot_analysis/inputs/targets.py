@@ -1,0 +1,63 @@
+"""The classes named in an output file, matched to the classes of the training data."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from pivot_analysis.errors import InputError
+from pivot_analysis.inputs.names import label_key, tidy_label
+from pivot_analysis.inputs.notes import Notes
+from pivot_analysis.messages import listing, quoted
+
+
+class ClassMatcher:
+    """Matches by the user's `labels`, by name, by abbreviation, or by number in class order."""
+
+    def __init__(self, classes: Sequence[str], labels: Mapping[str, str] | None = None) -> None:
+        self.classes = list(classes)
+        self._names = {label_key(name): name for name in classes}
+        self._given = {}
+        for written, name in (labels or {}).items():
+            if label_key(str(name)) not in self._names:
+                raise InputError(
+                    f"--labels names the class {quoted(name)}; the training data has "
+                    f"{listing(classes)}."
+                )
+            self._given[label_key(str(written))] = self._names[label_key(str(name))]
+
+    def match(self, label: str, who: str, notes: Notes) -> str | None:
+        """The class that `label` stands for, if any. A guess is noted."""
+        key = label_key(label)
+        if name := self._given.get(key) or self._names.get(key):
+            return name
+        numbered = any(name.lstrip("-").isdecimal() for name in self._names)
+        if key.isdecimal() and not numbered and not self._given:
+            if len(key) > 3 or int(key) >= len(self.classes):
+                return None
+            order = ",".join(f"{i}={name}" for i, name in enumerate(self.classes[:6]))
+            notes.say(who, f"its classes are numbers; assumed {order} (--labels sets this)")
+            return self.classes[int(key)]
+        similar = [
+            name
+            for other, name in self._names.items()
+            if min(len(key), len(other)) >= 3 and (other.startswith(key) or key.startswith(other))
+        ]
+        if len(similar) != 1:
+            return None
+        notes.say(who, f"read {quoted(tidy_label(label))} as the class {quoted(similar[0])}")
+        return similar[0]
+
+    def require(self, label: str, place: str, who: str, notes: Notes) -> str:
+        """As `match`, but a label without a class is an error."""
+        if (name := self.match(label, who, notes)) is None:
+            raise InputError(
+                f"{place}: the target {quoted(label)} is not a class of the training data, which "
+                f"has {listing(self.classes)}. Correct it, or map it with --labels LABEL=CLASS."
+            )
+        return name
+
+    def opposite(self, name: str | None) -> str | None:
+        """The other class, if there are just two."""
+        if name not in self.classes or len(self.classes) != 2:
+            return None
+        return self.classes[1 - self.classes.index(str(name))]

@@ -1,0 +1,66 @@
+"""The one line that identifies how a result was computed."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Protocol, runtime_checkable
+
+from pivot_analysis.version import __version__
+
+
+@runtime_checkable
+class Digestible(Protocol):
+    """Data that a signature identifies by content, such as a corpus or a lexicon."""
+
+    def digest(self) -> str:
+        """A hexadecimal hash of the content."""
+
+
+def words_digest(words: Iterable[str], digits: int = 12) -> str:
+    """A short fingerprint of a set of words, for a recipe or a signature."""
+    return hashlib.sha256("\n".join(sorted(words)).encode()).hexdigest()[:digits]
+
+
+@dataclass(frozen=True)
+class Signature:
+    """Everything besides the systems' outputs that decides a result's numbers.
+
+    It is built from every field of the options, so a new setting cannot be forgotten. Files count
+    by their content: two runs with one signature give one number.
+    """
+
+    items: Mapping[str, str]
+
+    @classmethod
+    def of(cls, *options: Any, **more: object) -> Signature:
+        """Build a signature.
+
+        Args:
+            options: Dataclasses of settings. A field appears under its `signature` metadata, or
+                else its name. One with `signature=False` changes no number and is left out.
+            more: Further items, such as the corpus. They replace fields of the same name, which
+                is how a path gives way to the content that was read from it.
+        """
+        values = {
+            name: getattr(each, field.name)
+            for each in options
+            for field in fields(each)
+            if (name := field.metadata.get("signature", field.name))
+        }
+        return cls({name: _text(value) for name, value in (values | more).items()})
+
+    def __str__(self) -> str:
+        items = {**self.items, "version": __version__}
+        return "|".join(f"{name}:{value}" for name, value in items.items())
+
+
+def _text(value: object) -> str:
+    if isinstance(value, Digestible):
+        return value.digest()[:8]
+    if isinstance(value, set | frozenset):
+        return words_digest(value, 8) if value else "none"
+    if isinstance(value, list | tuple):
+        return "+".join(map(_text, value)) or "none"
+    return "none" if value is None else str(value)

@@ -1,0 +1,49 @@
+"""The workflow's pivot stage: one dataset under both protocols."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.pivots.fit import PivotFit
+from pivot_analysis.pivots.method import Miner
+from pivot_analysis.spreadsheet import write_csv
+from pivot_analysis.storage import StrPath, atomic_path, write_frame, write_text
+
+
+def save_fit(fit: PivotFit, folder: StrPath) -> None:
+    """Write the lexicon, the grid, the histogram and the predictions, as one folder."""
+    labels = {key: fit.corpus.meta.get(key, "") for key in ("dataset", "edition")}
+    labels["protocol"] = fit.protocol.name
+    grid = fit.grid.assign(chosen=(fit.grid["p0"] == fit.p0) & (fit.grid["f0"] == fit.f0))
+    predictions = [
+        pd.DataFrame({"split": name, "label": split.labels, "prediction": fit.predict(name)})
+        for name, split in fit.corpus.splits.items()
+        if name != "train"
+    ]
+    with atomic_path(folder) as partial:
+        fit.lexicon.save(partial / "lexicon.json")
+        write_csv(partial / "lexicon.csv", fit.lexicon.table.assign(**labels))
+        write_text(partial / "grid.csv", grid.assign(**labels).to_csv(index=False))
+        write_frame(partial / "grid.parquet", grid)
+        write_frame(partial / "histogram.parquet", fit.histogram())
+        write_frame(partial / "predictions.parquet", pd.concat(predictions))
+
+
+def mine_dataset(
+    corpus: StrPath,
+    stop_words: StrPath,
+    settings: Mapping[str, Any],
+    seed: int,
+    folders: Mapping[str, StrPath],
+) -> None:
+    """Mine a stored corpus into one folder for each named protocol."""
+    loaded, miner = Corpus.load(corpus), Miner.load(settings, stop_words, seed)
+    for name, folder in folders.items():
+        fit = miner.fit(loaded, miner.protocol(name))
+        print(f"{name}: {fit.pivots.sum():,} pivots at p0 = {fit.p0}, f0 = {fit.f0}")
+        save_fit(fit, Path(folder))

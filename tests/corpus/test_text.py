@@ -1,0 +1,100 @@
+"""Tokenising and encoding."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.corpus.encoder import Encoder, join_words
+from pivot_analysis.corpus.health import check_health, give_away_tokens
+from pivot_analysis.corpus.ngrams import with_ngrams
+from pivot_analysis.corpus.tokenize import normalize, tokenize
+from pivot_analysis.errors import InputError
+
+PIECES = [*"ab I'’!.&\t\n\xa0é中😀", "n't", "don 't", "&amp;", "&apos;", "\u3000", "\x1f", "<unk>"]
+TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), max_size=8)
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("It's great!", "it 's great !"),
+        ("it 's great !", "it 's great !"),
+        ("I don’t, can't", "i do n't , ca n't"),
+        ("don &apos;t pay &amp;amp; run", "do n't pay & run"),
+        ("Cafe\u0301 ＧＯＯＤ", "café good"),
+        ("yum👍🏽👨‍👩‍👧", "yum 👍🏽 👨‍👩‍👧"),
+        ("很好吃。コーヒーです", "很 好 吃 。 コーヒー で す"),
+        ("\x1b[32mgreen\x1b[0m text\x00", "green text"),
+        ("$ _num_ and $3.50", "$ _num_ and $ 3.50"),
+    ],
+)
+def test_the_default_tokeniser(text, tokens):
+    assert tokenize(text) == tokens.split()
+
+
+def test_whitespace_leaves_tokens_alone():
+    assert tokenize("It's  GREAT!\t&amp;", "whitespace") == ["It's", "GREAT!", "&amp;"]
+
+
+@given(TEXTS, st.sampled_from(["default", "whitespace"]))
+def test_the_fast_encoder_gives_the_tokens_of_the_plain_one(texts, tokenizer):
+    encoder = Encoder(tokenizer)
+    sentences = encoder.encode(texts)
+    assert join_words(encoder.words, sentences).to_pylist() == normalize(texts, tokenizer)
+
+
+@given(st.lists(st.lists(st.sampled_from("abc"), max_size=4).map(" ".join), min_size=1))
+def test_hashes_are_equal_exactly_for_equal_sentences(texts):
+    hashes = Encoder("whitespace").encode(texts).hashes().tolist()
+    assert len(set(hashes)) == len(set(texts)) == len(set(zip(hashes, texts, strict=True)))
+
+
+def test_many_chunks_give_the_ids_of_one(monkeypatch):
+    texts = [f"W{i % 70}, it's w{i}" for i in range(400)]
+    whole = Encoder().encode(texts)
+    monkeypatch.setattr("pivot_analysis.corpus.encoder.CHUNK_BYTES", 200)
+    assert Encoder().encode(texts).ids.tolist() == whole.ids.tolist()
+
+
+def test_ngrams_stay_inside_sentences():
+    corpus = with_ngrams(Corpus.from_texts({"train": (["a b c", "a b c", "d"] * 2, "xyx" * 2)}), 3)
+    words = corpus.words.to_pylist()
+    assert Counter(words[i] for i in corpus.train.sentences[0]) == Counter(
+        ["a", "b", "c", "a b", "b c", "a b c"]
+    )
+    assert "c d" not in words and "c a" not in words
+
+
+def test_a_corpus_is_read_back_whole_and_a_damaged_one_is_refused(tmp_path):
+    corpus = Corpus.from_texts({"train": (["é b", ""], "xy"), "test": (["中"], "y")}, meta={"a": 1})
+    corpus.save(tmp_path / "corpus")
+    loaded = Corpus.load(tmp_path / "corpus")
+    assert (loaded.digest(), loaded.meta) == (corpus.digest(), {"a": 1})
+    np.save(tmp_path / "corpus/train.ids.npy", np.array([{}]), allow_pickle=True)
+    with pytest.raises(InputError, match="damaged"):
+        Corpus.load(tmp_path / "corpus")
+
+
+def test_health_counts_duplicates_overlap_and_conflicts():
+    corpus = Corpus.from_texts(
+        {
+            "train": (["a", "a", "b", "c"], "xxyy"),
+            "dev": (["a", "d"], "yx"),
+            "test": (["b", "d", "e", "e"], "yxxx"),
+        }
+    )
+    health = check_health(corpus)
+    assert health.duplicates == {"train": 1, "dev": 0, "test": 1}
+    assert health.overlap == {"dev_in_train": 1, "test_in_train": 1, "test_in_dev": 1}
+    assert health.conflicting == 1
+    assert health.unseen["test"].tolist() == [False, False, True, True]
+
+
+def test_only_a_common_and_precise_token_gives_the_label_away():
+    corpus = Corpus.from_texts({"train": (["leak rare common"], "x")}, classes="xy")
+    found = give_away_tokens(corpus, np.array([[90, 0], [20, 0], [95, 40]]), np.array([100, 100]))
+    assert [(token["word"], token["class"]) for token in found] == [("leak", "x")]
