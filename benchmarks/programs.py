@@ -141,12 +141,13 @@ def audit(folder: Path, pairs_file: Path) -> Report:
     from pivot_analysis.audit.summary import audit_pairs
     from pivot_analysis.corpus.corpus import Corpus
     from pivot_analysis.inputs.table import read_table
+    from pivot_analysis.pivots.method import Method
     from pivot_analysis.pivots.protocol import get_protocol
 
     corpus = Corpus.load(folder)
     pairs, report = read_table(pairs_file).frame, {}
     for name in ("paper", "released"):
-        auditor = Auditor.fit(corpus, get_protocol(name), pairs["source"])
+        auditor = Auditor.fit(corpus, Method(get_protocol(name)), pairs["source"])
         report[name] = audit_pairs(auditor, auditor.encode(pairs)).estimates["pivot_share"].value
     return report
 

@@ -8,5 +8,5 @@ with logged(snakemake):
     record, params = read_record(snakemake.input.record), snakemake.params
     corpus = prepare(record, params.settings, Sources.from_config(snakemake.config), params.seed)
     corpus.save(snakemake.output.corpus)
-    for warning in corpus.meta.get("warnings", []):
+    for warning in corpus.info.warnings:
         announce(f"Warning: {warning}")

@@ -1,7 +1,7 @@
 from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
-    from pivot_analysis.pivots.method import Miner
+    from pivot_analysis.workflow.methods import load_methods
     from pivot_analysis.workflow.stages.study import study_dataset
 
     inputs, params = snakemake.input, snakemake.params
@@ -10,7 +10,7 @@ with logged(snakemake):
         {name: inputs[name] for name in params.protocols},
         {name: inputs[name] for name in params.baselines},
         inputs.weights,
-        Miner.load(params.pivots, inputs.stop_words, params.seed),
+        load_methods(params.pivots, inputs.stop_words, params.seed),
         params.settings,
         params.examples,
         snakemake.output[0],

@@ -1,8 +1,11 @@
 """Declaring a setting once, for the keyword, the flag, the config key and the signature."""
 
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Mapping
 from dataclasses import field, fields
 from typing import Any, TypeVar
+
+from pivot_analysis.messages import quoted
 
 T = TypeVar("T")
 
@@ -30,3 +33,34 @@ def options_from(options: type[T], values: Mapping[str, Any], **changes: Any) ->
     """An options object from those keywords, flags or config keys in `values` that it declares."""
     given = {name: values[name] for name in option_names(options) if values.get(name) is not None}
     return options(**given | changes)
+
+
+def whole_number(text: str) -> int:
+    """An argument that counts from 0."""
+    if not text.isdecimal() or len(text) > 18:
+        raise ArgumentTypeError(f"{quoted(text)} is not a whole number from 0 up")
+    return int(text)
+
+
+def names(text: str) -> list[str]:
+    """An argument of the form A,B."""
+    return [name.strip() for name in text.split(",")]
+
+
+def key_values(text: str) -> dict[str, str]:
+    """An argument of the form A=1,B=2."""
+    items = [item.partition("=") for item in text.split(",")]
+    if not all(key.strip() and value.strip() for key, _, value in items):
+        raise ArgumentTypeError(f"{quoted(text)} is not of the form KEY=VALUE")
+    return {key.strip(): value.strip() for key, _, value in items}
+
+
+class MergeSettings(Action):
+    """Collects repeated KEY=VALUE arguments in one mapping, with `true` and `false` as switches."""
+
+    def __call__(
+        self, parser: ArgumentParser, args: Namespace, values: Any, flag: str | None = None
+    ) -> None:
+        switches = {"true": True, "false": False}
+        added = {key: switches.get(value.lower(), value) for key, value in values.items()}
+        setattr(args, self.dest, (getattr(args, self.dest) or {}) | added)

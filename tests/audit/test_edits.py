@@ -14,6 +14,7 @@ from pivot_analysis.audit.swap import PivotSwap, random_swap
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.encoder import Encoder
 from pivot_analysis.pivots.fit import fit_pivots
+from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.protocol import CHOICES, get_protocol
 from pivot_analysis.workflow.stages.pivot_swap import disjoint_halves
 
@@ -57,7 +58,7 @@ def corpus():
 
 
 def test_controls_keep_the_target_and_the_length(corpus):
-    auditor = Auditor.fit(corpus, get_protocol(), p0=0.7, f0=1)
+    auditor = Auditor.fit(corpus, Method(p0=0.7, f0=1))
     frame = pd.DataFrame(
         {"source": ["rude staff here", "the soup was cold today"], "target": "pos"}
     )
@@ -75,7 +76,7 @@ def test_controls_keep_the_target_and_the_length(corpus):
 def test_paper_holds_the_sources_out_and_released_does_not(corpus):
     sources = [f"rude staff x{i}" for i in range(30)]
     for name, known in (("paper", False), ("released", True)):
-        auditor = Auditor.fit(corpus, get_protocol(name), sources, p0=0.9, f0=5)
+        auditor = Auditor.fit(corpus, Method(get_protocol(name), 0.9, 5), sources)
         assert ("rude" in auditor.lexicon.words()) == known
 
 

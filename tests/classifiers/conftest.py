@@ -4,7 +4,7 @@ import pytest
 from pivot_analysis.corpus.corpus import Corpus
 
 
-def _planted(classes=("a", "b"), sizes=(300, 300), noise=0.0, held_out=150, meta=None):
+def _planted(classes=("a", "b"), sizes=(300, 300), noise=0.0, held_out=150, info=None):
     """Filler words and one cue per sentence, which with probability `noise` is any class's."""
     rng = np.random.default_rng(0)
 
@@ -19,7 +19,7 @@ def _planted(classes=("a", "b"), sizes=(300, 300), noise=0.0, held_out=150, meta
         return texts, labels
 
     splits = {"train": split(sizes), "dev": split(held_out), "test": split(held_out)}
-    return Corpus.from_texts(splits, classes, meta=meta)
+    return Corpus.from_texts(splits, classes, info=info)
 
 
 @pytest.fixture(scope="session")

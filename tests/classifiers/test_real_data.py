@@ -27,17 +27,17 @@ def test_logistic_meets_its_target_within_a_point_of_scikit_learn(corpus):
     oracle = LogisticRegression(class_weight="balanced", max_iter=1000)
     oracle.fit(train.sentences.bag(n_words), train.labels)
     expected = balanced_accuracy_score(test.labels, oracle.predict(test.sentences.bag(n_words)))
-    assert accuracy >= TARGETS[corpus.meta["dataset"]]
+    assert accuracy >= TARGETS[corpus.info.dataset]
     assert accuracy == pytest.approx(expected, abs=0.01)
 
 
 def test_cnn_meets_its_target_in_one_epoch(corpus):
     fit = fit_baseline(corpus, get_settings("cnn", overrides={"epochs": 1}), "cpu")
-    assert fit.accuracy["test"] >= TARGETS[corpus.meta["dataset"]]
+    assert fit.accuracy["test"] >= TARGETS[corpus.info.dataset]
 
 
 def test_judge_is_accurate_and_as_sure_as_it_is_right(corpus):
     judge = Judge.fit(corpus)
     found = judge.probabilities(corpus.decode(corpus.test.sentences))
-    assert judge.accuracy >= TARGETS[corpus.meta["dataset"]]
+    assert judge.accuracy >= TARGETS[corpus.info.dataset]
     assert found.max(axis=1).mean() == pytest.approx(judge.accuracy, abs=0.03)

@@ -8,6 +8,7 @@ from pivot_analysis.classifiers.device import choose_device
 from pivot_analysis.classifiers.fit import fit_baseline
 from pivot_analysis.classifiers.settings import get_settings
 from pivot_analysis.corpus.corpus import Corpus, Split
+from pivot_analysis.corpus.info import CorpusInfo
 from pivot_analysis.errors import InputError, PivotError
 from pivot_analysis.storage import read_frame, read_versioned
 from pivot_analysis.workflow.stages.baseline import save_baseline
@@ -58,7 +59,10 @@ def test_training_stops_early_and_returns_to_the_best_epoch(planted, model):
 @both_models
 def test_refit_predicts_dev_before_it_and_test_after_it(planted, model):
     corpus = planted(noise=0.3)
-    tuned, refitted = fit(corpus, model), fit(replace(corpus, meta={"refit": True}), model)
+    tuned, refitted = (
+        fit(corpus, model),
+        fit(replace(corpus, info=CorpusInfo(dev_from_train=True)), model),
+    )
     assert np.array_equal(refitted.predictions["dev"], tuned.predictions["dev"])
     both = replace(corpus, train=Split.concat([corpus.train, corpus.dev]))
     assert same_weights(refitted, fit(both, model, epochs=tuned.record["epochs"], patience=None))
@@ -66,7 +70,7 @@ def test_refit_predicts_dev_before_it_and_test_after_it(planted, model):
 
 @both_models
 def test_test_labels_have_no_influence(planted, model):
-    corpus = planted(noise=0.3, meta={"refit": True})
+    corpus = planted(noise=0.3, info=CorpusInfo(dev_from_train=True))
     flipped = replace(corpus, test=Split(corpus.test.sentences, 1 - corpus.test.labels))
     assert same_weights(fit(corpus, model), fit(flipped, model))
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.encoder import Encoder, join_words
 from pivot_analysis.corpus.health import check_health, give_away_tokens
+from pivot_analysis.corpus.info import CorpusInfo
 from pivot_analysis.corpus.ngrams import with_ngrams
 from pivot_analysis.corpus.tokenize import normalize, tokenize
 from pivot_analysis.errors import InputError
@@ -70,10 +71,13 @@ def test_ngrams_stay_inside_sentences():
 
 
 def test_a_corpus_is_read_back_whole_and_a_damaged_one_is_refused(tmp_path):
-    corpus = Corpus.from_texts({"train": (["é b", ""], "xy"), "test": (["中"], "y")}, meta={"a": 1})
+    corpus = Corpus.from_texts(
+        {"train": (["é b", ""], "xy"), "test": (["中"], "y")},
+        info=CorpusInfo(cut=("dev",), dev_from_train=True),
+    )
     corpus.save(tmp_path / "corpus")
     loaded = Corpus.load(tmp_path / "corpus")
-    assert (loaded.digest(), loaded.meta) == (corpus.digest(), {"a": 1})
+    assert (loaded.digest(), loaded.info) == (corpus.digest(), corpus.info)
     np.save(tmp_path / "corpus/train.ids.npy", np.array([{}]), allow_pickle=True)
     with pytest.raises(InputError, match="damaged"):
         Corpus.load(tmp_path / "corpus")

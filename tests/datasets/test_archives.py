@@ -213,7 +213,10 @@ def test_the_official_politics_archive_at_full_size(tmp_path):
     corpus = prepare(record, {}, sources)
     assert (record["edition"], len(corpus.train)) == ("full-official", 537_922)
     assert corpus.words.to_pylist() == ["it", "'s", "fine"]
-    assert corpus.meta["label_token"] == ["train", "dev"]
+    assert corpus.info.label_token == (
+        "train",
+        "dev",
+    )
 
 
 def test_a_mirror_may_hold_the_bundle_as_an_archive(world):

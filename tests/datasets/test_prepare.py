@@ -34,13 +34,13 @@ def test_blank_lines_and_bad_bytes_are_dropped_and_counted(tmp_path):
     corpus = encode(tmp_path, b"\xef\xbb\xbfA  b\r\n\r\n \ncaf\xe9 c\n", b"no line end")
     assert texts(corpus, corpus.train) == ["A b", "caf c", "no line end"]
     assert corpus.train.labels.tolist() == [0, 0, 1]
-    assert corpus.meta["dropped"] == {"blank_lines": 2, "undecodable_bytes": 1, "repeats": 0}
+    assert corpus.info.dropped == {"blank_lines": 2, "undecodable_bytes": 1, "repeats": 0}
 
 
 def test_the_label_is_stripped_only_where_a_whole_file_carries_it(tmp_path):
     corpus = encode(tmp_path, b"left left a\n\nleft b\n", b"right c\nrightly d\n", strip_label=True)
     assert texts(corpus, corpus.train) == ["left a", "b", "right c", "rightly d"]
-    assert corpus.meta["label_token"] == ["train"]
+    assert corpus.info.label_token == ("train",)
 
 
 def test_escapes_are_undone_once_and_only_when_whole():
@@ -117,7 +117,7 @@ def test_sizes_of_the_small_editions(real, name, train, dev, test, systems):
     assert [np.bincount(s.labels).tolist() for s in corpus.splits.values()] == [train, dev, test]
     assert (np.diff(corpus.train.labels) >= 0).all()
     assert real(name).pairs["system"].nunique() == systems
-    assert corpus.meta["offensive"] == (name in ("reddit", "twitter"))
+    assert corpus.info.offensive == (name in ("reddit", "twitter"))
 
 
 @pytest.mark.parametrize(
@@ -164,7 +164,7 @@ def test_caption_is_refitted_on_its_training_files_in_their_order(real):
     lines = [line for path in paths for line in path.read_bytes().splitlines()]
     expected = [" ".join(line.decode(errors="ignore").split()) for line in lines]
     assert texts(corpus, corpus.final_train()) == expected
-    assert corpus.meta["dropped"]["undecodable_bytes"] == 2
+    assert corpus.info.dropped["undecodable_bytes"] == 2
 
 
 def test_caption_outputs_aim_at_the_class_of_the_matching_test_sentences(real):
@@ -185,7 +185,10 @@ def test_politics_loses_its_label_token_and_its_escapes(real):
     corpus, pairs = real("politics").corpus, real("politics").pairs
     first = [text.split()[0] for text in texts(corpus, corpus.test)]
     assert np.isin(first, corpus.classes).mean() < 0.01
-    assert corpus.meta["label_token"] == ["dev", "test"]
+    assert corpus.info.label_token == (
+        "dev",
+        "test",
+    )
     assert not [word for word in corpus.words.to_pylist() if "&apos;" in word]
     assert not (pairs["source"] + pairs["output"]).str.contains("&apos;").any()
 

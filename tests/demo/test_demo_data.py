@@ -35,7 +35,7 @@ def test_it_is_seeded_and_a_second_call_touches_nothing(tmp_path):
 
 
 def test_everything_is_labelled_synthetic(demo):
-    assert {corpus.meta["kind"] for corpus, _, _ in demo.values()} == {"synthetic"}
+    assert {corpus.info.kind for corpus, _, _ in demo.values()} == {"synthetic"}
     _, pairs, systems = demo["demo_strong"]
     assert [system["role"] for system in systems.values()] == ["CG", "CA", None]
     assert all("generated" in name for name in systems)

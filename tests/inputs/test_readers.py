@@ -15,6 +15,7 @@ from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.errors import InputError, PivotError
 from pivot_analysis.inputs import limits
 from pivot_analysis.inputs.corpus import load_corpus
+from pivot_analysis.inputs.options import CorpusOptions, PairOptions
 from pivot_analysis.inputs.systems import load_system
 
 ROWS = [
@@ -139,7 +140,7 @@ def test_skipped_rows_and_bad_bytes_are_counted_and_located(tmp_path):
 )
 def test_bad_files_are_named_with_the_fix(tmp_path, content, options, message):
     with pytest.raises(InputError, match=message) as error:
-        load_corpus(save(tmp_path, "bad file.csv", content), **options)
+        load_corpus(save(tmp_path, "bad file.csv", content), CorpusOptions(**options))
     assert "bad file.csv" in str(error.value)
 
 
@@ -166,7 +167,9 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(tmp_path_factory, n
     for read in (
         lambda: len(load_corpus(path).parts),
         lambda: len(
-            load_system("x", path, ["neg", "pos"], source_column="1", output_column="2").pairs
+            load_system(
+                "x", path, ["neg", "pos"], PairOptions(source_column="1", output_column="2")
+            ).pairs
         ),
     ):
         try:

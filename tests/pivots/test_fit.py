@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import binomtest
 
 from pivot_analysis.corpus.corpus import Corpus, Split
+from pivot_analysis.corpus.info import CorpusInfo
 from pivot_analysis.demo.generate import planted_pivots, write_demo
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.corpus import load_corpus
@@ -65,7 +66,7 @@ def test_the_test_split_has_no_say_in_the_thresholds(planted):
 
 def test_a_refit_never_scores_dev_with_words_from_dev():
     splits = {"train": (["a", "b"] * 3, "AB" * 3), "dev": (["c", "d"] * 3, "AB" * 3)}
-    corpus = Corpus.from_texts(splits, meta={"refit": True})
+    corpus = Corpus.from_texts(splits, info=CorpusInfo(dev_from_train=True))
     fit = fit_pivots(corpus, get_protocol("paper", tie="last"), p0=0.5, f0=1)
     assert set(fit.lexicon.words()) == set("abcd")
     assert fit.accuracy("dev").value == 0.5

@@ -14,6 +14,7 @@ from pivot_analysis.datasets.released import collect_systems
 from pivot_analysis.datasets.sources import Sources
 from pivot_analysis.datasets.stop_words import get_stop_words
 from pivot_analysis.pivots.fit import fit_pivots
+from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.protocol import get_protocol
 
 EXPECTED = yaml.safe_load(Path(__file__).with_name("released_code.yaml").read_text())
@@ -36,7 +37,7 @@ def real(mirror, tmp_path_factory):
 def test_every_value(real, expected):
     corpus, pairs = real[expected["dataset"]]
     options = {"p0": expected["p0"], "f0": expected["f0"], "stop_words": real["stop_words"]}
-    auditor = Auditor.fit(corpus, RELEASED, pairs["source"], **options)
+    auditor = Auditor.fit(corpus, Method(RELEASED, **options), pairs["source"])
     fit, labels = auditor.pivot_fit, corpus.test.labels
     assert fit.pivots.sum(axis=0).tolist() == expected["pivots"]
     assert np.bincount(labels).tolist() == expected["test_total"]

@@ -7,7 +7,8 @@ from pivot_analysis.datasets.editions import choose_edition
 from pivot_analysis.datasets.prepare import prepare
 from pivot_analysis.datasets.sources import Sources
 from pivot_analysis.datasets.stop_words import get_stop_words
-from pivot_analysis.pivots.method import Miner
+from pivot_analysis.pivots.method import Method
+from pivot_analysis.pivots.protocol import get_protocol
 from pivot_analysis.study.controls import label_leak
 from pivot_analysis.study.findings import finding_tables
 from pivot_analysis.study.results import Results
@@ -32,10 +33,10 @@ def test_shuffled_labels(significant, outcome):
 def test_the_label_token_brings_politics_to_its_published_accuracy(mirror, tmp_path):
     sources = Sources(cache=tmp_path, mirror=mirror, offline=True)
     corpus = prepare(choose_edition("politics", {"edition": "reduced"}, sources), {}, sources)
-    miner = Miner(
-        {"p0": [], "f0": [], "released": {}}, get_stop_words("authors", sources)["words"], 0
+    words = frozenset(get_stop_words("authors", sources)["words"])
+    leak = label_leak(Method(get_protocol("released"), stop_words=words), corpus).assign(
+        dataset="politics"
     )
-    leak = label_leak(miner, corpus).assign(dataset="politics")
     assert leak["top_bar"].tolist() == pytest.approx([0.69, 1.0], abs=0.01)
     assert outcomes(leak=leak)[4] == "found"
     assert outcomes(leak=leak.assign(dev_accuracy=0.9))[4] == "not found"

@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.corpus.info import CorpusInfo
 from pivot_analysis.workflow.stages.transfer_train import train_run
 
 STYLE_WORDS = {"negative": "awful", "positive": "lovely"}
@@ -46,7 +47,7 @@ def planted_split(size, seed):
 def planted():
     sizes = {"train": 640, "dev": 60, "test": 80}
     splits = {name: planted_split(size, size) for name, size in sizes.items()}
-    return Corpus.from_texts(splits, meta={"dataset": "planted", "edition": "synthetic"})
+    return Corpus.from_texts(splits, info=CorpusInfo(dataset="planted", edition="synthetic"))
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from pivot_analysis.corpus.corpus import Corpus
-from pivot_analysis.pivots.method import Miner
+from pivot_analysis.pivots.method import Method
 from pivot_analysis.report.figures.training import save_training
 from pivot_analysis.report.transfer_section import transfer_section
 from pivot_analysis.storage import read_frame
@@ -61,9 +61,9 @@ def test_deleted_outputs_come_back_without_training(
 
 
 def test_audit_over_training_reaches_figures_and_report(planted, trained, tmp_path):
-    miner = Miner({"p0": 0.9, "f0": 1, "paper": {"hold_out_sources": False}}, (), 0)
-    lexicon = miner.fit(planted, miner.protocol("paper")).lexicon
-    table = audit_training(planted, miner, lexicon, [trained / run for run in RUNS])
+    method = Method(p0=0.9, f0=1).with_settings(hold_out_sources=False)
+    lexicon = method.fit(planted).lexicon
+    table = audit_training(planted, method, lexicon, [trained / run for run in RUNS])
     assert table.groupby("run").size().to_dict() == {"cg": 5, "ca": 6, "ca-no-adversary": 6}
     cg = table[table["run"] == "cg"]
     warm, chosen = cg[cg["warmup"]].iloc[-1], cg[cg["chosen"]].iloc[0]

@@ -1,109 +1,36 @@
-"""Which words give a corpus's labels away, how much of it they solve, and what stays hard."""
+"""`analyze_corpus`: the words that give a corpus's labels away."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from pivot_analysis.api.cautions import corpus_cautions
-from pivot_analysis.api.examples import example_tables
-from pivot_analysis.api.method import StopWords, choose_method
-from pivot_analysis.corpus.corpus import Split
-from pivot_analysis.corpus.health import check_health, give_away_tokens
-from pivot_analysis.corpus.ngrams import with_ngrams
+from pivot_analysis.api.method import MethodOptions, StopWords
 from pivot_analysis.errors import InputError
-from pivot_analysis.inputs.corpus import LoadedCorpus, load_corpus
-from pivot_analysis.pivots.classifier import count_votes, outcomes, tie_draws, winners
-from pivot_analysis.pivots.fit import PivotFit, fit_pivots
-from pivot_analysis.stats import balanced_accuracy, balanced_mean
-from pivot_analysis.storage import StrPath, plain
-
-FORMAT_VERSION = 1
-PIVOT_KEYS = ("word", "precision", "count", "low", "high", "significant")
+from pivot_analysis.inputs.corpus import load_corpus
+from pivot_analysis.inputs.options import CorpusOptions
+from pivot_analysis.options import options_from
+from pivot_analysis.pivots.analysis import AnalysisResult, run_analysis
+from pivot_analysis.storage import StrPath
 
 
 @dataclass(frozen=True, repr=False)
-class Analysis:
-    """The result of `analyze_corpus`. Shares run from 0 to 1, and accuracy is balanced."""
-
-    rows: int
-    classes: list[str]
-    p0: float
-    f0: int
-    pivots: pd.DataFrame
-    """A row for each pivot, by class and strongest first."""
-    accuracy: pd.DataFrame
-    """Indexed by `test`, `test_unseen`, `dev` and the control `shuffled_labels`."""
-    histogram: pd.DataFrame
-    grid: pd.DataFrame
-    """Dev accuracy at each (p0, f0) that was tried."""
-    sizes: pd.DataFrame
-    """Rows of each class in each split."""
-    health: dict[str, Any]
-    warnings: list[str]
-    signature: str
-    _loaded: LoadedCorpus = field(compare=False)
-    _fit: PivotFit = field(compare=False)
-
-    def __repr__(self) -> str:
-        return (
-            f"<Analysis of {self.rows:,} rows: {len(self.pivots):,} pivots, test accuracy "
-            f"{self.accuracy.loc['test', 'accuracy']:.3f}, {len(self.warnings)} warnings>"
-        )
-
-    def top(self, n: int = 10) -> pd.DataFrame:
-        """The `n` strongest pivots of each class."""
-        return self.pivots.groupby("class", sort=False).head(n).reset_index(drop=True)
-
-    def examples(self) -> pd.DataFrame:
-        """Every example in input order, with its id, its pivots and the `kind` of case it is."""
-        return pa.concat_tables(example_tables(self._loaded, self._fit)).to_pandas()
-
-    def to_dict(self, top: int | None = None) -> dict[str, Any]:
-        """What `pivots analyze --json` prints: with all pivots, or the `top` of each class."""
-        test, scores = self.accuracy.loc["test"], self.accuracy["accuracy"]
-        summary = {
-            "format": "pivot-analysis/analysis",
-            "version": FORMAT_VERSION,
-            "rows": self.rows,
-            "classes": self.classes,
-            "sizes": self.sizes.to_dict(),
-            "p0": self.p0,
-            "f0": self.f0,
-            "accuracy": {
-                **scores.to_dict(),
-                "test_interval": [test["low"], test["high"]],
-                **{outcome: test[outcome] for outcome in ("right", "tied", "wrong")},
-                "chance": 1 / len(self.classes),
-            },
-            "pivot_count": len(self.pivots),
-            "shuffled_pivot_count": int(self.accuracy["pivots"]["shuffled_labels"]),
-            "histogram": self.histogram.to_dict("records"),
-            "health": self.health,
-            "warnings": self.warnings,
-            "signature": self.signature,
-        }
-        shown = self.pivots if top is None else self.top(top)
-        pivots = {name: _records(shown[shown["class"] == name]) for name in self.classes}
-        return {**plain(summary), "pivots": pivots}
+class Analysis(AnalysisResult):
+    """The result of `analyze_corpus`."""
 
     def save(self, folder: StrPath) -> list[str]:
-        """Write the report, the lexicon and the per-example tables. Returns the files' names."""
-        from pivot_analysis.report.analysis_files import write_analysis
+        """Write what `--out` writes, and return the files' names.
+
+        Args:
+            folder: Where to write. It is created if need be.
+        """
+        from pivot_analysis.report.analysis_files import write_analysis  # Jinja is slow to load
 
         return write_analysis(folder, self)
-
-
-def _records(pivots: pd.DataFrame) -> list[dict[str, Any]]:
-    rounded = pivots.round({"low": 4, "high": 4})
-    rows = zip(*(rounded[key].tolist() for key in PIVOT_KEYS), strict=True)
-    return [dict(zip(PIVOT_KEYS, row, strict=True)) for row in rows]
 
 
 def analyze_corpus(
@@ -128,69 +55,41 @@ def analyze_corpus(
     sheet: str | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> Analysis:
-    """Mine the pivots of texts with their `labels`, or of a DataFrame, a file or a folder.
+    """Find the words that give away the labels of a corpus.
 
-    The options are those of `pivots analyze`. `p0` and `f0` are chosen on dev unless given.
-    `progress` is called with a few words on each step.
+    Args:
+        data: Texts, or a DataFrame, a file, a folder or a list of files.
+        labels: The label of each text, if `data` is texts.
+        p0: The precision that a pivot must exceed. None chooses it on dev.
+        f0: The frequency that a pivot must exceed. None chooses it on dev.
+        ngrams: Also mine phrases of up to this many words.
+        stop_words: Words that cannot be pivots: `english`, `authors`, `none`, a file or a list.
+        tokenizer: `default` or `whitespace`. None takes the protocol's.
+        protocol: `paper` for the printed method, or `released` for the authors' code.
+        balance: How classes are made equal in size: `weight`, `down`, `up` or `none`.
+        settings: Changes to single settings of the protocol, as with `--set`.
+        seed: Seeds every split, sample and tie.
+        text_column: The column of texts, by name or number. None finds it.
+        label_column: The column of labels. None finds it.
+        id_column: The column that identifies each row.
+        split_column: The column that says train, dev or test.
+        classes: Keep only these classes, in this order.
+        encoding: The encoding of text files. None detects UTF-8, UTF-16 or Windows-1252.
+        sheet: The sheet to read of a workbook.
+        progress: Called with a few words at each step.
     """
-    tell = progress or (lambda _: None)
-    method = choose_method(protocol, tokenizer, balance, stop_words, settings)
+    keywords, tell = dict(locals()), progress or (lambda _: None)
+    options = options_from(MethodOptions, keywords)
+    method, warnings = options.method(seed)
     loaded = load_corpus(
         labelled(data, labels),
-        text_column=text_column,
-        label_column=label_column,
-        id_column=id_column,
-        split_column=split_column,
-        classes=classes,
-        encoding=method.encoding(encoding),
-        sheet=sheet,
-        tokenizer=method.tokenizer,
+        options_from(CorpusOptions, keywords, encoding=options.chosen_encoding(encoding)),
+        tokenizer=options.chosen_tokenizer(),
         seed=seed,
         progress=lambda rows: tell(f"Read {rows:,} rows"),
     )
-    corpus = loaded.corpus
-    tell("Looking for duplicates")
-    health = check_health(corpus)
-    tell("Counting words and choosing thresholds")
-    fit = fit_pivots(
-        with_ngrams(corpus, ngrams),
-        method.protocol,
-        p0=p0,
-        f0=f0,
-        stop_words=method.stop_words,
-        seed=seed,
-    )
-    tell("Running the shuffled-label control")
-    accuracy = _accuracy_table(fit, health.unseen["test"])
-    tell("Computing the histogram")
-    leaks = give_away_tokens(fit.corpus, fit.counts.observed, fit.counts.sizes)
-    summary = {**health.summary(), "give_away": leaks}
-    sizes = {
-        name: np.bincount(split.labels, minlength=len(corpus.classes))
-        for name, split in corpus.splits.items()
-    }
-    cut = "+".join(corpus.meta["cut"]) or "none"
-    tuned = p0 is None or f0 is None
-    return Analysis(
-        rows=len(loaded.parts),
-        classes=list(corpus.classes),
-        p0=fit.p0,
-        f0=fit.f0,
-        pivots=fit.lexicon.table,
-        accuracy=accuracy,
-        histogram=fit.histogram(),
-        grid=fit.grid,
-        sizes=pd.DataFrame(sizes, pd.Index(corpus.classes, name="class")),
-        health=summary,
-        warnings=[
-            *loaded.warnings,
-            *method.warnings,
-            *corpus_cautions(summary, accuracy, fit.lexicon),
-        ],
-        signature=method.signature(fit.p0, fit.f0, tuned, ngrams=ngrams, cut=cut, seed=seed),
-        _loaded=loaded,
-        _fit=fit,
-    )
+    result = run_analysis(loaded, method, ngrams, tell)
+    return Analysis(**vars(result) | {"warnings": [*warnings, *result.warnings]})
 
 
 def labelled(data: Any, labels: Iterable[Any] | None) -> Any:
@@ -209,36 +108,3 @@ def labelled(data: Any, labels: Iterable[Any] | None) -> Any:
         raise InputError("`labels` goes with a list of texts. For a table, pass `label_column`.")
     columns = {"text": data, "label": labels}
     return {**columns, "id": data.index} if isinstance(data, pd.Series) else columns
-
-
-def _accuracy_table(fit: PivotFit, unseen: np.ndarray) -> pd.DataFrame:
-    test, shuffled = fit.corpus.test, fit.shuffled()
-    votes = count_votes(test.sentences, fit.pivots)
-    dev = fit.corpus.dev
-    on_dev = fit.accuracy("dev")
-    rows = {
-        "test": _scores(fit, test, votes),
-        "test_unseen": _scores(fit, test, votes, unseen),
-        "dev": {"rows": len(dev), "accuracy": on_dev.value, "low": on_dev.low, "high": on_dev.high},
-        "shuffled_labels": _scores(shuffled, test, count_votes(test.sentences, shuffled.pivots)),
-    }
-    chosen = (fit.grid["p0"] == fit.p0) & (fit.grid["f0"] == fit.f0)
-    rows["dev"]["pivots"] = fit.grid["pivots"][chosen].iloc[0]
-    return pd.DataFrame.from_dict(rows, orient="index")
-
-
-def _scores(
-    fit: PivotFit, split: Split, votes: np.ndarray, keep: np.ndarray | slice = slice(None)
-) -> dict[str, float]:
-    predictions = winners(votes.T, tie_draws(len(split), fit.protocol.tie, fit.seed))[keep]
-    labels = split.labels[keep]
-    estimate = balanced_accuracy(labels, predictions, fit.seed)
-    shares = {k: balanced_mean(v, labels) for k, v in outcomes(votes[keep], labels).items()}
-    return {
-        "rows": len(labels),
-        "accuracy": estimate.value,
-        "low": estimate.low,
-        "high": estimate.high,
-        **shares,
-        "pivots": int(fit.pivots.sum()),
-    }

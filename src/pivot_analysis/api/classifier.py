@@ -1,39 +1,49 @@
-"""The pivot classifier as an estimator. It follows scikit-learn and does not need it."""
+"""The pivot classifier as a scikit-learn estimator."""
 
 from __future__ import annotations
 
-import inspect
 import zlib
 from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn import exceptions
+from sklearn.base import BaseEstimator, ClassifierMixin
 
-from pivot_analysis.api.method import StopWords, choose_method
+from pivot_analysis.api.method import MethodOptions, StopWords
 from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.corpus.encoder import Encoder
+from pivot_analysis.corpus.info import CorpusInfo
 from pivot_analysis.corpus.ngrams import NgramIndex
 from pivot_analysis.corpus.splits import DEV, cut_splits
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.layout import cell_text, whole_characters
 from pivot_analysis.inputs.limits import MAX_CLASSES
+from pivot_analysis.options import options_from
 from pivot_analysis.pivots.classifier import count_votes, tie_draws, winners
-from pivot_analysis.pivots.fit import fit_pivots
 
 
-class NotFittedError(InputError, AttributeError):
+class NotFittedError(InputError, exceptions.NotFittedError):
     """The classifier was used before `fit`."""
 
 
-class PivotClassifier:
+class PivotClassifier(ClassifierMixin, BaseEstimator):
     """Predicts the class that has the most distinct pivots in a text.
 
     `p0` and `f0`, unless given, are chosen on a tenth of the training data, and the pivots are then
     mined from all of it. After `fit` it has `classes_`, `p0_`, `f0_` and the DataFrame `pivots_`.
-    """
 
-    _estimator_type = "classifier"
+    Args:
+        p0: The precision that a pivot must exceed. None chooses it on dev.
+        f0: The frequency that a pivot must exceed. None chooses it on dev.
+        ngrams: Also mine phrases of up to this many words.
+        stop_words: Words that cannot be pivots: `english`, `authors`, `none`, a file or a list.
+        tokenizer: `default` or `whitespace`. None takes the protocol's.
+        protocol: `paper` for the printed method, or `released` for the authors' code.
+        balance: How classes are made equal in size: `weight`, `down`, `up` or `none`.
+        seed: Seeds every split, sample and tie.
+    """
 
     def __init__(
         self,
@@ -56,42 +66,35 @@ class PivotClassifier:
         self.balance = balance
         self.seed = seed
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The constructor's arguments."""
-        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
-
     def set_params(self, **params: Any) -> Self:
-        """Change some of the constructor's arguments."""
-        if unknown := sorted(set(params) - set(self.get_params())):
-            raise InputError(f"PivotClassifier has no parameter {unknown[0]!r}.")
-        vars(self).update(params)
-        return self
+        """Change some of the constructor's arguments.
 
-    def __repr__(self) -> str:
-        defaults = inspect.signature(type(self)).parameters
-        changed = (
-            f"{k}={v!r}" for k, v in self.get_params().items() if v is not defaults[k].default
-        )
-        return f"{type(self).__name__}({', '.join(changed)})"
+        Args:
+            params: The new values by name.
+        """
+        try:
+            return super().set_params(**params)
+        except ValueError as error:
+            raise InputError(str(error)) from error
 
     def __sklearn_tags__(self) -> Any:
-        """Only scikit-learn calls this, so it is installed when this runs."""
-        from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
-
-        return Tags(
-            estimator_type="classifier",
-            target_tags=TargetTags(required=True),
-            classifier_tags=ClassifierTags(),
-            input_tags=InputTags(string=True, two_d_array=False),
-        )
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
 
     def fit(self, X: Iterable[str], y: Iterable[Any]) -> Self:
-        """Mine the pivots of texts `X` with labels `y`."""
-        method = choose_method(self.protocol, self.tokenizer, self.balance, self.stop_words)
+        """Mine the pivots.
+
+        Args:
+            X: The texts, as a list or a single column.
+            y: The label of each text.
+        """
+        options = options_from(MethodOptions, self.get_params())
+        method, _ = options.method(self.seed)
         texts, (classes, labels) = _texts(X), _classes(y)
         if len(texts) != len(labels):
             raise InputError(f"There are {len(texts):,} texts and {len(labels):,} labels.")
-        encoder = Encoder(method.tokenizer)
+        encoder = Encoder(options.chosen_tokenizer())
         sentences = encoder.encode(texts)
         index = NgramIndex.fit(sentences, len(encoder.words), self.ngrams)
         everything, held_out = (
@@ -104,47 +107,54 @@ class PivotClassifier:
             index.names(encoder.words),
             [str(name) for name in classes],
             *(everything.take(~held_out), everything.take(held_out), Split.empty()),
-            meta={"refit": True},
+            info=CorpusInfo(dev_from_train=True),
         )
-        fit = fit_pivots(
-            corpus,
-            method.protocol,
-            p0=self.p0,
-            f0=self.f0,
-            stop_words=method.stop_words,
-            seed=self.seed,
-        )
-        self._method, self._words, self._index, self._mask = (
-            method,
-            encoder.words,
-            index,
-            fit.pivots,
-        )
+        fit = method.fit(corpus)
+        self._tokenizer, self._tie = encoder.tokenizer, method.protocol.tie
+        self._words, self._index, self._mask = encoder.words, index, fit.pivots
         self.classes_, self.p0_, self.f0_, self.pivots_ = classes, fit.p0, fit.f0, fit.lexicon.table
         return self
 
     def votes(self, X: Iterable[str]) -> np.ndarray:
-        """The number of distinct pivots in each text, with a column for each of `classes_`."""
+        """The number of distinct pivots in each text, with a column for each of `classes_`.
+
+        Args:
+            X: The texts, as a list or a single column.
+        """
         if not hasattr(self, "classes_"):
             raise NotFittedError("This PivotClassifier is not fitted yet. Call fit first.")
-        sentences = Encoder(self._method.tokenizer, self._words).encode(_texts(X))
+        sentences = Encoder(self._tokenizer, self._words).encode(_texts(X))
         return count_votes(self._index.transform(sentences), self._mask)
 
     def decision_function(self, X: Iterable[str]) -> np.ndarray:
-        """The votes; with two classes, those for the second minus those for the first."""
+        """The votes; with two classes, those for the second minus those for the first.
+
+        Args:
+            X: The texts, as a list or a single column.
+        """
         votes = self.votes(X).astype(np.float64)
         return votes[:, 1] - votes[:, 0] if votes.shape[1] == 2 else votes
 
     def predict(self, X: Iterable[str]) -> np.ndarray:
-        """Each text's class. A tie is settled by the text and the seed, not by its position."""
+        """Each text's class. A tie is settled by the text and the seed, not by its position.
+
+        Args:
+            X: The texts, as a list or a single column.
+        """
         texts = _texts(X)
         votes, draws = self.votes(texts), tie_draws(len(texts), "last")
-        if self._method.protocol.tie == "random":
+        if self._tie == "random":
             draws = np.array([zlib.crc32(f"{self.seed} {t}".encode()) / 2**32 for t in texts])
         return self.classes_[winners(votes.T, draws)]
 
     def score(self, X: Iterable[str], y: Iterable[Any], sample_weight: Any = None) -> float:
-        """Plain accuracy, as in scikit-learn. All else in this package is balanced accuracy."""
+        """Plain accuracy, as in scikit-learn. All else in this package is balanced accuracy.
+
+        Args:
+            X: The texts, as a list or a single column.
+            y: The label of each text.
+            sample_weight: The weight of each text. None weighs them equally.
+        """
         return float(np.average(self.predict(X) == np.asarray(list(y)), weights=sample_weight))
 
 

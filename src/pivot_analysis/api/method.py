@@ -1,4 +1,4 @@
-"""From a user's options to the method that is run, and its one-line signature."""
+"""From a user's options to the method that is run."""
 
 from __future__ import annotations
 
@@ -7,81 +7,77 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pivot_analysis.corpus.tokenize import get_tokenizer, normalize
+from pivot_analysis.corpus.tokenize import TOKENIZERS, get_tokenizer, normalize
+from pivot_analysis.datasets.sources import Sources
+from pivot_analysis.datasets.stop_words import get_stop_words
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.lines import read_lines
-from pivot_analysis.pivots.protocol import Protocol, get_protocol
+from pivot_analysis.options import MergeSettings, key_values, option, whole_number
+from pivot_analysis.pivots.method import Method
+from pivot_analysis.pivots.protocol import CHOICES, PROTOCOLS, Protocol, get_protocol
 from pivot_analysis.signature import words_digest
-from pivot_analysis.version import __version__
 
 StopWords = str | os.PathLike[str] | Iterable[str] | None
 _LISTS = {"english": "project", "authors": "authors"}
 
 
 @dataclass(frozen=True)
-class Method:
-    """A protocol with the tokeniser and stop words that go with it."""
+class MethodOptions:
+    """What a user can say about how pivots are mined."""
 
-    protocol: Protocol
-    tokenizer: str
-    stop_words: frozenset[str]
-    stop_words_name: str
-    warnings: tuple[str, ...]
+    p0: float | None = option(None, "precision threshold (default: tuned)", metavar="X", type=float)
+    f0: int | None = option(
+        None, "frequency threshold (default: tuned)", metavar="N", type=whole_number
+    )
+    tokenizer: str | None = option(None, "default: the protocol's", choices=sorted(TOKENIZERS))
+    stop_words: StopWords = option(
+        None,
+        "words that cannot be pivots: english, authors, none, or a file with one a line",
+        metavar="LIST",
+    )
+    protocol: str = option("paper", "default: paper", choices=list(PROTOCOLS))
+    balance: str | None = option(None, "default: weight", choices=CHOICES["balance"])
+    settings: Mapping[str, Any] | None = option(
+        None,
+        f"change one setting of the protocol: {', '.join(CHOICES)}",
+        name="--set",
+        metavar="KEY=VALUE",
+        type=key_values,
+        action=MergeSettings,
+    )
 
-    def encoding(self, given: str | None) -> str | None:
-        """The released code drops bytes that are not UTF-8, where others would be guessed."""
-        return given or (None if self.protocol.normalize else "utf-8")
+    def _protocol(self) -> Protocol:
+        """Under `paper`, a user's classes are balanced by weight, which loses no rows."""
+        changes = {"balance": "weight"} if self.protocol == "paper" else {}
+        changes |= {**(self.settings or {}), **({"balance": self.balance} if self.balance else {})}
+        return get_protocol(self.protocol, **changes)
 
-    def signature(self, p0: float, f0: int, tuned: bool, **more: object) -> str:
-        """Every setting that can change a number, to be quoted beside it."""
-        usual = get_protocol(self.protocol.name).settings
-        shown = ("balance", "drop_stop_words")
-        changed = {k: v for k, v in self.protocol.settings.items() if v != usual[k]}
-        fields = {
-            "protocol": self.protocol.name,
-            "balance": self.protocol.balance,
-            **{key: value for key, value in changed.items() if key not in shown},
-            "tok": self.tokenizer,
-            "stop": self.stop_words_name,
-            "p0": f"{p0:g}",
-            "f0": f0,
-            "tuned": "dev" if tuned else "no",
-            **more,
-            "version": __version__,
-        }
-        return "|".join(f"{key}:{value}" for key, value in fields.items())
+    def chosen_tokenizer(self) -> str:
+        """The tokeniser that was named, or else the protocol's."""
+        name = self.tokenizer or ("default" if self._protocol().normalize else "whitespace")
+        get_tokenizer(name)
+        return name
 
+    def chosen_encoding(self, given: str | None) -> str | None:
+        """The released code reads UTF-8 and drops other bytes, so its protocol does too."""
+        return given or (None if self._protocol().normalize else "utf-8")
 
-def choose_method(
-    protocol: str = "paper",
-    tokenizer: str | None = None,
-    balance: str | None = None,
-    stop_words: StopWords = None,
-    settings: Mapping[str, Any] | None = None,
-) -> Method:
-    """Fill in what the user left open. Under `paper`, classes are balanced by weight."""
-    changes = {"balance": "weight"} if protocol == "paper" else {}
-    changes |= {**(settings or {}), **({"balance": balance} if balance else {})}
-    chosen = get_protocol(protocol, **changes)
-    tokenizer = tokenizer or ("default" if chosen.normalize else "whitespace")
-    get_tokenizer(tokenizer)
-    warnings: tuple[str, ...] = ()
-    if stop_words is None and chosen.drop_stop_words:
-        stop_words = "authors" if _named_list("authors") else "english"
-        if stop_words == "english":
-            warnings = (
-                "The authors' stop words could not be had, so the shorter `english` list was "
-                "used and results differ from the released code's.",
-            )
-    name, words = _stop_words(stop_words, tokenizer)
-    chosen = get_protocol(protocol, **{**changes, "drop_stop_words": bool(words)})
-    return Method(chosen, tokenizer, words, name, warnings)
+    def method(self, seed: int) -> tuple[Method, list[str]]:
+        """The method with its stop words loaded, and any warning about them."""
+        protocol, stop_words, warnings = self._protocol(), self.stop_words, []
+        if stop_words is None and protocol.drop_stop_words:
+            stop_words = "authors" if _named_list("authors") else "english"
+            if stop_words == "english":
+                warnings.append(
+                    "The authors' stop words are unavailable, so the shorter `english` list was "
+                    "used and results differ from the released code's."
+                )
+        name, words = _stop_words(stop_words, self.chosen_tokenizer())
+        method = Method(protocol, self.p0, self.f0, words, seed, name)
+        return method.with_settings(drop_stop_words=bool(words)), warnings
 
 
 def _named_list(name: str) -> list[str] | None:
-    from pivot_analysis.datasets.sources import Sources
-    from pivot_analysis.datasets.stop_words import get_stop_words
-
     record = get_stop_words(_LISTS[name], Sources.from_config({}))
     return record["words"] if record["available"] else None
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,13 +14,12 @@ import pyarrow.compute as pc
 from pivot_analysis.audit.chance import random_sentences
 from pivot_analysis.audit.edits import UNKNOWN, Pairs, measure_edits
 from pivot_analysis.corpus.corpus import Corpus
-from pivot_analysis.corpus.encoder import Encoder, Texts, join_words
-from pivot_analysis.corpus.sentences import Sentences
+from pivot_analysis.corpus.encoder import Texts
 from pivot_analysis.errors import InputError
-from pivot_analysis.pivots.classifier import classify
 from pivot_analysis.pivots.counts import count_words
-from pivot_analysis.pivots.fit import PivotFit, fit_pivots
+from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.pivots.lexicon import Lexicon
+from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.protocol import RELEASED_MIN_COUNT, Protocol
 
 LOWEST_THRESHOLDS = (0.5, 1)
@@ -35,30 +34,20 @@ class Auditor:
     lexicon: Lexicon
     seed: int = 0
     pivot_fit: PivotFit | None = None
+    warnings: Sequence[str] = ()
 
     @classmethod
-    def fit(
-        cls,
-        corpus: Corpus,
-        protocol: Protocol,
-        sources: Texts = (),
-        *,
-        p0: float | Sequence[float] | None = None,
-        f0: int | Sequence[int] | None = None,
-        stop_words: Collection[str] = (),
-        seed: int = 0,
-    ) -> Auditor:
-        """Mine the pivots, without the `sources` to be audited if the protocol holds them out.
-
-        Pairs are cut by the corpus's tokeniser, so normalise the corpus first if they need it.
-        """
+    def fit(cls, corpus: Corpus, method: Method, sources: Texts = ()) -> Auditor:
+        """Mine the pivots, without the `sources` to be audited if the protocol holds them out."""
+        protocol, warnings = method.protocol, list[str]()
         if protocol.hold_out_sources:
-            corpus = corpus.without(sources)
+            corpus, warnings = corpus.hold_out(sources)
         if protocol.audit_thresholds == "lowest":
-            p0 = p0 if isinstance(p0, int | float) else LOWEST_THRESHOLDS[0]
-            f0 = f0 if isinstance(f0, int) else LOWEST_THRESHOLDS[1]
-        fit = fit_pivots(corpus, protocol, p0=p0, f0=f0, stop_words=stop_words, seed=seed)
-        return cls(corpus, protocol, fit.lexicon, seed, fit)
+            p0 = method.p0 if isinstance(method.p0, int | float) else LOWEST_THRESHOLDS[0]
+            f0 = method.f0 if isinstance(method.f0, int) else LOWEST_THRESHOLDS[1]
+            method = replace(method, p0=p0, f0=f0)
+        fit = method.fit(corpus)
+        return cls(corpus, protocol, fit.lexicon, method.seed, fit, warnings)
 
     def at(self, p0: float, f0: int) -> Auditor:
         """The same auditor with the pivots of other thresholds."""
@@ -67,34 +56,9 @@ class Auditor:
         fit = self.pivot_fit.at(p0, f0)
         return replace(self, lexicon=fit.lexicon, pivot_fit=fit)
 
-    def encode(self, pairs: pd.DataFrame, normalize: bool = False) -> Pairs:
-        """Encode a table with `source`, `output` and optionally `target` or `source_class`.
-
-        `normalize` passes both sides through the default tokeniser, whatever the corpus's is.
-        """
-        encoder = Encoder("default" if normalize else self.corpus.tokenizer, self.corpus.words)
-        both, n = encoder.encode_chunks([pairs["source"], pairs["output"]]), len(pairs)
-        source, output = both.slice(0, n), both.slice(n, 2 * n)
-        return Pairs(source, output, self._targets(pairs, source), encoder.words)
-
-    def _targets(self, pairs: pd.DataFrame, source: Sentences) -> np.ndarray:
-        """Each pair's target. Where none is given, a class other than the source's."""
-        classes = pa.array(self.corpus.classes, pa.string())
-
-        def positions(column: str) -> np.ndarray:
-            if column not in pairs:
-                return np.full(len(pairs), -1)
-            names = pa.array(pairs[column].astype("string"), from_pandas=True).cast(pa.string())
-            return pc.index_in(names, value_set=classes).fill_null(-1).to_numpy()
-
-        target = positions("target")
-        if (target >= 0).all():
-            return target
-        pivots = replace(self.lexicon, classes=self.corpus.classes).matrix(self.corpus.words)
-        origin = positions("source_class")
-        origin = np.where(origin >= 0, origin, classify(source, pivots, seed=self.seed))
-        shift = np.random.default_rng(self.seed).integers(1, len(classes), len(pairs))
-        return np.where(target >= 0, target, (origin + shift) % len(classes))
+    def encode(self, pairs: pd.DataFrame, tokenized: bool = True) -> Pairs:
+        """Encode a table of `source`, `output` and `target`. See `Pairs.encode`."""
+        return Pairs.encode(self.corpus, pairs, tokenized)
 
     def is_pivot(self, words: pa.Array) -> np.ndarray:
         """For each of `words`, whether it is a pivot of any class."""
@@ -144,9 +108,3 @@ class Auditor:
         return replace(
             pairs, output=random_sentences(train, pairs.target, pairs.source.lengths, self.seed)
         )
-
-
-def pair_texts(pairs: Pairs) -> pd.DataFrame:
-    """The `source` and `output` of each pair as they were compared: tokens joined by spaces."""
-    sides = {"source": pairs.source, "output": pairs.output}
-    return pd.DataFrame({name: join_words(pairs.words, s).to_pandas() for name, s in sides.items()})

@@ -1,16 +1,19 @@
-"""Signs that an audit's numbers describe a mistake in the files and not the system."""
+"""Signs that a system's numbers describe a mistake in the files and not the system."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from pivot_analysis.audit.edits import Pairs
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.encoder import join_words
+from pivot_analysis.inputs.systems import System
 from pivot_analysis.messages import plural, quoted
 from pivot_analysis.pivots.classifier import count_votes
+from pivot_analysis.pivots.lexicon import Lexicon
 
 MIN_PAIRS = 5
 #: Pairs look unrelated below this word overlap, on a scale from shuffled pairs (0) to copies (1).
@@ -21,8 +24,23 @@ NOTABLE_SHARE = 0.01
 CHECKED_PAIRS = 20_000
 
 
-def pair_warnings(pairs: Pairs) -> list[str]:
-    """Warnings about empty, collapsed, copied, unrelated and shifted outputs."""
+def check_system(corpus: Corpus, system: System, lexicon: Lexicon | None = None) -> list[str]:
+    """Every warning about a system: those from reading it, and those of `check_pairs`."""
+    pairs = Pairs.encode(corpus, system.pairs, system.tokenized)
+    found = check_pairs(corpus, pairs, lexicon, in_training_data(corpus, pairs))
+    return [*system.warnings, *(f"{system.name}: {warning}" for warning in found)]
+
+
+def in_training_data(corpus: Corpus, pairs: Pairs) -> int:
+    """How many sources are in the corpus's train or dev split."""
+    return int(corpus.contains(pairs.source).sum())
+
+
+def check_pairs(corpus: Corpus, pairs: Pairs, lexicon: Lexicon | None, seen: int) -> list[str]:
+    """Warnings about empty, collapsed, misaligned and leaked pairs, and about swapped targets.
+
+    `seen` of the sources are in the training data. Targets are checked against a `lexicon`.
+    """
     filled = np.flatnonzero(pairs.output.lengths > 0)
     warnings = []
     if len(filled) < len(pairs):
@@ -33,6 +51,14 @@ def pair_warnings(pairs: Pairs) -> list[str]:
         )
     if len(filled) >= MIN_PAIRS:
         warnings += [*_collapsed(pairs.take(filled)), *_misaligned(pairs)]
+    if seen > NOTABLE_SHARE * len(pairs):
+        warnings.append(
+            f"{seen:,} of {len(pairs):,} sources are in the training data. A system trained on "
+            "that data has seen its test set."
+        )
+    if lexicon is not None:
+        pivots = replace(lexicon, classes=corpus.classes).matrix(corpus.words)
+        warnings += _swapped_targets(pairs, pivots)
     return warnings
 
 
@@ -85,17 +111,10 @@ def _misaligned(pairs: Pairs) -> Iterator[str]:
         )
 
 
-def in_training_data(corpus: Corpus, pairs: Pairs) -> int:
-    """How many sources stand in the corpus's train or dev split."""
-    sources = pairs.source.hashes()
-    splits = (corpus.train, corpus.dev)
-    return int(np.any([np.isin(sources, s.sentences.hashes()) for s in splits], axis=0).sum())
-
-
-def swapped_targets(pairs: Pairs, pivots: np.ndarray, given: np.ndarray) -> Iterator[str]:
+def _swapped_targets(pairs: Pairs, pivots: np.ndarray) -> Iterator[str]:
     """Warn if, by the pivots' vote, most sources have their stated target class already."""
     votes = count_votes(pairs.source, pivots)
-    decided = given & ((votes == votes.max(axis=1, keepdims=True)).sum(axis=1) == 1)
+    decided = (pairs.target >= 0) & ((votes == votes.max(axis=1, keepdims=True)).sum(axis=1) == 1)
     if decided.sum() >= 2 * MIN_PAIRS:
         share = np.mean(votes.argmax(axis=1)[decided] == pairs.target[decided])
         if share > 2 / 3:

@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from pivot_analysis.corpus.encoder import join_words
+from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.corpus.encoder import Encoder, join_words
 from pivot_analysis.corpus.sentences import Sentences
 from pivot_analysis.parallel import thread_map
 
@@ -28,6 +29,23 @@ class Pairs:
     output: Sentences
     target: np.ndarray
     words: pa.Array
+
+    @classmethod
+    def encode(cls, corpus: Corpus, pairs: pd.DataFrame, tokenized: bool = True) -> Pairs:
+        """Encode a table of `source`, `output` and `target`. An unknown target becomes -1.
+
+        Text that is not `tokenized` gets the default tokeniser whatever the corpus has, so that
+        `great!` against `great !` is no edit.
+        """
+        encoder = Encoder(corpus.tokenizer if tokenized else "default", corpus.words)
+        both, n = encoder.encode_chunks([pairs["source"], pairs["output"]]), len(pairs)
+        target = pd.Index(corpus.classes).get_indexer(pd.Index(pairs["target"]))
+        return cls(both.slice(0, n), both.slice(n, 2 * n), target, encoder.words)
+
+    def texts(self) -> pd.DataFrame:
+        """The `source` and `output` of each pair as they are compared: tokens joined by spaces."""
+        sides = {"source": self.source, "output": self.output}
+        return pd.DataFrame({n: join_words(self.words, s).to_pandas() for n, s in sides.items()})
 
     def __len__(self) -> int:
         return len(self.source)

@@ -1,6 +1,6 @@
 """How far an audit's figures depend on its thresholds, its mask and its protocol."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,13 +8,30 @@ import pandas as pd
 
 from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.edits import Pairs
-from pivot_analysis.audit.summary import COMPARED, totals
+from pivot_analysis.audit.summary import COMPARED, control_rows, totals
+from pivot_analysis.corpus.tokenize import normalize
+from pivot_analysis.inputs.systems import System
+from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.protocol import CHOICES
 
+# The sweep and the ablation use a seeded sample of this many pairs of each system.
+SAMPLED_PAIRS = 2000
 _REPORTED = (*COMPARED, "distance_1")
 
 
-def totals_by_system(
+def _sampled(auditor: Auditor, systems: Sequence[System]) -> tuple[Pairs, np.ndarray]:
+    """A sample of each system's pairs as one set, and the name of each pair's system."""
+    frames = []
+    for system in systems:
+        frame = system.pairs.iloc[control_rows(len(system.pairs), auditor.seed, SAMPLED_PAIRS)]
+        if not system.tokenized and auditor.corpus.tokenizer != "default":
+            frame = frame.assign(**{side: normalize(frame[side]) for side in ("source", "output")})
+        frames.append(frame)
+    sample = pd.concat(frames)
+    return auditor.encode(sample), sample["system"].to_numpy()
+
+
+def _totals_by_system(
     auditor: Auditor, pairs: Pairs, systems: np.ndarray, masks: tuple[str, ...]
 ) -> Iterator[dict[str, Any]]:
     """For each mask and system, the main statistics and their chance levels."""
@@ -38,13 +55,31 @@ def totals_by_system(
             }
 
 
-def sweep(
-    auditor: Auditor, pairs: Pairs, systems: np.ndarray, grid: Mapping[str, Any]
-) -> pd.DataFrame:
-    """`totals_by_system` at each (p0, f0) of `grid`, under each of the three masks."""
+def sweep(auditor: Auditor, systems: Sequence[System], grid: Mapping[str, Any]) -> pd.DataFrame:
+    """The main statistics at each (p0, f0) of `grid`, under each of the three masks."""
+    sample = _sampled(auditor, systems)
     return pd.DataFrame(
         row
         for p0 in grid["p0"]
         for f0 in grid["f0"]
-        for row in totals_by_system(auditor.at(p0, f0), pairs, systems, CHOICES["mask"])
+        for row in _totals_by_system(auditor.at(p0, f0), *sample, CHOICES["mask"])
     )
+
+
+def ablation(
+    methods: Mapping[str, Method], systems: Sequence[System], fit: Callable[[Method], Auditor]
+) -> Iterator[dict[str, Any]]:
+    """Each protocol as it is, and with one setting at a time taken from the other."""
+    for base, other in (("paper", "released"), ("released", "paper")):
+        own, theirs = methods[base].protocol.settings, methods[other].protocol.settings
+        changes = [
+            {key: value}
+            for key, value in theirs.items()
+            if value != own[key] and not key.startswith("histogram")
+        ]
+        for change in [{}, *changes]:
+            auditor = fit(methods[base].with_settings(**change))
+            setting, value = next(iter(change.items()), ("", ""))
+            masks = (auditor.protocol.mask,)
+            for row in _totals_by_system(auditor, *_sampled(auditor, systems), masks):
+                yield {"protocol": base, "setting": setting, "value": str(value), **row}

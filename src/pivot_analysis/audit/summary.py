@@ -10,7 +10,7 @@ import pandas as pd
 
 from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.edits import Pairs
-from pivot_analysis.stats import Difference, Estimate, paired_ratio_test, ratio_interval
+from pivot_analysis.stats import MISSING, Difference, Estimate, paired_ratio_test, ratio_interval
 
 MAX_DISTANCE = 6
 # The statistics that get a chance level, and on which systems are compared.
@@ -70,6 +70,7 @@ def control_rows(n_pairs: int, seed: int, limit: int = MAX_CONTROL_PAIRS) -> np.
 class SystemAudit:
     """One system's audit."""
 
+    pairs: Pairs
     edits: pd.DataFrame
     """A row for each pair."""
     estimates: dict[str, Estimate]
@@ -81,8 +82,11 @@ class SystemAudit:
 def audit_pairs(auditor: Auditor, pairs: Pairs) -> SystemAudit:
     """Measure one system's pairs, and random target-class sentences beside them."""
     seed, edits = auditor.seed, auditor.measure(pairs)
+    if not len(auditor.corpus.train):  # a saved lexicon alone has no sentences to draw from
+        estimates = {name: ratio_interval(*r, seed) for name, r in ratios(edits).items()}
+        return SystemAudit(pairs, edits, estimates | {f"{n}_chance": MISSING for n in COMPARED}, {})
     rows = control_rows(len(pairs), seed)
     chance = auditor.measure(auditor.by_chance(pairs.take(rows)))
     by_chance = {f"{name}_chance": r for name, r in ratios(chance).items() if name in COMPARED}
     estimates = {name: ratio_interval(*r, seed) for name, r in (ratios(edits) | by_chance).items()}
-    return SystemAudit(edits, estimates, compare_edits(edits.iloc[rows], chance, seed))
+    return SystemAudit(pairs, edits, estimates, compare_edits(edits.iloc[rows], chance, seed))

@@ -43,7 +43,7 @@ def fit_baseline(
     dev = corpus.dev.take(capped_rows(corpus.dev.labels, STOPPING_SENTENCES, seed))
     model, size, best, history = _train(corpus, corpus.train, dev, settings, target, seed)
     predictions = {"dev": _predict(model, corpus.dev)}
-    refit = bool(corpus.meta.get("refit"))
+    refit = corpus.info.dev_from_train
     if refit:
         again = replace(settings, epochs=best)
         model, size, *_ = _train(corpus, corpus.final_train(), Split.empty(), again, target, seed)

@@ -3,28 +3,31 @@
 from argparse import ArgumentParser, Namespace
 
 from pivot_analysis.api.analysis import Analysis, analyze_corpus
-from pivot_analysis.cli import inputs
+from pivot_analysis.api.method import MethodOptions
+from pivot_analysis.cli import flags
 from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, progress
+from pivot_analysis.inputs.options import CorpusOptions
 from pivot_analysis.messages import listing
+from pivot_analysis.options import whole_number
 
 SHOWN_PIVOTS = 20
 SHOWN_CLASSES = 12
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("data", metavar="DATA", nargs="+", help=inputs.DATA_HELP)
-    inputs.add_output_arguments(parser)
+    parser.add_argument("data", metavar="DATA", nargs="+", help=flags.DATA_HELP)
+    flags.add_output_arguments(parser)
     parser.add_argument(
         "--top",
         metavar="N",
-        type=inputs.whole_number,
+        type=whole_number,
         help="pivots to print for each class (default: up to 10, and all with --json)",
     )
     parser.add_argument(
         "--ngrams", metavar="N", type=int, default=1, help="also mine phrases of up to N words"
     )
-    inputs.add_method_arguments(parser)
-    inputs.add_corpus_arguments(parser)
+    flags.add_options(parser, "method", MethodOptions)
+    flags.add_corpus_arguments(parser)
 
 
 def run(args: Namespace) -> int:
@@ -37,10 +40,10 @@ def run(args: Namespace) -> int:
         analysis = analyze_corpus(
             args.data if len(args.data) > 1 else args.data[0],
             ngrams=args.ngrams,
-            id_column=args.id_column,
+            seed=args.seed,
             progress=tell,
-            **inputs.method_options(args),
-            **inputs.corpus_options(args),
+            **flags.keywords(args, MethodOptions),
+            **flags.keywords(args, CorpusOptions),
         )
         if args.out:
             tell("Writing the report and the tables")

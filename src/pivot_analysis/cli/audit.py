@@ -3,9 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pivot_analysis.api.systems import Audit, audit_systems
-from pivot_analysis.cli import inputs
+from pivot_analysis.api.audit import Audit, audit_systems
+from pivot_analysis.api.method import MethodOptions
+from pivot_analysis.cli import flags
 from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, progress
+from pivot_analysis.inputs.options import CorpusOptions, PairOptions
 from pivot_analysis.inputs.systems import files_named
 from pivot_analysis.messages import show_p
 from pivot_analysis.report.audit_labels import METRICS, show, show_difference
@@ -16,15 +18,15 @@ SHOWN_COMPARISONS = 10
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    inputs.add_system_arguments(parser, train_required=False)
+    flags.add_system_arguments(parser, train_required=False)
     parser.add_argument(
         "--lexicon",
         metavar="FILE",
         type=Path,
         help="use the lexicon.json of `pivots analyze --out`; --train then only gives the controls",
     )
-    inputs.add_output_arguments(parser)
-    inputs.add_method_arguments(parser)
+    flags.add_output_arguments(parser)
+    flags.add_options(parser, "method", MethodOptions)
 
 
 def run(args: Namespace) -> int:
@@ -32,16 +34,16 @@ def run(args: Namespace) -> int:
         from pivot_analysis.report.audit_files import FILES
         from pivot_analysis.report.out_folder import check_out_folder
 
-        check_out_folder(args.out, FILES, inputs.input_files(args))
+        check_out_folder(args.out, FILES, flags.input_files(args))
     with progress() as tell:
         audit = audit_systems(
             files_named(args.train) if args.train else None,
-            inputs.system_specs(args),
+            flags.system_specs(args),
             lexicon=args.lexicon,
+            seed=args.seed,
             progress=tell,
-            **inputs.method_options(args),
-            **inputs.corpus_options(args),
-            **inputs.system_options(args),
+            **flags.keywords(args, MethodOptions),
+            **flags.keywords(args, CorpusOptions, PairOptions),
         )
         if args.out:
             tell("Writing the report and the tables")

@@ -4,17 +4,18 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pivot_analysis.api.evaluation import evaluate_systems
-from pivot_analysis.cli import inputs
+from pivot_analysis.cli import flags
 from pivot_analysis.cli.scorers import add_scorer_arguments, scorer_options
 from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, progress
 from pivot_analysis.evaluation.evaluator import Evaluation
+from pivot_analysis.inputs.options import CorpusOptions, PairOptions
 from pivot_analysis.inputs.systems import files_named
 from pivot_analysis.report.evaluation_labels import MAIN, METRICS, show
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    inputs.add_system_arguments(parser)
-    inputs.add_output_arguments(parser)
+    flags.add_system_arguments(parser)
+    flags.add_output_arguments(parser)
     parser.add_argument("--fit", metavar="FILE", type=Path, help="from `pivots preferences fit`")
     parser.add_argument(
         "--human", metavar="NAME", help="the system that is people's rewrites, to split the pivots"
@@ -37,19 +38,19 @@ def run(args: Namespace) -> int:
         from pivot_analysis.report.evaluation_files import FILES
         from pivot_analysis.report.out_folder import check_out_folder
 
-        check_out_folder(args.out, FILES, [*inputs.input_files(args), *(args.scores or ())])
+        check_out_folder(args.out, FILES, [*flags.input_files(args), *(args.scores or ())])
     with progress() as tell:
         evaluation = evaluate_systems(
             files_named(args.train),
-            inputs.system_specs(args),
+            flags.system_specs(args),
             lexicon=args.lexicon,
             fit=args.fit,
             human=args.human,
             scores=args.scores,
+            seed=args.seed,
             progress=tell,
             **scorer_options(args),
-            **inputs.corpus_options(args),
-            **inputs.system_options(args),
+            **flags.keywords(args, CorpusOptions, PairOptions),
         )
         if args.out:
             tell("Writing the report and the tables")

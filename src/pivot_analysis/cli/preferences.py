@@ -6,8 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.api.evaluation import read_inputs
-from pivot_analysis.cli import inputs
+from pivot_analysis.api.evaluation import checked_pairs
+from pivot_analysis.api.inputs import read_inputs
+from pivot_analysis.cli import flags
 from pivot_analysis.cli.scorers import add_scorer_arguments, scorer_options
 from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, progress
 from pivot_analysis.errors import InputError
@@ -18,7 +19,10 @@ from pivot_analysis.evaluation.human.refit import ScoredPreferences
 from pivot_analysis.evaluation.scorers.corpus_models import CorpusModels
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
 from pivot_analysis.evaluation.settings import Settings
+from pivot_analysis.inputs.corpus import load_corpus
+from pivot_analysis.inputs.options import CorpusOptions
 from pivot_analysis.inputs.systems import files_named
+from pivot_analysis.options import options_from, whole_number
 from pivot_analysis.report.out_folder import check_out_folder, staged
 from pivot_analysis.report.page import percent
 from pivot_analysis.report.rating_files import write_rating_files
@@ -30,15 +34,15 @@ _FIT_FILES = ("fit.json", "preferences.json")
 def add_arguments(parser: ArgumentParser) -> None:
     steps = parser.add_subparsers(dest="step", required=True, metavar="STEP")
     sample = steps.add_parser("sample", help="write a blinded sheet and a page for raters")
-    inputs.add_system_arguments(sample)
-    sample.add_argument("--pairs", metavar="N", type=inputs.whole_number, default=300)
+    flags.add_system_arguments(sample)
+    sample.add_argument("--pairs", metavar="N", type=whole_number, default=300)
     agreement = steps.add_parser("agreement", help="report how far the raters agree")
     fit = steps.add_parser("fit", help="fit G and f to the answers")
     for step in (agreement, fit):
         step.add_argument("answers", metavar="ANSWERS", nargs="+", type=Path, help="filled sheets")
         step.add_argument("--key", metavar="FILE", type=Path, required=True, help="key.json")
         step.add_argument("--json", action="store_true", help="print JSON instead of a summary")
-    fit.add_argument("--train", metavar="DATA", required=True, help=inputs.DATA_HELP)
+    fit.add_argument("--train", metavar="DATA", required=True, help=flags.DATA_HELP)
     fit.add_argument(
         "--pool",
         metavar="FILE",
@@ -47,12 +51,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=[],
         help="preferences.json of another corpus, for a universal fit; may be repeated",
     )
-    inputs.add_corpus_arguments(fit)
+    flags.add_corpus_arguments(fit)
     add_scorer_arguments(fit)
     for step in (sample, fit):
         step.add_argument("--out", metavar="DIR", type=Path, required=True)
     for step in (sample, agreement, fit):
-        step.add_argument("--seed", metavar="N", type=inputs.whole_number, default=0)
+        step.add_argument("--seed", metavar="N", type=whole_number, default=0)
 
 
 def run(args: Namespace) -> int:
@@ -74,14 +78,13 @@ def run(args: Namespace) -> int:
 def _sample(args: Namespace) -> int:
     if not args.pairs:
         raise InputError("--pairs must be at least 1.")
-    options = inputs.corpus_options(args), inputs.system_options(args)
-    read = read_inputs(files_named(args.train), inputs.system_specs(args), *options)
-    pairs, warnings = read.pairs, read.warnings
+    read = read_inputs(files_named(args.train), flags.system_specs(args), vars(args))
+    pairs, warnings = checked_pairs(read)
     if pairs["target"].isna().any():
         models = CorpusModels.fit(read.corpus, pairs["source"], Settings("local", seed=args.seed))
         pairs = with_targets(pairs, models, warnings)
     key = sample_comparisons(pairs, args.pairs, args.seed)
-    write_rating_files(args.out, key, inputs.input_files(args))
+    write_rating_files(args.out, key, flags.input_files(args))
     screen = Screen()
     screen.line(f"{len(key):,} pairs. Give raters {args.out / 'rate.html'} or sheet.csv beside it.")
     screen.line(f"Keep {args.out / 'key.json'} from them: it names the systems.")
@@ -96,7 +99,9 @@ def _fit(
     others = [ScoredPreferences.load(path) for path in args.pool]
     settings = Settings(**scorer_options(args), seed=args.seed)
     with progress() as tell:
-        read = inputs.read_train(args)
+        read = load_corpus(
+            files_named(args.train), options_from(CorpusOptions, vars(args)), seed=args.seed
+        )
         models = CorpusModels.fit(read.corpus, key["source"], settings)
         warnings += [*read.warnings, *models.warnings]
         scorers = Scorers(models, settings, tell)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pivot_analysis.corpus.encoder import Encoder, Texts, join_words, string_array
-from pivot_analysis.corpus.sentences import Sentences
+from pivot_analysis.corpus.info import CorpusInfo
+from pivot_analysis.corpus.sentences import Sentences, is_among
 from pivot_analysis.errors import InputError
 from pivot_analysis.storage import StrPath, atomic_path, read_versioned, write_versioned
 
@@ -51,11 +53,7 @@ class Split:
 
 @dataclass
 class Corpus:
-    """A labelled corpus as it came, unbalanced. `words` covers every split.
-
-    `meta` says where it came from. With `meta["refit"]`, dev was cut from the training data, at
-    the positions `meta["dev_rows"]`, and a model is refitted on both once it has been tuned.
-    """
+    """A labelled corpus as it came, unbalanced. `words` covers every split."""
 
     words: pa.Array
     classes: Sequence[str]
@@ -63,7 +61,7 @@ class Corpus:
     dev: Split
     test: Split
     tokenizer: str = "default"
-    meta: dict[str, Any] = field(default_factory=dict)
+    info: CorpusInfo = field(default_factory=CorpusInfo)
 
     def __post_init__(self) -> None:
         self.words = string_array(self.words).cast(pa.string())
@@ -75,7 +73,7 @@ class Corpus:
         splits: Mapping[str, tuple[Texts, Iterable[Any]]],
         classes: Sequence[str] | None = None,
         tokenizer: str = "default",
-        meta: Mapping[str, Any] | None = None,
+        info: CorpusInfo | None = None,
     ) -> Corpus:
         """Encode `{split: (texts, class names)}`. Classes are sorted unless given."""
         names = {split: [str(label) for label in labels] for split, (_, labels) in splits.items()}
@@ -93,7 +91,7 @@ class Corpus:
                 )
             parts[split] = Split(sentences, np.array([position[n] for n in names[split]], np.int16))
         train, dev, test = parts.values()
-        return cls(encoder.words, list(position), train, dev, test, tokenizer, dict(meta or {}))
+        return cls(encoder.words, list(position), train, dev, test, tokenizer, info or CorpusInfo())
 
     @property
     def splits(self) -> dict[str, Split]:
@@ -102,13 +100,13 @@ class Corpus:
 
     def final_train(self) -> Split:
         """What a tuned model is fitted on: train, with dev back in place if it was cut from it."""
-        if not self.meta.get("refit") or not len(self.dev):
+        if not self.info.dev_from_train or not len(self.dev):
             return self.train
         both = Split.concat([self.train, self.dev])
-        if len(self.meta.get("dev_rows", ())) != len(self.dev):
+        if len(self.info.dev_rows) != len(self.dev):
             return both
-        rest = np.delete(np.arange(len(both)), self.meta["dev_rows"])
-        return both.take(np.argsort(np.concatenate([rest, self.meta["dev_rows"]])))
+        rest = np.delete(np.arange(len(both)), self.info.dev_rows)
+        return both.take(np.argsort(np.concatenate([rest, self.info.dev_rows])))
 
     def encoder(self) -> Encoder:
         """An encoder that agrees with this corpus, and numbers unseen words after its own."""
@@ -139,16 +137,44 @@ class Corpus:
             )
             for s in self.splits.values()
         )
-        return Corpus(encoder.words, self.classes, train, dev, test, tokenizer, self.meta)
+        return Corpus(encoder.words, self.classes, train, dev, test, tokenizer, self.info)
+
+    @cached_property
+    def _training_hashes(self) -> np.ndarray:
+        return np.sort(np.concatenate([s.sentences.hashes() for s in (self.train, self.dev)]))
+
+    def contains(self, sentences: Sentences) -> np.ndarray:
+        """For each of `sentences`, whether it is in train or dev."""
+        return is_among(sentences.hashes(), self._training_hashes)
 
     def without(self, texts: Texts) -> Corpus:
         """The corpus with every copy of `texts` dropped from train and dev."""
-        unwanted = self.encode(texts).hashes()
+        return self._without(self.encode(texts).hashes())
+
+    def _without(self, unwanted: np.ndarray) -> Corpus:
         keep = [~np.isin(split.sentences.hashes(), unwanted) for split in (self.train, self.dev)]
         if all(rows.all() for rows in keep):
             return self
-        meta = {key: value for key, value in self.meta.items() if key != "dev_rows"}
-        return replace(self, train=self.train.take(keep[0]), dev=self.dev.take(keep[1]), meta=meta)
+        train, dev = self.train.take(keep[0]), self.dev.take(keep[1])
+        return replace(self, train=train, dev=dev, info=replace(self.info, dev_rows=()))
+
+    def hold_out(self, sources: Texts) -> tuple[Corpus, list[str]]:
+        """The corpus without the sources that are to be judged, and any warning.
+
+        Copies of test sentences go too, so that a system that rewrites the test split changes no
+        other system's numbers. If that would take most of a class, or all of dev, none goes.
+        """
+        judged = (self.encode(sources), self.test.sentences)
+        rest = self._without(np.concatenate([each.hashes() for each in judged]))
+        before, after = (
+            np.bincount(each.train.labels, minlength=len(self.classes)) for each in (self, rest)
+        )
+        if (after < before / 2).any() or (len(self.dev) and not len(rest.dev)):
+            return self, [
+                "Too many training sentences are also sources to hold them out. The pivots and "
+                "the scorers have seen them, which favours outputs that copy."
+            ]
+        return rest, []
 
     def digest(self) -> str:
         """A SHA-256 of the words, classes, sentences and labels."""
@@ -167,7 +193,11 @@ class Corpus:
             for name, split in self.splits.items():
                 for part, array in _arrays(split).items():
                     np.save(partial / f"{name}.{part}.npy", array, allow_pickle=False)
-            header = {"classes": self.classes, "tokenizer": self.tokenizer, "meta": self.meta}
+            header = {
+                "classes": self.classes,
+                "tokenizer": self.tokenizer,
+                "meta": self.info.to_dict(),
+            }
             write_versioned(partial / "corpus.json", "corpus", FORMAT_VERSION, header)
 
     @classmethod
@@ -187,7 +217,15 @@ class Corpus:
             )
         except (OSError, ValueError, EOFError) as error:
             raise InputError(f"The corpus in {folder} is damaged ({error}). Delete it.") from error
-        return cls(words, header["classes"], train, dev, test, header["tokenizer"], header["meta"])
+        return cls(
+            words,
+            header["classes"],
+            train,
+            dev,
+            test,
+            header["tokenizer"],
+            CorpusInfo.from_dict(header["meta"]),
+        )
 
 
 def _arrays(split: Split) -> dict[str, np.ndarray]:

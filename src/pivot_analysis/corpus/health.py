@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.corpus.sentences import is_among
 
 # A give-away token stands in this share of one class's sentences, with this precision.
 GIVE_AWAY_COVERAGE = 0.5
@@ -40,12 +41,6 @@ def _distinct(hashes: np.ndarray) -> np.ndarray:
     return hashes[np.concatenate([[True], hashes[1:] != hashes[:-1]])[: len(hashes)]]
 
 
-def _among(hashes: np.ndarray, known: np.ndarray) -> np.ndarray:
-    if not len(known):
-        return np.zeros(len(hashes), bool)
-    return known[np.minimum(np.searchsorted(known, hashes), len(known) - 1)] == hashes
-
-
 def check_health(corpus: Corpus) -> Health:
     """Count duplicates, overlap between splits, and sentences under several labels."""
     splits = corpus.splits
@@ -60,7 +55,7 @@ def check_health(corpus: Corpus) -> Health:
     conflicting = len(_distinct(pooled[1:][pooled[1:] == pooled[:-1]]))
     del pooled
     distinct = {name: _distinct(values) for name, values in hashes.items()}
-    shared = {f"{b}_in_{a}": _among(hashes[b], distinct[a]) for a, b in combinations(splits, 2)}
+    shared = {f"{b}_in_{a}": is_among(hashes[b], distinct[a]) for a, b in combinations(splits, 2)}
     return Health(
         sizes={name: len(split) for name, split in splits.items()},
         duplicates={name: len(hashes[name]) - len(distinct[name]) for name in splits},

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -99,7 +99,7 @@ def with_ngrams(corpus: Corpus, order: int) -> Corpus:
     train, dev, test = (
         Split(index.transform(s.sentences), s.labels) for s in corpus.splits.values()
     )
-    meta = {**corpus.meta, "ngrams": order}
+    info = replace(corpus.info, ngrams=order)
     return Corpus(
-        index.names(corpus.words), corpus.classes, train, dev, test, corpus.tokenizer, meta
+        index.names(corpus.words), corpus.classes, train, dev, test, corpus.tokenizer, info
     )

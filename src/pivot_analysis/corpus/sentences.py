@@ -26,6 +26,13 @@ def offsets_of(lengths: np.ndarray) -> np.ndarray:
     return offsets
 
 
+def is_among(hashes: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """For each of `hashes`, whether it is in the sorted array `known`."""
+    if not len(known):
+        return np.zeros(len(hashes), bool)
+    return known[np.minimum(np.searchsorted(known, hashes), len(known) - 1)] == hashes
+
+
 @cache
 def _powers(bits: int) -> tuple[np.ndarray, np.ndarray]:
     """The first 2**bits powers of the hash base and of its inverse, modulo 2**64."""

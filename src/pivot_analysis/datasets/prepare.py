@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,16 @@ import pyarrow.compute as pc
 
 from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.corpus.encoder import Encoder
+from pivot_analysis.corpus.info import CorpusInfo
 from pivot_analysis.datasets import textfiles
-from pivot_analysis.datasets.editions import READER_KEYS, recorded_files
+from pivot_analysis.datasets.editions import recorded_files
 from pivot_analysis.datasets.registry import SPLITS, Entry, edition_option, expand, parts
 from pivot_analysis.datasets.sources import Sources
 from pivot_analysis.datasets.textfiles import decode_labels, read_rows
 from pivot_analysis.errors import InputError
+from pivot_analysis.inputs.corpus import load_corpus
+from pivot_analysis.inputs.options import CorpusOptions
+from pivot_analysis.options import options_from
 
 _META_KEYS = ("dataset", "title", "edition", "kind", "offensive", "evaluation_only")
 
@@ -29,19 +33,19 @@ def prepare(
 ) -> Corpus:
     """The corpus that an edition record names. `settings` are the dataset's in the config."""
     if settings.get("path"):
-        from pivot_analysis.inputs.corpus import load_corpus
-
-        options = {key: settings[key] for key in READER_KEYS if settings.get(key)}
-        if "classes" in options:
-            options["classes"] = [str(name) for name in options["classes"]]
-        loaded = load_corpus(Path(settings["path"]).expanduser(), seed=seed, **options)
+        loaded = load_corpus(
+            Path(settings["path"]).expanduser(),
+            options_from(CorpusOptions, settings),
+            tokenizer=settings.get("tokenizer") or "default",
+            seed=seed,
+        )
         corpus = loaded.corpus
-        corpus.meta["warnings"] = loaded.warnings
+        corpus.info = replace(corpus.info, warnings=loaded.warnings)
     else:
         dataset = sources.registry.dataset(record["dataset"])
         edition = dataset["editions"][record["edition"]]
         corpus = encode_edition(dataset, edition, recorded_files(record, sources), seed)
-    corpus.meta = {"refit": False, **corpus.meta, **{key: record[key] for key in _META_KEYS}}
+    corpus.info = replace(corpus.info, **{key: record[key] for key in _META_KEYS})
     return corpus
 
 
@@ -91,7 +95,9 @@ def encode_edition(dataset: Entry, edition: Entry, paths: Mapping[str, Path], se
             missing = classes[counts.argmin()]
             raise InputError(f"The {name} set of {dataset['title']} has no {missing} sentence.")
     train, dev, test = (splits[name] for name in SPLITS)
-    return Corpus(encoder.words, classes, train, dev, test, encoder.tokenizer, meta)
+    return Corpus(
+        encoder.words, classes, train, dev, test, encoder.tokenizer, CorpusInfo.from_dict(meta)
+    )
 
 
 def stratified_cut(

@@ -9,23 +9,15 @@ from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.datasets.records import PAIR_COLUMNS, Described
+from pivot_analysis.datasets.records import Described
 from pivot_analysis.datasets.registry import Entry, expand, references
 from pivot_analysis.datasets.sources import Sources, Unavailable
 from pivot_analysis.datasets.store import Paths, Store
 from pivot_analysis.datasets.textfiles import decode_labels, read_lines, read_rows, unescape
 from pivot_analysis.errors import InputError, PivotError
-
-_PAIRING_KEYS = (
-    "target",
-    "labels",
-    "source_column",
-    "output_column",
-    "target_column",
-    "id_column",
-    "encoding",
-    "sheet",
-)
+from pivot_analysis.inputs.options import PairOptions
+from pivot_analysis.inputs.systems import PAIR_COLUMNS, load_system
+from pivot_analysis.options import options_from
 
 
 def collect_systems(
@@ -89,7 +81,6 @@ def _describe(declared: Mapping[str, Any], kind: str, credit: str | None) -> dic
 def _read_own(
     name: str, declared: Mapping[str, Any], classes: Sequence[str]
 ) -> tuple[pd.DataFrame, list[str]]:
-    from pivot_analysis.inputs.systems import load_system
 
     def files(key: str) -> list[Path]:
         """Plain paths and no patterns, so that the workflow can watch every file."""
@@ -99,14 +90,11 @@ def _read_own(
             raise InputError(f"systems.{name}.{key}: there is no file at {absent[0]}.")
         return paths
 
-    options = {key: declared[key] for key in _PAIRING_KEYS if key in declared}
-    if "labels" in options:
-        options["labels"] = {str(key): str(value) for key, value in options["labels"].items()}
     outputs = files("path")
     sources = files("sources") if "sources" in declared else None
     spec = outputs[0] if len(outputs) == 1 else outputs
-    loaded = load_system(name, spec, classes, sources=sources, **options)
-    return loaded.pairs, loaded.warnings
+    loaded = load_system(name, spec, classes, options_from(PairOptions, declared, sources=sources))
+    return loaded.pairs, list(loaded.warnings)
 
 
 def read_released(dataset: Entry, declared: Entry, paths: Paths) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,12 +11,14 @@ import pyarrow as pa
 
 from pivot_analysis.corpus.corpus import Corpus, Sentences, Split
 from pivot_analysis.corpus.encoder import Encoder
+from pivot_analysis.corpus.info import CorpusInfo
 from pivot_analysis.corpus.splits import DEV, TEST, TRAIN, cut_splits
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.classes import ClassTally
-from pivot_analysis.inputs.labelled import UNASSIGNED, ReadOptions, Rows, open_examples
+from pivot_analysis.inputs.labelled import UNASSIGNED, Rows, open_examples
 from pivot_analysis.inputs.names import SPLITS
 from pivot_analysis.inputs.notes import Notes
+from pivot_analysis.inputs.options import CorpusOptions
 from pivot_analysis.messages import listing, plural, quoted
 
 FEW_EXAMPLES = 30
@@ -39,14 +41,8 @@ class LoadedCorpus:
 
 def load_corpus(
     path: Any,
+    options: CorpusOptions | None = None,
     *,
-    text_column: str | None = None,
-    label_column: str | None = None,
-    id_column: str | None = None,
-    split_column: str | None = None,
-    classes: Sequence[str] | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
     tokenizer: str = "default",
     seed: int = 0,
     hold_out: bool = True,
@@ -60,9 +56,9 @@ def load_corpus(
     if seed < 0:
         raise InputError(f"The seed must not be negative (got {seed}).")
     notes, encoder = Notes(), Encoder(tokenizer)
-    options = ReadOptions(text_column, label_column, id_column, split_column, encoding, sheet)
+    options = options or CorpusOptions()
     name, streams = open_examples(path, options, notes)
-    tally = ClassTally(name, classes)
+    tally = ClassTally(name, options.classes and [str(each) for each in options.classes])
     numbers, given = [], []
 
     def rows(notes: Notes) -> Iterator[Rows]:
@@ -94,12 +90,9 @@ def load_corpus(
     train, dev, test = (
         Split(part, labels[parts == i]) for i, part in enumerate(sentences.partition(parts, 3))
     )
-    meta = {
-        "kind": "user",
-        "cut": sorted(SPLITS[part] for part in cut),
-        "refit": cut == [DEV],  # the user's whole train split counts, once thresholds are chosen
-    }
-    corpus = Corpus(encoder.words, names, train, dev, test, tokenizer, meta)
+    # With only dev cut, the user's whole train split counts once the thresholds are chosen.
+    info = CorpusInfo(kind="user", cut=sorted(SPLITS[p] for p in cut), dev_from_train=cut == [DEV])
+    corpus = Corpus(encoder.words, names, train, dev, test, tokenizer, info)
     _note_thin_classes(corpus, name, notes)
     return LoadedCorpus(corpus, notes.messages(), name, parts, lambda: rows(Notes()))
 

@@ -20,6 +20,7 @@ from pivot_analysis.inputs.layout import Table
 from pivot_analysis.inputs.lines import is_filled, numbered_lines, read_lines
 from pivot_analysis.inputs.names import SPLIT_NAMES, SPLITS
 from pivot_analysis.inputs.notes import Notes
+from pivot_analysis.inputs.options import CorpusOptions
 from pivot_analysis.inputs.source import Source
 from pivot_analysis.inputs.table import is_fasttext, open_table, repeats_header
 from pivot_analysis.inputs.typed_tables import table_in_memory
@@ -28,24 +29,6 @@ from pivot_analysis.messages import quoted
 #: Labels that stand for a gap. `none` is not among them: it is a common class.
 GAPS = ("", "nan", "null", "n/a", "#n/a", "<na>", "na")
 UNASSIGNED = -1
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """What a user can say about the files of a corpus."""
-
-    text_column: str | None = None
-    label_column: str | None = None
-    id_column: str | None = None
-    split_column: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-
-    @property
-    def wanted(self) -> list[str]:
-        """The column names that the user gave."""
-        given = (self.text_column, self.label_column, self.id_column, self.split_column)
-        return [str(name) for name in given if name is not None]
 
 
 @dataclass(frozen=True)
@@ -78,7 +61,7 @@ class Rows:
 Stream = Callable[[Notes], Iterator[Rows]]
 
 
-def open_examples(data: Any, options: ReadOptions, notes: Notes) -> tuple[str, list[Stream]]:
+def open_examples(data: Any, options: CorpusOptions, notes: Notes) -> tuple[str, list[Stream]]:
     """A name for `data` and its files' streams, each of which can be run again.
 
     `data` is a file, a folder, a list of files, a DataFrame or a mapping of columns.
@@ -101,7 +84,7 @@ def open_examples(data: Any, options: ReadOptions, notes: Notes) -> tuple[str, l
     return name, [_file_stream(file, options, notes) for file in files]
 
 
-def _open(source: Source, options: ReadOptions) -> Table:
+def _open(source: Source, options: CorpusOptions) -> Table:
     return open_table(source, sheet=options.sheet, wanted=options.wanted)
 
 
@@ -109,7 +92,7 @@ def _split_code(split: str | None) -> int:
     return UNASSIGNED if split is None else SPLITS.index(split)
 
 
-def _file_stream(file: DataFile, options: ReadOptions, notes: Notes) -> Stream:
+def _file_stream(file: DataFile, options: CorpusOptions, notes: Notes) -> Stream:
     source = Source(file.path, options.encoding)
     if file.is_table or file.label is None or is_fasttext(head_text(source)):
         return _table_stream(_open(source, options), options, notes, file)
@@ -132,7 +115,7 @@ def _class_stream(source: Source, label: str, split: str | None) -> Stream:
     return stream
 
 
-def _aligned_streams(files: Sequence[DataFile], options: ReadOptions) -> list[Stream]:
+def _aligned_streams(files: Sequence[DataFile], options: CorpusOptions) -> list[Stream]:
     """Pairs such as train.text and train.labels, which match line by line."""
     streams = []
     for file in (file for file in files if file.label == "text"):
@@ -146,12 +129,12 @@ def _aligned_streams(files: Sequence[DataFile], options: ReadOptions) -> list[St
                 f"{len(labels):,}. Give each text one label."
             )
         table = table_in_memory({"text": texts, "label": labels}, str(file.path))
-        streams.append(_table_stream(table, ReadOptions(), Notes(), file))
+        streams.append(_table_stream(table, CorpusOptions(), Notes(), file))
     return streams
 
 
 def _table_stream(
-    table: Table, options: ReadOptions, notes: Notes, file: DataFile | None = None
+    table: Table, options: CorpusOptions, notes: Notes, file: DataFile | None = None
 ) -> Stream:
     """A table. Its file's name gives the split, and the class if no column does."""
     by_name = file.label if file and not options.label_column else None

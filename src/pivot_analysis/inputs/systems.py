@@ -13,38 +13,53 @@ import numpy as np
 import pandas as pd
 
 from pivot_analysis.corpus.tokenize import normalize
-from pivot_analysis.datasets.records import PAIR_COLUMNS
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.notes import Notes
+from pivot_analysis.inputs.options import PairOptions
 from pivot_analysis.inputs.outputs import PairColumns, TextFile, read_texts
 from pivot_analysis.inputs.targets import ClassMatcher
 from pivot_analysis.messages import plural, quoted
 
+PAIR_COLUMNS = ["system", "source", "output", "target", "source_class", "id"]
+
 
 @dataclass(frozen=True)
-class LoadedSystem:
+class System:
     """A system's pairs in input order, with the `PAIR_COLUMNS`. Unknown classes are null."""
 
     name: str
     pairs: pd.DataFrame
-    warnings: list[str]
+    warnings: Sequence[str] = ()
+    tokenized: bool = True
+    """False for raw text that must be normalised whatever the corpus's tokeniser is."""
+
+
+def load_systems(
+    specs: Mapping[str, Any], classes: Sequence[str], options: PairOptions | None = None
+) -> list[System]:
+    """Read each named system. See `load_system`."""
+    if not isinstance(specs, Mapping) or not specs:
+        raise InputError("Give at least one system, as {name: its pairs}.")
+    return [load_system(str(name), spec, classes, options) for name, spec in specs.items()]
+
+
+def as_column(spec: Any, column: str) -> Any:
+    """A list or Series of texts as a table of one column; files and tables as they are."""
+    if spec is None or isinstance(spec, str | os.PathLike | pd.DataFrame | Mapping):
+        return spec
+    items = list(spec)
+    if items and all(isinstance(item, os.PathLike) for item in items):
+        return items
+    if items and all(isinstance(item, Mapping) for item in items):
+        return pd.DataFrame(items)
+    if items and all(isinstance(item, tuple) and len(item) in (2, 3) for item in items):
+        return pd.DataFrame(items).rename(columns={0: "source", 1: "output", 2: "target"})
+    return {column: items}
 
 
 def load_system(
-    name: str,
-    spec: Any,
-    classes: Sequence[str],
-    *,
-    sources: Any = None,
-    target: str | None = None,
-    labels: Mapping[str, str] | None = None,
-    source_column: str | None = None,
-    output_column: str | None = None,
-    target_column: str | None = None,
-    id_column: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-) -> LoadedSystem:
+    name: str, spec: Any, classes: Sequence[str], options: PairOptions | None = None
+) -> System:
     """Read one system. `spec` is a DataFrame, a file, several (a list, `a,b` or a pattern), or
     `SOURCES:OUTPUTS` for files that match line by line.
 
@@ -52,9 +67,14 @@ def load_system(
     source text where they have one. `target` is the class of pairs that name none, and `labels`
     maps classes as written to those in `classes`.
     """
+    o = options or PairOptions()
+    labels = {str(key): str(value) for key, value in (o.labels or {}).items()}
     notes, matcher = Notes(), ClassMatcher(classes, labels)
-    columns = PairColumns(source_column, output_column, target_column, id_column, encoding, sheet)
-    own_sources, spec = _two_sides(spec)
+    columns = PairColumns(
+        o.source_column, o.output_column, o.target_column, o.id_column, o.encoding, o.sheet
+    )
+    sources, target, encoding = as_column(o.sources, "source"), o.target, o.encoding
+    own_sources, spec = _two_sides(as_column(spec, "output"))
     files = [read_texts(each, columns, classes, notes) for each in files_named(spec)]
     sources = sources if own_sources is None else own_sources
     tests = []
@@ -79,7 +99,7 @@ def load_system(
     pairs["target"] = pairs["target"].where(known, pairs["source_class"].map(opposites))
     pairs["system"] = name
     pairs = pairs.astype(object)
-    return LoadedSystem(name, pairs.where(pairs.notna(), None), notes.messages())
+    return System(name, pairs.where(pairs.notna(), None), notes.messages())
 
 
 def _two_sides(spec: Any) -> tuple[Any, Any]:

@@ -62,8 +62,8 @@ class PivotFit:
             "protocol": self.protocol.name,
             "settings": self.protocol.settings,
             "seed": self.seed,
-            "ngrams": corpus.meta.get("ngrams", 1),
-            **{k: corpus.meta[k] for k in ("dataset", "edition", "kind") if k in corpus.meta},
+            "ngrams": corpus.info.ngrams,
+            **{k: v for k in ("dataset", "edition", "kind") if (v := getattr(corpus.info, k))},
         }
         return Lexicon(table, corpus.classes, self.p0, self.f0, corpus.tokenizer, meta)
 
@@ -154,7 +154,7 @@ def fit_pivots(
     grid = search_grid(
         corpus.dev, tuning.precision, frequency, p0_values, f0_values, protocol.tie, seed
     )
-    refit = corpus.meta.get("refit")
+    refit = corpus.info.dev_from_train
     counts = _count(corpus, corpus.final_train(), protocol, seed) if refit else tuning
     return PivotFit(
         corpus, protocol, *best_thresholds(grid), seed, grid, counts, tuning, is_stop_word

@@ -12,7 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pivot_analysis.errors import InputError
+from pivot_analysis.messages import listing
 from pivot_analysis.pivots.counts import Counts
+from pivot_analysis.signature import words_digest
 from pivot_analysis.stats import wilson_interval
 from pivot_analysis.storage import StrPath, read_versioned, write_versioned
 
@@ -107,6 +109,22 @@ class Lexicon:
         sets = (pa.array(self.words(name), pa.string()) for name in self.classes)
         masks = [pc.is_in(words, value_set=each).to_numpy(zero_copy_only=False) for each in sets]
         return np.column_stack(masks)
+
+    def digest(self) -> str:
+        """A hash of the pivots and their classes."""
+        return words_digest(self.table["class"] + "\t" + self.table["word"])
+
+    def require_classes(self, classes: Sequence[str]) -> None:
+        """Refuse training data with other classes than the lexicon's.
+
+        Args:
+            classes: The classes of the training data, in any order.
+        """
+        if set(self.classes) != set(classes):
+            raise InputError(
+                f"The lexicon has the classes {listing(self.classes)} and the training data has "
+                f"{listing(classes)}. Give the data that the lexicon was mined from."
+            )
 
     def save(self, path: StrPath) -> None:
         """Write the lexicon as versioned JSON."""

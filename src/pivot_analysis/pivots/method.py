@@ -1,40 +1,58 @@
-"""How pivots are mined."""
+"""How pivots are mined: a protocol with its thresholds, stop words and seed."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pivot_analysis.corpus.corpus import Corpus
-from pivot_analysis.datasets.records import read_stop_words
 from pivot_analysis.pivots.fit import PivotFit, fit_pivots
-from pivot_analysis.pivots.protocol import Protocol, get_protocol
-from pivot_analysis.storage import StrPath
+from pivot_analysis.pivots.lexicon import Lexicon
+from pivot_analysis.pivots.protocol import PROTOCOLS, Protocol
+from pivot_analysis.signature import Signature
 
 
 @dataclass(frozen=True)
-class Miner:
-    """A dataset's `pivots` settings from the config, with its stop words and seed."""
+class Method:
+    """`p0` and `f0` are each a value, candidates to choose from on dev, or None for the grid."""
 
-    settings: Mapping[str, Any]
-    stop_words: Collection[str]
-    seed: int
+    protocol: Protocol = field(default_factory=Protocol)
+    p0: float | Sequence[float] | None = None
+    f0: int | Sequence[int] | None = None
+    stop_words: frozenset[str] = field(default=frozenset(), metadata={"signature": "stop"})
+    seed: int = 0
+    stop_list: str = field(default="", metadata={"signature": False})
+    """What a signature calls the stop words, if they have a name."""
 
-    @classmethod
-    def load(cls, settings: Mapping[str, Any], stop_words: StrPath, seed: int) -> Miner:
-        """With the stop words of a stored list."""
-        return cls(settings, read_stop_words(stop_words)[0], seed)
+    def with_settings(self, **settings: Any) -> Method:
+        """The same method with single settings of its protocol changed."""
+        return replace(self, protocol=replace(self.protocol, **settings))
 
-    def protocol(self, name: str, **changes: Any) -> Protocol:
-        """A protocol as configured, with further changes."""
-        return get_protocol(name, **{**self.settings[name], **changes})
+    def fit(self, corpus: Corpus) -> PivotFit:
+        """Mine the pivots of `corpus`."""
+        return fit_pivots(
+            corpus,
+            self.protocol,
+            p0=self.p0,
+            f0=self.f0,
+            stop_words=self.stop_words,
+            seed=self.seed,
+        )
 
-    def options(self, **changes: Any) -> dict[str, Any]:
-        """The grid, stop words and seed, as keyword arguments."""
-        grid = {key: self.settings[key] for key in ("p0", "f0")}
-        return {**grid, "stop_words": self.stop_words, "seed": self.seed, **changes}
-
-    def fit(self, corpus: Corpus, protocol: Protocol, **changes: Any) -> PivotFit:
-        """Mine `corpus` over the configured grid."""
-        return fit_pivots(corpus, protocol, **self.options(**changes))
+    def signature(self, lexicon: Lexicon, tuned: bool, **more: object) -> Signature:
+        """The signature of a result that rests on `lexicon`, with its thresholds."""
+        protocol, usual = self.protocol, PROTOCOLS[self.protocol.name].settings
+        changed = {key: value for key, value in protocol.settings.items() if value != usual[key]}
+        changed.pop("drop_stop_words", None)
+        return Signature.of(
+            self,
+            protocol=protocol.name,
+            p0=lexicon.p0,
+            f0=lexicon.f0,
+            stop=(self.stop_list or self.stop_words) if protocol.drop_stop_words else None,
+            **{"balance": protocol.balance} | changed,
+            tok=lexicon.tokenizer,
+            tuned="dev" if tuned else "no",
+            **more,
+        )

@@ -9,8 +9,8 @@ from pathlib import Path
 import pyarrow.compute as pc
 from pyarrow import csv, parquet
 
-from pivot_analysis.api.analysis import FORMAT_VERSION, Analysis
-from pivot_analysis.api.examples import KINDS, example_tables, sample_examples
+from pivot_analysis.pivots.analysis import FORMAT_VERSION, AnalysisResult
+from pivot_analysis.pivots.examples import KINDS
 from pivot_analysis.report import page
 from pivot_analysis.report.out_folder import check_out_folder, staged
 from pivot_analysis.spreadsheet import safe_table, write_csv
@@ -28,24 +28,24 @@ FILES = (
 SHOWN_EXAMPLES = 8
 
 
-def write_analysis(folder: StrPath, analysis: Analysis) -> list[str]:
+def write_analysis(folder: StrPath, analysis: AnalysisResult) -> list[str]:
     """Write `FILES`. Other files in the folder stay, and so do these if anything fails."""
     check_out_folder(folder, FILES)
     with staged(folder) as stage:
         _write_examples(stage, analysis)
-        analysis._fit.lexicon.save(stage / "lexicon.json")
+        analysis.fit.lexicon.save(stage / "lexicon.json")
         write_csv(stage / "pivots.csv", analysis.pivots, "%.6g")
         write_text(stage / "analysis.json", json.dumps(analysis.to_dict()) + "\n")
         _write_report(stage / "report.html", analysis)
     return list(FILES)
 
 
-def _write_examples(folder: Path, analysis: Analysis) -> None:
+def _write_examples(folder: Path, analysis: AnalysisResult) -> None:
     """Stream all examples to Parquet, and each kind of hard one to a CSV."""
     with ExitStack() as stack:
         streams = {k: stack.enter_context((folder / f"{k}.csv").open("wb")) for k in HARD_KINDS}
         exact, writer = stack.enter_context((folder / "examples.parquet").open("wb")), None
-        for table in example_tables(analysis._loaded, analysis._fit):
+        for table in analysis.example_batches():
             options = csv.WriteOptions(include_header=writer is None)
             if writer is None:
                 stamp = {"pivot-analysis/table": str(FORMAT_VERSION)}
@@ -57,15 +57,15 @@ def _write_examples(folder: Path, analysis: Analysis) -> None:
                 csv.write_csv(safe_table(rows), stream, options)
 
 
-def _write_report(path: Path, analysis: Analysis) -> None:
-    examples, shares = sample_examples(analysis._loaded.corpus, analysis._fit, SHOWN_EXAMPLES)
+def _write_report(path: Path, analysis: AnalysisResult) -> None:
+    examples, shares = analysis.sample_examples(SHOWN_EXAMPLES)
     grid = analysis.grid.pivot(index="p0", columns="f0", values="dev_accuracy")
     grid = grid.rename(columns=lambda f0: f"f0 = {f0}").reset_index()
     sizes = analysis.sizes.reset_index().rename(columns=str.capitalize)
     page.write_page(
         path,
         "analysis.html",
-        title=f"Pivots of {Path(analysis._loaded.name).name or analysis._loaded.name}",
+        title=f"Pivots of {Path(analysis.loaded.name).name or analysis.loaded.name}",
         analysis=analysis,
         scores=analysis.accuracy.to_dict("index"),
         colours=page.pivot_classes(analysis.pivots, analysis.classes),

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from pivot_analysis.api.systems import Audit
-from pivot_analysis.audit.auditor import pair_texts
+from pivot_analysis.audit.result import AuditResult
 from pivot_analysis.messages import show_p
 from pivot_analysis.report import page
 from pivot_analysis.report.audit_labels import METRICS, show, show_difference
@@ -31,7 +30,7 @@ SHOWN_PAIRS = 8
 SHOWN_SUBSTITUTIONS = 10
 
 
-def write_audit(folder: StrPath, audit: Audit) -> list[str]:
+def write_audit(folder: StrPath, audit: AuditResult) -> list[str]:
     """Write `FILES`. Other files in the folder stay, and so do these if anything fails."""
     check_out_folder(folder, FILES)
     pairs = audit.pairs()
@@ -46,13 +45,12 @@ def write_audit(folder: StrPath, audit: Audit) -> list[str]:
     return list(FILES)
 
 
-def _write_report(path: Path, audit: Audit) -> None:
+def _write_report(path: Path, audit: AuditResult) -> None:
     details = {}
-    for name, system in audit._systems.items():
-        rows = np.sort(np.random.default_rng(0).permutation(len(system.pairs))[:SHOWN_PAIRS])
+    for name in audit.systems.index:
         swaps = audit.substitutions[audit.substitutions["system"] == name].drop(columns="system")
         details[name] = {
-            "pairs": pair_texts(system.pairs.take(rows)).to_dict("records"),
+            "pairs": audit.sample(name, SHOWN_PAIRS).to_dict("records"),
             "substitutions": swaps.head(SHOWN_SUBSTITUTIONS).rename(columns=str.capitalize),
         }
     distances = audit.systems.filter(regex=r"^distance_(\d|over_\d)$")
@@ -82,7 +80,7 @@ def _table(rows: list[dict[str, object]]) -> Markup:
     return page.table(pd.DataFrame(rows, dtype=object), numeric=["Pairs", *METRICS.values()])
 
 
-def _summary(audit: Audit) -> Markup:
+def _summary(audit: AuditResult) -> Markup:
     bounds, rows = audit.intervals.set_index(["system", "metric"]), []
     for name, values in audit.systems.to_dict("index").items():
         row = {"System": name, "Pairs": values["pairs"]}
@@ -98,7 +96,7 @@ def _summary(audit: Audit) -> Markup:
     return _table(rows)
 
 
-def _comparisons(audit: Audit) -> Markup | None:
+def _comparisons(audit: AuditResult) -> Markup | None:
     rows = []
     for (a, b), tests in audit.comparisons.groupby(["a", "b"], sort=False):
         row = {"Difference": f"{a} − {b}", "Pairs": int(tests["pairs"].iloc[0])}

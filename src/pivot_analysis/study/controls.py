@@ -12,7 +12,7 @@ from pivot_analysis.corpus.encoder import Encoder
 from pivot_analysis.corpus.sentences import Sentences
 from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.pivots.histogram import BINS
-from pivot_analysis.pivots.method import Miner
+from pivot_analysis.pivots.method import Method
 
 SHUFFLED_THRESHOLDS = ((0.7, 1), (0.7, 10), (0.7, 100))
 LEAK_THRESHOLDS = (0.7, 5)
@@ -35,16 +35,18 @@ def _top_bar(fit: PivotFit) -> float:
     return float(bars.loc[bars["bin"] == BINS[-1], "recall"].mean())
 
 
-def across_seeds(miner: Miner, fits: Mapping[str, PivotFit], n_seeds: int) -> pd.DataFrame:
+def across_seeds(
+    methods: Mapping[str, Method], fits: Mapping[str, PivotFit], n_seeds: int
+) -> pd.DataFrame:
     """Balance, tune and vote anew under each seed.
 
     `overlap` is the Jaccard overlap with the first seed's pivots, at the first seed's thresholds.
     """
     rows = []
     for name, first in fits.items():
-        for seed in range(miner.seed, miner.seed + n_seeds):
+        for seed in range(first.seed, first.seed + n_seeds):
             fit = (
-                first if seed == miner.seed else miner.fit(first.corpus, first.protocol, seed=seed)
+                first if seed == first.seed else replace(methods[name], seed=seed).fit(first.corpus)
             )
             again = fit.at(first.p0, first.f0).pivots
             overlap = (again & first.pivots).sum() / max((again | first.pivots).sum(), 1)
@@ -67,7 +69,7 @@ def shuffled_labels(fits: Mapping[str, PivotFit]) -> pd.DataFrame:
     return pd.DataFrame(rows).drop(columns="dev_accuracy")
 
 
-def ablation(miner: Miner, fits: Mapping[str, PivotFit]) -> pd.DataFrame:
+def ablation(methods: Mapping[str, Method], fits: Mapping[str, PivotFit]) -> pd.DataFrame:
     """Each protocol as it is, and with one setting of discovery at a time taken from the other."""
     settings = ("balance", "count", "frequency_test", "drop_stop_words", "tie")
     rows = []
@@ -78,7 +80,7 @@ def ablation(miner: Miner, fits: Mapping[str, PivotFit]) -> pd.DataFrame:
             if theirs[key] != fit.protocol.settings[key]:
                 protocol = replace(fit.protocol, **{key: theirs[key]})
                 variants[key, str(theirs[key])] = (
-                    miner.fit(fit.corpus, protocol)
+                    replace(methods[base], protocol=protocol).fit(fit.corpus)
                     if key in settings
                     else replace(fit, protocol=protocol)
                 )
@@ -109,13 +111,13 @@ def with_label_token(corpus: Corpus, splits: Sequence[str]) -> Corpus:
     return replace(corpus, words=encoder.words, **changed)
 
 
-def label_leak(miner: Miner, corpus: Corpus) -> pd.DataFrame:
+def label_leak(released: Method, corpus: Corpus) -> pd.DataFrame:
     """For a corpus whose files carried their labels: what the label does if it is left in."""
-    if not corpus.meta.get("label_token"):
+    if not corpus.info.label_token:
         return pd.DataFrame()
     p0, f0 = LEAK_THRESHOLDS
     rows = []
     for token, each in ((False, corpus), (True, with_label_token(corpus, ("train", "dev")))):
-        fit = miner.fit(each, miner.protocol("released"), p0=p0, f0=f0)
+        fit = replace(released, p0=p0, f0=f0).fit(each)
         rows.append({"label_token": token, **describe(fit), "top_bar": _top_bar(fit)})
     return pd.DataFrame(rows)

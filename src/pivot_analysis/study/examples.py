@@ -19,7 +19,7 @@ def sentence_examples(fit: PivotFit) -> pd.DataFrame:
     `conflicting` if they tie and `misleading` if they vote for another class.
     """
     corpus, test = fit.corpus, fit.corpus.test
-    if corpus.meta.get("offensive") or not len(test):
+    if corpus.info.offensive or not len(test):
         return pd.DataFrame(columns=COLUMNS)
     votes = count_votes(test.sentences, fit.pivots)
     outcome, silent = outcomes(votes, test.labels), votes.sum(axis=1) == 0
@@ -46,4 +46,4 @@ def sentence_examples(fit: PivotFit) -> pd.DataFrame:
 def strong_pivots(fit: PivotFit, per_class: int = 10) -> pd.DataFrame:
     """Each class's pivots with the highest lower bound on their precision."""
     table = fit.lexicon.table.groupby("class", sort=False).head(per_class)
-    return table.iloc[:0] if fit.corpus.meta.get("offensive") else table
+    return table.iloc[:0] if fit.corpus.info.offensive else table

@@ -13,7 +13,7 @@ from pivot_analysis.pivots.classifier import classify
 from pivot_analysis.pivots.counts import count_words
 from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.pivots.log_odds import class_log_odds
-from pivot_analysis.pivots.method import Miner
+from pivot_analysis.pivots.method import Method
 from pivot_analysis.stats import balanced_accuracy
 from pivot_analysis.study.controls import describe
 
@@ -59,14 +59,14 @@ def compare_rankings(fit: PivotFit, logistic_weights: pd.DataFrame) -> pd.DataFr
     return pd.DataFrame(rows)
 
 
-def ngram_pivots(miner: Miner, corpus: Corpus) -> pd.DataFrame:
+def ngram_pivots(paper: Method, corpus: Corpus) -> pd.DataFrame:
     """The `paper` protocol, tuned anew with n-grams up to each `order`, and its best phrases."""
     rows = []
     for order in NGRAM_ORDERS:
-        fit = miner.fit(with_ngrams(corpus, order), miner.protocol("paper"))
+        fit = paper.fit(with_ngrams(corpus, order))
         table = fit.lexicon.table
         longest = table[table["word"].str.count(" ") == order - 1].groupby("class").head(5)
-        shown = [] if corpus.meta.get("offensive") else list(longest["word"])
+        shown = [] if corpus.info.offensive else list(longest["word"])
         _, low, high = fit.accuracy("test")
         sizes = {"order": order, "train_sentences": len(corpus.final_train())}
         rows.append({**sizes, **describe(fit), "low": low, "high": high, "top": " | ".join(shown)})

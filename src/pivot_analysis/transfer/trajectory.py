@@ -1,6 +1,7 @@
 """The audit of a model's dev rewrites at every check: does it matter where training stops?"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,14 +10,14 @@ from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.summary import totals
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.pivots.lexicon import Lexicon
-from pivot_analysis.pivots.method import Miner
+from pivot_analysis.pivots.method import Method
 from pivot_analysis.storage import StrPath, read_frame
 
 AUDITED = ("modified", "pivot_share", "masked_distance", "distance_0")
 
 
 def audit_training(
-    corpus: Corpus, miner: Miner, lexicon: Lexicon, runs: Sequence[StrPath]
+    corpus: Corpus, method: Method, lexicon: Lexicon, runs: Sequence[StrPath]
 ) -> pd.DataFrame:
     """A row for each `run` and `step`: its losses, its scores, and the audit with chance levels.
 
@@ -25,17 +26,16 @@ def audit_training(
     """
     rewrites = {Path(run): read_frame(Path(run) / "dev_outputs.parquet") for run in runs}
     sources = pd.concat([frame["source"] for frame in rewrites.values()]).unique().tolist()
-    protocol, options = miner.protocol("paper"), miner.options(p0=lexicon.p0, f0=lexicon.f0)
-    if protocol.audit_thresholds == "lowest":
-        options = miner.options()
-    auditor = Auditor.fit(corpus.retokenize("default"), protocol, sources, **options)
+    if method.protocol.audit_thresholds == "dev":
+        method = replace(method, p0=lexicon.p0, f0=lexicon.f0)
+    auditor = Auditor.fit(corpus.retokenize("default"), method, sources)
     tables = [
         read_frame(folder / "checks.parquet")
         .merge(_audit_steps(auditor, frame), on="step")
         .assign(run=folder.name)
         for folder, frame in rewrites.items()
     ]
-    labels = {key: corpus.meta.get(key, "") for key in ("dataset", "edition")}
+    labels = corpus.info.labels
     table = pd.concat(tables, ignore_index=True).assign(**labels)
     table = table.assign(p0=auditor.lexicon.p0, f0=auditor.lexicon.f0)
     return table[list(dict.fromkeys([*labels, "run", *table.columns]))]

@@ -1,27 +1,17 @@
 """One table of a dataset's pairs: released systems, our trained runs and the pivot swap."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.datasets.records import PAIR_COLUMNS, read_systems, write_systems
+from pivot_analysis.datasets.records import (
+    SystemInfo,
+    load_system_info,
+    save_system_info,
+)
+from pivot_analysis.inputs.systems import PAIR_COLUMNS
 from pivot_analysis.storage import StrPath, read_frame, write_frame
 from pivot_analysis.transfer.results import read_outputs
-
-
-def _described(kind: str, role: str | None, credit: str, pairs: int) -> dict[str, Any]:
-    return {
-        "kind": kind,
-        "role": role,
-        "credit": credit,
-        "licence": "",
-        "tokenized": kind == "ours",
-        "status": "ok",
-        "reason": "",
-        "pairs": pairs,
-        "notes": [],
-    }
 
 
 def collect_pairs(
@@ -33,15 +23,19 @@ def collect_pairs(
     systems_path: StrPath,
 ) -> None:
     """`trained` maps `cg` and `ca` to the outputs of our runs, "CG (ours)" and "CA (ours)"."""
-    frames, systems = [read_frame(released)], read_systems(released_systems)
+    frames, systems = [read_frame(released)], load_system_info(released_systems)
     for model, path in trained.items():
         name = f"{model.upper()} (ours)"
         frame = read_outputs(path)
         frames.append(frame.assign(system=name))
-        systems[name] = _described("ours", model.upper(), "trained by this workflow", len(frame))
+        systems[name] = SystemInfo(
+            "ours", model.upper(), "trained by this workflow", pairs=len(frame)
+        )
     frames.append(read_frame(swap))
     for name, frame in frames[-1].groupby("system"):
-        systems[str(name)] = _described("baseline", None, "built by this workflow", len(frame))
+        systems[str(name)] = SystemInfo(
+            "baseline", credit="built by this workflow", tokenized=False, pairs=len(frame)
+        )
     aligned = [frame.reindex(columns=PAIR_COLUMNS).astype("string") for frame in frames]
     write_frame(pairs_path, pd.concat(aligned, ignore_index=True))
-    write_systems(systems_path, systems)
+    save_system_info(systems_path, systems)

@@ -92,7 +92,7 @@ def evaluate_dataset(
         "example": score_example(settings),
     }
     summary = {
-        **{key: corpus.meta.get(key) for key in ("dataset", "edition", "kind", "offensive")},
+        **{key: getattr(corpus.info, key) for key in ("dataset", "edition", "kind", "offensive")},
         **{key: getattr(evaluation, key) for key in ("scorers", "own_scores", "warnings")},
         "signature": evaluation.signature,
         "sampled": len(shown) < len(pairs),

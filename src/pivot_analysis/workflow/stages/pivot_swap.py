@@ -27,10 +27,10 @@ def disjoint_halves(corpus: Corpus, seed: int) -> tuple[Corpus, Corpus]:
     _, first, group = np.unique(train.sentences.hashes(), return_index=True, return_inverse=True)
     order = np.lexsort((np.random.default_rng(seed).random(len(first)), train.labels[first]))
     side = (np.argsort(order) % 2 == 0)[group]
-    meta = {**corpus.meta, "refit": False}
+    info = replace(corpus.info, dev_from_train=False)
     # Where dev was cut from train it is in the halves now, and no longer held out.
-    dev = Split.empty() if corpus.meta.get("refit") else corpus.dev
-    one, other = (replace(corpus, train=train.take(s), dev=dev, meta=meta) for s in (side, ~side))
+    dev = Split.empty() if corpus.info.dev_from_train else corpus.dev
+    one, other = (replace(corpus, train=train.take(s), dev=dev, info=info) for s in (side, ~side))
     return one, other
 
 

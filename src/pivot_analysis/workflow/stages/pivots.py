@@ -10,15 +10,14 @@ import pandas as pd
 
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.pivots.fit import PivotFit
-from pivot_analysis.pivots.method import Miner
 from pivot_analysis.spreadsheet import write_csv
 from pivot_analysis.storage import StrPath, atomic_path, write_frame, write_text
+from pivot_analysis.workflow.methods import load_methods
 
 
 def save_fit(fit: PivotFit, folder: StrPath) -> None:
     """Write the lexicon, the grid, the histogram and the predictions, as one folder."""
-    labels = {key: fit.corpus.meta.get(key, "") for key in ("dataset", "edition")}
-    labels["protocol"] = fit.protocol.name
+    labels = {**fit.corpus.info.labels, "protocol": fit.protocol.name}
     grid = fit.grid.assign(chosen=(fit.grid["p0"] == fit.p0) & (fit.grid["f0"] == fit.f0))
     predictions = [
         pd.DataFrame({"split": name, "label": split.labels, "prediction": fit.predict(name)})
@@ -42,8 +41,8 @@ def mine_dataset(
     folders: Mapping[str, StrPath],
 ) -> None:
     """Mine a stored corpus into one folder for each named protocol."""
-    loaded, miner = Corpus.load(corpus), Miner.load(settings, stop_words, seed)
+    loaded, methods = Corpus.load(corpus), load_methods(settings, stop_words, seed)
     for name, folder in folders.items():
-        fit = miner.fit(loaded, miner.protocol(name))
+        fit = methods[name].fit(loaded)
         print(f"{name}: {fit.pivots.sum():,} pivots at p0 = {fit.p0}, f0 = {fit.f0}")
         save_fit(fit, Path(folder))

@@ -11,8 +11,7 @@ import pandas as pd
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.health import Health, check_health, give_away_tokens
 from pivot_analysis.pivots.fit import PivotFit
-from pivot_analysis.pivots.method import Miner
-from pivot_analysis.pivots.protocol import PROTOCOLS
+from pivot_analysis.pivots.method import Method
 from pivot_analysis.spreadsheet import write_csv
 from pivot_analysis.storage import StrPath, atomic_path, read_frame, write_frame
 from pivot_analysis.study import controls
@@ -34,7 +33,7 @@ def _health_table(fit: PivotFit, health: Health) -> pd.DataFrame:
         "dev_size": len(corpus.dev),
         "test_size": len(corpus.test),
         "test_length": corpus.test.sentences.lengths.mean(),
-        "dev_from_train": bool(corpus.meta.get("refit")),
+        "dev_from_train": corpus.info.dev_from_train,
         "classes": ", ".join(corpus.classes),
         "chance": 1 / len(corpus.classes),
         "largest_class_share": np.bincount(corpus.train.labels).max() / len(corpus.train),
@@ -42,7 +41,7 @@ def _health_table(fit: PivotFit, health: Health) -> pd.DataFrame:
         **health.overlap,
         "conflicting": health.conflicting,
         "give_away_tokens": " ".join(token["word"] for token in give_aways),
-        "label_token_stripped": ", ".join(corpus.meta.get("label_token", ())),
+        "label_token_stripped": ", ".join(corpus.info.label_token),
     }
     return pd.DataFrame([row])
 
@@ -51,8 +50,7 @@ def _capped(corpus: Corpus, limit: int, seed: int) -> Corpus:
     if len(corpus.train) <= limit:
         return corpus
     rows = np.sort(np.random.default_rng(seed).choice(len(corpus.train), limit, replace=False))
-    meta = {key: value for key, value in corpus.meta.items() if key != "dev_rows"}
-    return replace(corpus, train=corpus.train.take(rows), meta=meta)
+    return replace(corpus, train=corpus.train.take(rows), info=replace(corpus.info, dev_rows=()))
 
 
 def study_dataset(
@@ -60,14 +58,14 @@ def study_dataset(
     pivot_folders: Mapping[str, StrPath],
     baselines: Mapping[str, StrPath],
     weights: StrPath,
-    miner: Miner,
+    methods: Mapping[str, Method],
     settings: Mapping[str, Any],
     examples: Mapping[str, Any],
     folder: StrPath,
 ) -> None:
     """Write one table for each part of the study. `baselines` holds their predictions."""
-    corpus, seed = Corpus.load(corpus_folder), miner.seed
-    fits = {name: miner.fit(corpus, miner.protocol(name)) for name in PROTOCOLS}
+    corpus, seed = Corpus.load(corpus_folder), methods["paper"].seed
+    fits = {name: method.fit(corpus) for name, method in methods.items()}
     stored = {("pivot", n): Path(f) / "predictions.parquet" for n, f in pivot_folders.items()}
     stored |= {(model, ""): Path(path) for model, path in baselines.items()}
     predictions = {key: _stored_predictions(path) for key, path in stored.items()}
@@ -81,16 +79,18 @@ def study_dataset(
         "health": _health_table(paper, health),
         "accuracy": accuracy_table(corpus, predictions | untuned, health, seed),
         "tests": paired_tests(corpus, predictions, seed),
-        "seeds": controls.across_seeds(miner, fits, settings["seeds"]),
+        "seeds": controls.across_seeds(methods, fits, settings["seeds"]),
         "shuffled": controls.shuffled_labels(fits),
-        "ablation": controls.ablation(miner, fits),
-        "leak": controls.label_leak(miner, corpus),
+        "ablation": controls.ablation(methods, fits),
+        "leak": controls.label_leak(methods["released"], corpus),
         "rankings": compare_rankings(paper, read_frame(weights)),
-        "ngrams": ngram_pivots(miner, _capped(corpus, settings["ngram_sentences"], seed)),
+        "ngrams": ngram_pivots(
+            methods["paper"], _capped(corpus, settings["ngram_sentences"], seed)
+        ),
         "strong_pivots": strong_pivots(strong),
         "examples": sentence_examples(strong),
     }
-    labels = {key: corpus.meta[key] for key in ("dataset", "edition")}
+    labels = corpus.info.labels
     with atomic_path(folder) as partial:
         for name, table in tables.items():
             write_frame(partial / f"{name}.parquet", table)

@@ -58,7 +58,7 @@ def train_run(
         raise InputError("There are no test sentences to rewrite.")
     judge = Judge.fit(corpus, settings.seed)
     on_dev = Scorer(judge, data.dev_texts, 1 - data.dev_labels)
-    name = f"{corpus.meta.get('dataset', 'transfer')} {run}"
+    name = f"{corpus.info.dataset or 'transfer'} {run}"
 
     def progress(check: Check, steps: int) -> None:
         say(f"{name}: {_progress_line(check, steps, on_dev.score(check.outputs))}")
@@ -82,7 +82,7 @@ def train_run(
     flags += ["low_success"] * (scores[best].success < settings.min_success)
     flags += ["gate_shut"] * (gate is not None and gate < 0.01)
     summary = {
-        **{key: corpus.meta.get(key) for key in ("dataset", "edition", "kind")},
+        **{key: getattr(corpus.info, key) for key in ("dataset", "edition", "kind")},
         "run": run,
         "size": section["size"],
         "overrides": dict(section.get(settings.model) or {}),

@@ -1,0 +1,80 @@
+"""The result of an audit."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from pivot_analysis.audit.auditor import Auditor
+from pivot_analysis.audit.edits import changed_words
+from pivot_analysis.audit.summary import SystemAudit, control_rows
+from pivot_analysis.inputs.systems import System
+from pivot_analysis.messages import listing
+from pivot_analysis.storage import plain
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, repr=False)
+class AuditResult:
+    """What each system changed in its sources. Shares run from 0 to 1."""
+
+    systems: pd.DataFrame
+    """Indexed by system, with a column for each statistic."""
+    intervals: pd.DataFrame
+    """`system`, `metric`, `value`, `low`, `high`, and `p_chance` from the test against chance."""
+    comparisons: pd.DataFrame
+    """`a` minus `b` on the sources that both have. `p_holm` corrects for the pairs of systems."""
+    substitutions: pd.DataFrame
+    pivots: pd.DataFrame
+    classes: list[str]
+    warnings: list[str]
+    signature: str
+    auditor: Auditor = field(compare=False)
+    inputs: list[System] = field(compare=False)
+    audits: dict[str, SystemAudit] = field(compare=False)
+    """Each system's encoded pairs and their edits."""
+
+    def __repr__(self) -> str:
+        return f"<Audit of {listing(self.systems.index)}: {len(self.warnings)} warnings>"
+
+    def pairs(self) -> pd.DataFrame:
+        """Every pair in input order, as written, with its edits."""
+        frames = []
+        for system, audit in zip(self.inputs, self.audits.values(), strict=True):
+            given = system.pairs[["system", "id", "source", "output", "target"]]
+            parts = [given.astype("string"), audit.edits, changed_words(audit.pairs)]
+            frames.append(pd.concat(parts, axis=1))
+        return pd.concat(frames, ignore_index=True).rename(columns={"distance": "masked_distance"})
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `pivots audit --json` prints."""
+        systems: dict[Any, Any] = self.systems.to_dict("index")
+        for name, values in systems.items():
+            own = self.intervals[self.intervals["system"] == name].set_index("metric")
+            swaps = self.substitutions[self.substitutions["system"] == name]
+            values["intervals"] = dict(zip(own.index, own[["low", "high"]].to_numpy(), strict=True))
+            values["p_chance"] = own["p_chance"].dropna().to_dict()
+            values["substitutions"] = swaps.drop(columns="system").to_dict("records")
+        summary = {
+            "format": "pivot-analysis/audit",
+            "version": FORMAT_VERSION,
+            "classes": self.classes,
+            "systems": systems,
+            "comparisons": self.comparisons.to_dict("records"),
+            "warnings": self.warnings,
+            "signature": self.signature,
+        }
+        return plain(summary)
+
+    def sample(self, system: str, n: int) -> pd.DataFrame:
+        """A seeded sample of a system's tokenised pairs, in input order.
+
+        Args:
+            system: The system's name.
+            n: The number of pairs.
+        """
+        pairs = self.audits[system].pairs
+        return pairs.take(control_rows(len(pairs), 0, n)).texts()

@@ -1,0 +1,93 @@
+"""The audit of a set of systems. The command line, the API and the workflow all call this."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from pivot_analysis.audit.auditor import Auditor
+from pivot_analysis.audit.checks import check_pairs, in_training_data
+from pivot_analysis.audit.comparisons import compare_systems
+from pivot_analysis.audit.edits import substitutions
+from pivot_analysis.audit.result import AuditResult
+from pivot_analysis.audit.summary import SystemAudit, audit_pairs
+from pivot_analysis.audit.targets import with_targets
+from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.inputs.systems import System
+from pivot_analysis.pivots.lexicon import Lexicon
+from pivot_analysis.pivots.method import Method
+
+
+def run_audit(
+    corpus: Corpus,
+    systems: Sequence[System],
+    method: Method,
+    lexicon: Lexicon | None = None,
+    *,
+    progress: Callable[[str], None] = lambda _: None,
+) -> AuditResult:
+    """Measure each system against the pivots of `corpus`, or against a saved `lexicon`."""
+    progress("Mining pivots")
+    if lexicon is None:
+        sources = [system.pairs["source"] for system in systems]
+        auditor = Auditor.fit(corpus, method, pd.concat(sources))
+    else:
+        auditor = Auditor(corpus, method.protocol, lexicon, method.seed)
+    warnings, found = list(auditor.warnings), auditor.lexicon
+    if not len(found.table):
+        warnings.append("No word is a pivot, so every pivot share is 0. Lower --p0 and --f0.")
+    audits, seen = {}, {}
+    has_train = len(corpus.train) > 0
+    for system in with_targets(systems, auditor.corpus, method.seed) if has_train else systems:
+        progress(f"Auditing {system.name}")
+        pairs = auditor.encode(system.pairs, system.tokenized)
+        audits[system.name] = audit_pairs(auditor, pairs)
+        seen[system.name] = in_training_data(corpus, pairs)
+        checks = check_pairs(corpus, pairs, found, seen[system.name])
+        warnings += [*system.warnings, *(f"{system.name}: {warning}" for warning in checks)]
+    progress("Comparing systems")
+    comparisons, unshared = compare_systems(systems, audits, method.seed)
+    intervals = _intervals(audits)
+    values = intervals.pivot(index="system", columns="metric", values="value")
+    table = values.loc[list(audits), intervals["metric"].unique()].rename_axis(columns=None)
+    table.insert(0, "pairs", [len(each.pairs) for each in audits.values()])
+    table["empty"] = [int((each.pairs.output.lengths == 0).sum()) for each in audits.values()]
+    table["sources_in_train"] = pd.Series(seen) if has_train else np.nan
+    swaps = [substitutions(each.pairs).assign(system=name) for name, each in audits.items()]
+    signature = method.signature(
+        found,
+        tuned=auditor.pivot_fit is not None and len(auditor.pivot_fit.grid) > 1,
+        lexicon="mined" if lexicon is None else f"file-{found.digest()[:8]}",
+        corpus=auditor.corpus,
+        tasks=_tasks_digest(systems),
+    )
+    return AuditResult(
+        systems=table,
+        intervals=intervals,
+        comparisons=comparisons,
+        substitutions=pd.concat(swaps, ignore_index=True)[["system", "removed", "added", "count"]],
+        pivots=found.table,
+        classes=list(corpus.classes),
+        warnings=list(dict.fromkeys([*warnings, *unshared])),
+        signature=str(signature),
+        auditor=auditor,
+        inputs=list(systems),
+        audits=audits,
+    )
+
+
+def _tasks_digest(systems: Sequence[System]) -> str:
+    """A hash of the distinct sources and targets, which reading options such as --labels set."""
+    tasks = (system.pairs[["source", "target"]].astype("string") for system in systems)
+    hashes = np.concatenate([pd.util.hash_pandas_object(each, index=False) for each in tasks])
+    return f"{pd.unique(hashes).sum():016x}"[:8]
+
+
+def _intervals(audits: Mapping[str, SystemAudit]) -> pd.DataFrame:
+    rows = []
+    for name, audit in audits.items():
+        tests = {metric: test.p for metric, test in audit.against_chance.items()}
+        rows += [(name, m, *e, tests.get(m, np.nan)) for m, e in audit.estimates.items()]
+    return pd.DataFrame(rows, columns=["system", "metric", "value", "low", "high", "p_chance"])

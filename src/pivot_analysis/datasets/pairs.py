@@ -1,0 +1,18 @@
+"""A dataset's stored pairs, as the systems that a command line would have read."""
+
+from collections.abc import Mapping
+
+from pivot_analysis.datasets.records import SystemInfo
+from pivot_analysis.inputs.systems import System
+from pivot_analysis.storage import StrPath, read_frame
+
+
+def load_pairs(path: StrPath, systems: Mapping[str, SystemInfo]) -> list[System]:
+    """The systems of a table of pairs, in its order."""
+    loaded = []
+    for name, pairs in read_frame(path).groupby("system", sort=False):
+        info = systems[str(name)]
+        # Those of a user's system are the warnings from reading its files.
+        warnings = info.notes if info.kind == "user" else ()
+        loaded.append(System(str(name), pairs.reset_index(drop=True), warnings, info.tokenized))
+    return loaded

@@ -1,0 +1,190 @@
+"""Which words give a corpus's labels away, how much of it they solve, and what stays hard."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from pivot_analysis.corpus.corpus import Split
+from pivot_analysis.corpus.health import check_health, give_away_tokens
+from pivot_analysis.corpus.ngrams import with_ngrams
+from pivot_analysis.inputs.corpus import LoadedCorpus
+from pivot_analysis.pivots.cautions import corpus_cautions
+from pivot_analysis.pivots.classifier import count_votes, outcomes, tie_draws, winners
+from pivot_analysis.pivots.examples import example_tables, sample_examples
+from pivot_analysis.pivots.fit import PivotFit
+from pivot_analysis.pivots.method import Method
+from pivot_analysis.stats import balanced_accuracy, balanced_mean
+from pivot_analysis.storage import plain
+
+FORMAT_VERSION = 1
+PIVOT_KEYS = ("word", "precision", "count", "low", "high", "significant")
+
+
+@dataclass(frozen=True, repr=False)
+class AnalysisResult:
+    """A corpus's pivots and their accuracy. Shares run from 0 to 1; accuracy is balanced."""
+
+    rows: int
+    classes: list[str]
+    p0: float
+    f0: int
+    pivots: pd.DataFrame
+    """A row for each pivot, by class and strongest first."""
+    accuracy: pd.DataFrame
+    """Indexed by `test`, `test_unseen`, `dev` and the control `shuffled_labels`."""
+    histogram: pd.DataFrame
+    grid: pd.DataFrame
+    """Dev accuracy at each (p0, f0) that was tried."""
+    sizes: pd.DataFrame
+    """Rows of each class in each split."""
+    health: dict[str, Any]
+    warnings: list[str]
+    signature: str
+    loaded: LoadedCorpus = field(compare=False)
+    fit: PivotFit = field(compare=False)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Analysis of {self.rows:,} rows: {len(self.pivots):,} pivots, test accuracy "
+            f"{self.accuracy.loc['test', 'accuracy']:.3f}, {len(self.warnings)} warnings>"
+        )
+
+    def top(self, n: int = 10) -> pd.DataFrame:
+        """The strongest pivots of each class.
+
+        Args:
+            n: How many of each class.
+        """
+        return self.pivots.groupby("class", sort=False).head(n).reset_index(drop=True)
+
+    def examples(self) -> pd.DataFrame:
+        """Every example in input order, with its id, its pivots and the `kind` of case it is."""
+        return pa.concat_tables(self.example_batches()).to_pandas()
+
+    def example_batches(self) -> Iterator[pa.Table]:
+        """The rows of `examples` in batches, for corpora too large to hold as text."""
+        return example_tables(self.loaded, self.fit)
+
+    def to_dict(self, top: int | None = None) -> dict[str, Any]:
+        """What `pivots analyze --json` prints.
+
+        Args:
+            top: How many pivots of each class to list. None lists all.
+        """
+        test, scores = self.accuracy.loc["test"], self.accuracy["accuracy"]
+        summary = {
+            "format": "pivot-analysis/analysis",
+            "version": FORMAT_VERSION,
+            "rows": self.rows,
+            "classes": self.classes,
+            "sizes": self.sizes.to_dict(),
+            "p0": self.p0,
+            "f0": self.f0,
+            "accuracy": {
+                **scores.to_dict(),
+                "test_interval": [test["low"], test["high"]],
+                **{outcome: test[outcome] for outcome in ("right", "tied", "wrong")},
+                "chance": 1 / len(self.classes),
+            },
+            "pivot_count": len(self.pivots),
+            "shuffled_pivot_count": int(self.accuracy["pivots"]["shuffled_labels"]),
+            "histogram": self.histogram.to_dict("records"),
+            "health": self.health,
+            "warnings": self.warnings,
+            "signature": self.signature,
+        }
+        shown = self.pivots if top is None else self.top(top)
+        pivots = {name: _records(shown[shown["class"] == name]) for name in self.classes}
+        return {**plain(summary), "pivots": pivots}
+
+    def sample_examples(self, each: int) -> tuple[pd.DataFrame, pd.Series]:
+        """A seeded sample of distinct test sentences of each kind, and each kind's share of test.
+
+        Args:
+            each: The number of sentences of each kind.
+        """
+        return sample_examples(self.loaded.corpus, self.fit, each)
+
+
+def _records(pivots: pd.DataFrame) -> list[dict[str, Any]]:
+    rounded = pivots.round({"low": 4, "high": 4})
+    rows = zip(*(rounded[key].tolist() for key in PIVOT_KEYS), strict=True)
+    return [dict(zip(PIVOT_KEYS, row, strict=True)) for row in rows]
+
+
+def run_analysis(
+    loaded: LoadedCorpus, method: Method, ngrams: int, progress: Callable[[str], None]
+) -> AnalysisResult:
+    """Mine a user's corpus, with its health checks and the shuffled-label control."""
+    corpus = loaded.corpus
+    progress("Looking for duplicates")
+    health = check_health(corpus)
+    progress("Counting words and choosing thresholds")
+    fit = method.fit(with_ngrams(corpus, ngrams))
+    progress("Running the shuffled-label control")
+    accuracy = _accuracy_table(fit, health.unseen["test"])
+    progress("Computing the histogram")
+    leaks = give_away_tokens(fit.corpus, fit.counts.observed, fit.counts.sizes)
+    summary = {**health.summary(), "give_away": leaks}
+    sizes = {
+        name: np.bincount(split.labels, minlength=len(corpus.classes))
+        for name, split in corpus.splits.items()
+    }
+    signature = method.signature(
+        fit.lexicon, len(fit.grid) > 1, ngrams=ngrams, cut=corpus.info.cut, corpus=corpus
+    )
+    return AnalysisResult(
+        rows=len(loaded.parts),
+        classes=list(corpus.classes),
+        p0=fit.p0,
+        f0=fit.f0,
+        pivots=fit.lexicon.table,
+        accuracy=accuracy,
+        histogram=fit.histogram(),
+        grid=fit.grid,
+        sizes=pd.DataFrame(sizes, pd.Index(corpus.classes, name="class")),
+        health=summary,
+        warnings=[*loaded.warnings, *corpus_cautions(summary, accuracy, fit.lexicon)],
+        signature=str(signature),
+        loaded=loaded,
+        fit=fit,
+    )
+
+
+def _accuracy_table(fit: PivotFit, unseen: np.ndarray) -> pd.DataFrame:
+    test, shuffled = fit.corpus.test, fit.shuffled()
+    votes = count_votes(test.sentences, fit.pivots)
+    dev = fit.corpus.dev
+    on_dev = fit.accuracy("dev")
+    rows = {
+        "test": _scores(fit, test, votes),
+        "test_unseen": _scores(fit, test, votes, unseen),
+        "dev": {"rows": len(dev), "accuracy": on_dev.value, "low": on_dev.low, "high": on_dev.high},
+        "shuffled_labels": _scores(shuffled, test, count_votes(test.sentences, shuffled.pivots)),
+    }
+    chosen = (fit.grid["p0"] == fit.p0) & (fit.grid["f0"] == fit.f0)
+    rows["dev"]["pivots"] = fit.grid["pivots"][chosen].iloc[0]
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def _scores(
+    fit: PivotFit, split: Split, votes: np.ndarray, keep: np.ndarray | slice = slice(None)
+) -> dict[str, float]:
+    predictions = winners(votes.T, tie_draws(len(split), fit.protocol.tie, fit.seed))[keep]
+    labels = split.labels[keep]
+    estimate = balanced_accuracy(labels, predictions, fit.seed)
+    shares = {k: balanced_mean(v, labels) for k, v in outcomes(votes[keep], labels).items()}
+    return {
+        "rows": len(labels),
+        "accuracy": estimate.value,
+        "low": estimate.low,
+        "high": estimate.high,
+        **shares,
+        "pivots": int(fit.pivots.sum()),
+    }

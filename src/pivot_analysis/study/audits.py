@@ -1,0 +1,72 @@
+"""The audit of one dataset's systems under both protocols, with its sweep and ablation."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pivot_analysis.audit.auditor import Auditor
+from pivot_analysis.audit.edits import changed_words
+from pivot_analysis.audit.examples import pair_examples
+from pivot_analysis.audit.result import AuditResult
+from pivot_analysis.audit.run import run_audit
+from pivot_analysis.audit.sensitivity import ablation, sweep
+from pivot_analysis.audit.targets import with_targets
+from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.inputs.systems import System
+from pivot_analysis.pivots.method import Method
+
+
+def audit_tables(
+    corpus: Corpus,
+    systems: Sequence[System],
+    studied: Collection[str],
+    methods: Mapping[str, Method],
+    settings: Mapping[str, Any],
+) -> dict[str, pd.DataFrame]:
+    """Every table of the audit stage by name. The ablation covers the `studied` systems."""
+    normalized, seed = corpus.retokenize("default"), methods["paper"].seed
+    sources = pd.concat([system.pairs["source"] for system in systems])
+
+    def corpus_for(method: Method) -> Corpus:
+        return normalized if method.protocol.normalize else corpus
+
+    def fit(method: Method) -> Auditor:
+        return Auditor.fit(corpus_for(method), method, sources)
+
+    results = {n: run_audit(corpus_for(m), systems, m) for n, m in methods.items()}
+    paper = results["paper"]
+    systems = with_targets(systems, paper.auditor.corpus, seed)
+    chosen = [system for system in systems if system.name in studied]
+    pairs = pd.concat([_pairs(*item) for item in results.items()], ignore_index=True)
+    shown = pairs[(pairs["protocol"] == "paper") & (not corpus.info.offensive)]
+    strong = paper.auditor.at(settings["examples"]["p0"], settings["examples"]["f0"]).lexicon
+    comparisons = [result.comparisons.assign(protocol=name) for name, result in results.items()]
+    return {
+        "summary": pd.concat([_summary(*item) for item in results.items()], ignore_index=True),
+        "pairs": pairs,
+        "comparisons": pd.concat(comparisons, ignore_index=True),
+        "warnings": pd.DataFrame({"warning": paper.warnings}, dtype=str),
+        "substitutions": paper.substitutions[["removed", "added", "count", "system"]],
+        "examples": pair_examples(shown, strong, seed),
+        "sweep": sweep(paper.auditor, systems, settings["sweep"]),
+        "ablation": pd.DataFrame(ablation(methods, chosen, fit) if chosen else []),
+    }
+
+
+def _summary(protocol: str, result: AuditResult) -> pd.DataFrame:
+    table, lexicon = result.intervals, result.auditor.lexicon
+    pairs = table["system"].map(result.systems["pairs"])
+    head = table[["system"]].assign(protocol=protocol, p0=lexicon.p0, f0=lexicon.f0, pairs=pairs)
+    return head.join(table.drop(columns="system"))
+
+
+def _pairs(protocol: str, result: AuditResult) -> pd.DataFrame:
+    frames = []
+    for system, audit in result.audits.items():
+        pairs, target = audit.pairs, np.array(result.classes)[audit.pairs.target]
+        keys = {"system": system, "protocol": protocol, "row": range(len(pairs)), "target": target}
+        parts = [pd.DataFrame(keys), pairs.texts(), changed_words(pairs), audit.edits]
+        frames.append(pd.concat(parts, axis=1))
+    return pd.concat(frames)
