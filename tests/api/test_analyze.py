@@ -54,7 +54,7 @@ def test_another_list_never_passes_for_the_authors_stop_words(frame, tmp_path, m
     monkeypatch.chdir(tmp_path)
     found = analyze_corpus(frame, protocol="released")
     assert "stop:english" in found.signature
-    assert any("stop words could not be had" in warning for warning in found.warnings)
+    assert any("stop words are unavailable" in warning for warning in found.warnings)
     with pytest.raises(InputError, match="authors' stop words are not in the cache"):
         analyze_corpus(frame, stop_words="authors")
 

@@ -13,12 +13,6 @@ import yaml
 
 from pivot_analysis import Lexicon
 
-HOLD_OUT = pytest.mark.xfail(
-    strict=True,
-    raises=AssertionError,
-    reason="The workflow removes the sources and the whole test split from train. "
-    "The commands remove only the sources.",
-)
 SYSTEM = "--train leaky.csv poor=poor.csv"
 
 
@@ -82,7 +76,6 @@ def test_audit_measures_that_need_no_pivots(audits):
         assert found[name] == pytest.approx(expected[name]), name
 
 
-@HOLD_OUT
 def test_pivot_share(audits):
     found, expected = audits
     assert found["pivot_share"] == pytest.approx(expected["pivot_share"])
@@ -94,7 +87,6 @@ def test_scores_that_need_no_training(scores):
         assert found[name] == pytest.approx(expected[name], rel=1e-4), name
 
 
-@HOLD_OUT
 def test_scores_of_trained_scorers(scores):
     found, expected = scores
     assert found == pytest.approx(expected, rel=1e-4)

@@ -11,10 +11,10 @@ import pandas as pd
 import pytest
 
 from pivot_analysis import Lexicon, Rewriter
-from pivot_analysis.data.corpus import Corpus
-from pivot_analysis.data.records import read_record, read_stop_words, read_systems
-from pivot_analysis.evaluation.cache import ScoreCache
-from pivot_analysis.files import read_frame
+from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.datasets.records import read_record, read_stop_words, read_systems
+from pivot_analysis.evaluation.scorers.cache import ScoreCache
+from pivot_analysis.storage import read_frame
 
 SYSTEMS = "--train reviews.csv good=good.csv poor=poor.csv"
 

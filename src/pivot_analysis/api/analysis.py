@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -89,7 +89,7 @@ def analyze_corpus(
         progress=lambda rows: tell(f"Read {rows:,} rows"),
     )
     result = run_analysis(loaded, method, ngrams, tell)
-    return Analysis(**vars(result) | {"warnings": [*warnings, *result.warnings]})
+    return replace(Analysis(**vars(result)), warnings=[*warnings, *result.warnings])
 
 
 def labelled(data: Any, labels: Iterable[Any] | None) -> Any:

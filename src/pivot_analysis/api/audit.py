@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pivot_analysis.api.inputs import Inputs, Train, read_inputs
@@ -116,7 +116,7 @@ def audit_systems(
         raise InputError("Give the labelled training data with --train, or a saved --lexicon.")
     warnings += [*read.warnings, *(_check_lexicon(stored, read.corpus) if stored else ())]
     result = run_audit(read.corpus, read.systems, method, stored, progress=tell)
-    return Audit(**vars(result) | {"warnings": [*warnings, *result.warnings]})
+    return replace(Audit(**vars(result)), warnings=[*warnings, *result.warnings])
 
 
 def _check_lexicon(stored: Lexicon, corpus: Corpus) -> list[str]:

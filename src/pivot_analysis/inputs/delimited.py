@@ -216,7 +216,7 @@ def _parse_clean(
     try:
         table = csv.read_csv(
             pa.py_buffer(data),
-            csv.CorpusOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+            csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
             csv.ParseOptions(
                 delimiter=dialect.separator,
                 quote_char='"' if dialect.quoting else False,

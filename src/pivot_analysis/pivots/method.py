@@ -40,7 +40,7 @@ class Method:
             seed=self.seed,
         )
 
-    def signature(self, lexicon: Lexicon, tuned: bool, **more: object) -> Signature:
+    def signature(self, lexicon: Lexicon, /, tuned: bool, **more: object) -> Signature:
         """The signature of a result that rests on `lexicon`, with its thresholds."""
         protocol, usual = self.protocol, PROTOCOLS[self.protocol.name].settings
         changed = {key: value for key, value in protocol.settings.items() if value != usual[key]}

@@ -62,14 +62,7 @@ class CorpusModels:
         style_words, protected = load_words(settings.style_words), load_words(settings.protected)
         seed, whole = settings.seed, corpus.retokenize("default")
         distinct = sources.drop_duplicates().tolist()
-        corpus, warnings = whole.without(distinct), []
-        sizes = [np.bincount(c.train.labels, minlength=len(c.classes)) for c in (whole, corpus)]
-        if (sizes[1] < sizes[0] / 2).any():
-            corpus = whole
-            warnings.append(
-                "Most training sentences of a class are also sources, so they could not be held "
-                "out. The scorers have seen them, which favours outputs that copy."
-            )
+        corpus, warnings = whole.hold_out(distinct)
         judge = Judge.fit(corpus, seed)
         if not judge.accuracy >= 0.5 + 0.5 / len(corpus.classes):
             warnings.append(
