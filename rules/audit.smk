@@ -9,6 +9,7 @@ include: "helpers/audit.smk"
 
 
 rule pivot_swap:
+    """Rewrite test sentences by swapping pivots alone, and measure how often that succeeds."""
     input:
         corpus=RESULTS / "data/{dataset}/corpus",
         released=RESULTS / "data/{dataset}/released.parquet",
@@ -35,6 +36,7 @@ rule pivot_swap:
 
 
 rule collect_pairs:
+    """Join the released outputs, our trained models' and the pivot swap's in one table."""
     input:
         unpack(trained_outputs),
         released=RESULTS / "data/{dataset}/released.parquet",
@@ -61,6 +63,7 @@ rule collect_pairs:
 
 
 rule audit:
+    """Measure and compare the edits of every system, under both protocols."""
     input:
         corpus=RESULTS / "data/{dataset}/corpus",
         pairs=RESULTS / "data/{dataset}/pairs.parquet",

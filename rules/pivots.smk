@@ -5,6 +5,7 @@
 
 
 rule pivots:
+    """Mine one dataset's pivots under both protocols."""
     input:
         corpus=RESULTS / "data/{dataset}/corpus",
         stop_words=RESULTS / "data/stop_words.json",

@@ -166,7 +166,7 @@ def paired_mean_tests(gaps: np.ndarray, seed: int = 0) -> list[Difference]:
     mean = filled.sum(axis=0) / n
     variance = (((filled - mean) * present) ** 2).sum(axis=0) / np.maximum(n - 1, 1)
     t = np.abs(mean) / np.maximum(np.sqrt(variance / n), 1e-12)
-    # No n gaps can be rarer than all of them having one sign.
+    # The sign test bounds p from below: at best, all n differences have one sign.
     p = np.maximum(2 * stdtr(np.maximum(n - 1, 1), -t), 0.5 ** (n - 1.0))
     return [
         Difference(*percentile_interval(mean[i], resampled[:, i]), float(p[i]))

@@ -11,12 +11,12 @@ from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.edits import Pairs, measure_edits, substitutions
 from pivot_analysis.audit.summary import totals
 from pivot_analysis.audit.swap import PivotSwap, random_swap
+from pivot_analysis.audit.swap_experiment import disjoint_halves
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.encoder import Encoder
 from pivot_analysis.pivots.fit import fit_pivots
 from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.protocol import CHOICES, get_protocol
-from pivot_analysis.workflow.stages.pivot_swap import disjoint_halves
 
 SENTENCE = st.lists(st.sampled_from("abcdef"), max_size=7)
 

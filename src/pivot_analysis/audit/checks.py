@@ -84,7 +84,7 @@ def _collapsed(pairs: Pairs) -> Iterator[str]:
 
 
 def _misaligned(pairs: Pairs) -> Iterator[str]:
-    """Compare each output's word overlap with its own source, its neighbours and a stranger."""
+    """Compare each output's word overlap with its own source, its neighbours and a random one."""
     rows = np.arange(0, len(pairs), -(-len(pairs) // CHECKED_PAIRS))
     outputs = pairs.output.take(rows).bag(len(pairs.words))
 
@@ -94,7 +94,7 @@ def _misaligned(pairs: Pairs) -> Iterator[str]:
         return shared / np.maximum(np.diff(sources.indptr) + np.diff(outputs.indptr) - shared, 1)
 
     own = overlap(rows)
-    stranger = overlap(rows + np.random.default_rng(0).integers(1, len(pairs), len(rows))).mean()
+    unrelated = overlap(rows + np.random.default_rng(0).integers(1, len(pairs), len(rows))).mean()
     shifts = {k: overlap(rows + k) > np.maximum(own + 0.3, 0.5) for k in (1, -1, 2, -2, 3, -3)}
     shift = max(shifts, key=lambda k: shifts[k].sum())
     shifted = shifts[shift]
@@ -104,10 +104,10 @@ def _misaligned(pairs: Pairs) -> Iterator[str]:
             f"on, many outputs match the source {plural(abs(shift), 'row')} "
             f"{'later' if shift > 0 else 'earlier'}. A line may be missing."
         )
-    elif own.mean() - stranger < UNRELATED_BELOW * (1 - stranger):
+    elif own.mean() - unrelated < UNRELATED_BELOW * (1 - unrelated):
         yield (
             f"the pairs look unrelated: an output shares {own.mean():.0%} of its words with its "
-            f"source, and {stranger:.0%} with a random one. Check that the rows are in one order."
+            f"source, and {unrelated:.0%} with a random one. Check that the rows are in one order."
         )
 
 

@@ -67,7 +67,7 @@ class Pairs:
 
 
 class _WordSets:
-    """The union of each pair's two word sets, and where each token stands in it."""
+    """The union of each pair's two word sets, and where each token is in it."""
 
     def __init__(self, source: Sentences, output: Sentences) -> None:
         self.sides = (source, output)

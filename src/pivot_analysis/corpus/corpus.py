@@ -53,7 +53,7 @@ class Split:
 
 @dataclass
 class Corpus:
-    """A labelled corpus as it came, unbalanced. `words` covers every split."""
+    """A labelled corpus before balancing. `words` covers every split."""
 
     words: pa.Array
     classes: Sequence[str]

@@ -32,7 +32,7 @@ def string_array(texts: Texts) -> pa.Array:
 
 
 def _sized_chunks(chunks: Iterable[Texts]) -> Iterator[pa.Array]:
-    """Cut large arrays down and join small ones."""
+    """Rechunk to about `CHUNK_BYTES`: split large arrays and concatenate small ones."""
     waiting: list[pa.Array] = []
     for chunk in map(string_array, chunks):
         rows = max(1, -(-len(chunk) // max(1, round(chunk.nbytes / CHUNK_BYTES))))
@@ -99,7 +99,7 @@ class Encoder:
         return pieces.dictionary, Sentences(pieces.indices.to_numpy(), offsets)
 
     def _needs_joins(self, texts: pa.Array) -> bool:
-        signs = "|".join(sign.decode() for sign in self._rules.join_signs)
+        signs = "|".join(sign.decode() for sign in self._rules.join_triggers)
         return bool(pc.any(pc.match_substring_regex(texts, signs)).as_py())
 
     def _expand(self, group: list[tuple[pa.Array, Sentences]]) -> Iterator[Sentences]:

@@ -9,7 +9,7 @@ import numpy as np
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.sentences import is_among
 
-# A give-away token stands in this share of one class's sentences, with this precision.
+# A give-away token occurs in this share of one class's sentences, with this precision.
 GIVE_AWAY_COVERAGE = 0.5
 GIVE_AWAY_PRECISION = 0.99
 GIVE_AWAY_MIN_SENTENCES = 10
@@ -25,7 +25,7 @@ class Health:
     overlap: dict[str, int]
     """`dev_in_train`, `test_in_train` and `test_in_dev`: rows whose sentence is also there."""
     conflicting: int
-    """Distinct sentences that stand under more than one label."""
+    """Distinct sentences that occur under more than one label."""
     unseen: dict[str, np.ndarray]
     """Masks of the dev rows that are not in train, and the test rows in neither train nor dev."""
 
@@ -71,7 +71,7 @@ def check_health(corpus: Corpus) -> Health:
 def give_away_tokens(
     corpus: Corpus, observed: np.ndarray, sizes: np.ndarray
 ) -> list[dict[str, Any]]:
-    """Tokens that stand in most sentences of one class and almost none of the others.
+    """Tokens that occur in most sentences of one class and almost none of the others.
 
     `observed` counts sentences, as words by classes, and `sizes` the sentences of each class.
     Each token comes with its `word`, `class`, `coverage` and `precision`.

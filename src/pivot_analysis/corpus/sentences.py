@@ -108,7 +108,7 @@ class Sentences:
         return Sentences(self.ids[positions], offsets)
 
     def partition(self, parts: np.ndarray, n_parts: int) -> list[Sentences]:
-        """Split into parts 0 to `n_parts - 1` without copying part 0, which uses this object up.
+        """Split into parts 0 to `n_parts - 1` in place. This object is empty afterwards.
 
         `parts` gives each sentence's part. Sentences of any other part are dropped.
         """

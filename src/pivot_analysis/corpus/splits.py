@@ -17,20 +17,20 @@ def cut_splits(
     few distinct sentences for that, whose rows were split one by one.
     """
     random = np.random.default_rng(seed)
-    leader = _first_copies(hashes)
-    sizes = np.bincount(leader, minlength=len(leader)).astype(np.int32)
+    first_copy = _first_copies(hashes)
+    sizes = np.bincount(first_copy, minlength=len(first_copy)).astype(np.int32)
     parts = np.full(len(labels), TRAIN, np.int8)
     classes = np.flatnonzero(np.bincount(labels))
     for label in classes:
         groups = random.permutation(np.flatnonzero((labels == label) & (sizes > 0)))
-        parts[groups] = _deal(sizes[groups], wanted)
-    parts = parts[leader]
+        parts[groups] = _assign_groups(sizes[groups], wanted)
+    parts = parts[first_copy]
     scattered = []
     for label in classes:
         rows = labels == label
         if not np.bincount(parts[rows], minlength=3)[[TRAIN, *wanted]].all():
             scattered.append(int(label))
-            parts[rows] = random.permutation(_deal(np.ones(rows.sum(), np.int32), wanted))
+            parts[rows] = random.permutation(_assign_groups(np.ones(rows.sum(), np.int32), wanted))
     return parts, scattered
 
 
@@ -40,20 +40,20 @@ def _first_copies(hashes: np.ndarray) -> np.ndarray:
     ordered = hashes[order]
     starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
     del ordered
-    leader = np.empty(len(hashes), np.int32)
-    leader[order] = np.repeat(
+    first_copy = np.empty(len(hashes), np.int32)
+    first_copy[order] = np.repeat(
         np.minimum.reduceat(order, starts), np.diff(starts, append=len(order))
     )
-    return leader
+    return first_copy
 
 
-def _deal(sizes: np.ndarray, wanted: list[int]) -> np.ndarray:
+def _assign_groups(sizes: np.ndarray, wanted: list[int]) -> np.ndarray:
     """Fill each wanted split in turn with at least one group, leaving at least one for train."""
     parts = np.full(len(sizes), TRAIN, np.int8)
     if len(sizes) <= len(wanted):
         return parts
     quota = HELD_OUT_SHARE * sizes.sum()
-    # A group that would swamp a held-out split stays in train if the others can do without it.
+    # Keep very large duplicate groups in train, if the other groups can fill the splits.
     small = np.flatnonzero(sizes <= max(quota / 2, 1))
     free = small if sizes[small].sum() > quota * (len(wanted) + 1) else np.arange(len(sizes))
     for done, part in enumerate(wanted):

@@ -74,7 +74,7 @@ class Tokenizer:
     """Matches pieces that are one token as they stand."""
     joins: tuple[tuple[str, str], ...] = ()
     """Patterns and replacements that are applied before text is cut."""
-    join_signs: tuple[bytes, ...] = ()
+    join_triggers: tuple[bytes, ...] = ()
     """Text without any of these needs no joins."""
 
 
@@ -90,7 +90,7 @@ TOKENIZERS = {
             (f"([a-zA-Z][nN]) {_APOSTROPHE} ?([tT]){_END}", r"\1'\2\3"),
             (f"([a-zA-Z]) {_APOSTROPHE} (s|m|d|re|ve|ll){_END}", r"\1'\2\3"),
         ),
-        join_signs=(b" 't", b" 'T", b" ' ", " ’".encode(), b" &apos;"),
+        join_triggers=(b" 't", b" 'T", b" ' ", " ’".encode(), b" &apos;"),
     ),
 }
 
@@ -110,7 +110,7 @@ def _split_piece(piece: str, tokenizer: str) -> list[str]:
 def tokenize(text: str, tokenizer: str = "default") -> list[str]:
     """The tokens of one text."""
     rules = get_tokenizer(tokenizer)
-    if any(sign.decode() in text for sign in rules.join_signs):
+    if any(sign.decode() in text for sign in rules.join_triggers):
         for pattern, replacement in rules.joins:
             text = regex.sub(pattern, replacement, text)
     return [token for piece in text.split() for token in _split_piece(piece, tokenizer)]

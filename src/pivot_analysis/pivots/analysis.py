@@ -14,11 +14,11 @@ from pivot_analysis.corpus.corpus import Split
 from pivot_analysis.corpus.health import check_health, give_away_tokens
 from pivot_analysis.corpus.ngrams import with_ngrams
 from pivot_analysis.inputs.corpus import LoadedCorpus
-from pivot_analysis.pivots.cautions import corpus_cautions
 from pivot_analysis.pivots.classifier import count_votes, outcomes, tie_draws, winners
 from pivot_analysis.pivots.examples import example_tables, sample_examples
 from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.pivots.method import Method
+from pivot_analysis.pivots.warnings import corpus_warnings
 from pivot_analysis.stats import balanced_accuracy, balanced_mean
 from pivot_analysis.storage import plain
 
@@ -150,7 +150,7 @@ def run_analysis(
         grid=fit.grid,
         sizes=pd.DataFrame(sizes, pd.Index(corpus.classes, name="class")),
         health=summary,
-        warnings=[*loaded.warnings, *corpus_cautions(summary, accuracy, fit.lexicon)],
+        warnings=[*loaded.warnings, *corpus_warnings(summary, accuracy, fit.lexicon)],
         signature=str(signature),
         loaded=loaded,
         fit=fit,

@@ -1,4 +1,4 @@
-"""The one count behind every pivot: words by classes."""
+"""Word counts by class, from which all pivots are derived."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,9 +21,9 @@ class Counts:
     scale: np.ndarray
     """For each class, the factor that balancing by weight applies. Otherwise ones."""
     observed: np.ndarray
-    """Sentences of the sample that hold the word, none taken twice. Tests rest on these."""
+    """Sentences of the sample that hold the word, ignoring up-sampling. For tests."""
     sizes: np.ndarray
-    """Sentences of each class in the sample, none taken twice."""
+    """Sentences of each class in the sample, ignoring up-sampling."""
     weights: np.ndarray | None
     """How often each training sentence was drawn, or None for once each."""
 

@@ -7,7 +7,7 @@ from pivot_analysis.pivots.protocol import Protocol
 
 
 def word_frequency(counts: Counts, protocol: Protocol, is_stop_word: np.ndarray) -> np.ndarray:
-    """The frequency that is held against f0. It is 0 for words that may not be pivots."""
+    """The frequency that is compared with f0. It is 0 for words that may not be pivots."""
     frequency = counts.frequency(protocol.frequency_test)
     return np.where(is_stop_word, 0, frequency) if protocol.drop_stop_words else frequency
 

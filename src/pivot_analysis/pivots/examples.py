@@ -1,4 +1,4 @@
-"""How each example fares under the pivots, joined back to the user's own rows."""
+"""The pivots' prediction for each example, joined to the user's own rows."""
 
 from __future__ import annotations
 

@@ -25,7 +25,7 @@ from pivot_analysis.stats import Estimate, balanced_accuracy, wilson_interval
 
 @dataclass(frozen=True)
 class PivotFit:
-    """The pivots of a corpus at (p0, f0). Other thresholds cost no new count: see `at`."""
+    """The pivots of a corpus at (p0, f0). `at` changes them without counting again."""
 
     corpus: Corpus
     protocol: Protocol
@@ -45,7 +45,7 @@ class PivotFit:
 
     @cached_property
     def frequency(self) -> np.ndarray:
-        """Each word's frequency, as it is held against f0."""
+        """Each word's frequency, as it is compared with f0."""
         return word_frequency(self.counts, self.protocol, self.is_stop_word)
 
     @cached_property

@@ -100,12 +100,20 @@ class Lexicon:
     meta: dict[str, Any] = field(default_factory=dict)
 
     def words(self, class_name: str | None = None) -> list[str]:
-        """The pivots of one class, or of any."""
+        """The pivots, strongest first within each class.
+
+        Args:
+            class_name: The class whose pivots to list. None lists all.
+        """
         table = self.table if class_name is None else self.table[self.table["class"] == class_name]
         return list(dict.fromkeys(table["word"]))
 
     def matrix(self, words: pa.Array) -> np.ndarray:
-        """Ω over another vocabulary, as a words-by-classes mask."""
+        """Ω over another vocabulary, as a words-by-classes mask.
+
+        Args:
+            words: The vocabulary, as an Arrow array of strings.
+        """
         sets = (pa.array(self.words(name), pa.string()) for name in self.classes)
         masks = [pc.is_in(words, value_set=each).to_numpy(zero_copy_only=False) for each in sets]
         return np.column_stack(masks)
@@ -127,14 +135,22 @@ class Lexicon:
             )
 
     def save(self, path: StrPath) -> None:
-        """Write the lexicon as versioned JSON."""
+        """Write the lexicon as versioned JSON.
+
+        Args:
+            path: The file to write.
+        """
         header = {key: getattr(self, key) for key in ("classes", "p0", "f0", "tokenizer", "meta")}
         columns = {name: self.table[name].to_numpy() for name in COLUMNS}
         write_versioned(path, "lexicon", FORMAT_VERSION, {**header, "pivots": columns})
 
     @classmethod
     def load(cls, path: StrPath) -> Lexicon:
-        """Read a file from `save`."""
+        """Read a saved lexicon.
+
+        Args:
+            path: A file from `save`, or the `lexicon.json` of `pivots analyze --out`.
+        """
         saved = read_versioned(path, "lexicon", FORMAT_VERSION)
         try:
             table = pd.DataFrame({name: saved["pivots"][name] for name in COLUMNS}).astype(COLUMNS)

@@ -1,27 +1,17 @@
 """The two protocols: the method that the paper prints, and the one that its code runs."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from pivot_analysis.errors import InputError
 
-CHOICES: dict[str, tuple[Any, ...]] = {
-    "balance": ("down", "up", "weight", "none"),
-    "count": ("sentences", "occurrences"),
-    "frequency_test": ("total", "class"),
-    "drop_stop_words": (False, True),
-    "tie": ("random", "last"),
-    "histogram_bar": ("vote", "presence"),
-    "histogram_bins": ("even", "released"),
-    "normalize": (True, False),
-    "hold_out_sources": (True, False),
-    "unknown_words": ("keep", "merge"),
-    "mask": ("modified", "pivots", "modified_pivots"),
-    "distance": ("words", "characters"),
-    "audit_thresholds": ("dev", "lowest"),
-}
 # The released code's vocabulary holds only words that occur this often.
 RELEASED_MIN_COUNT = 5
+
+
+def _one_of(*choices: Any) -> Any:
+    """A setting whose first choice is the paper's."""
+    return field(default=choices[0], metadata={"choices": choices})
 
 
 @dataclass(frozen=True)
@@ -29,19 +19,19 @@ class Protocol:
     """A bundle of independent settings, each described in docs/method.md."""
 
     name: str = "paper"
-    balance: str = "down"
-    count: str = "sentences"
-    frequency_test: str = "total"
-    drop_stop_words: bool = False
-    tie: str = "random"
-    histogram_bar: str = "vote"
-    histogram_bins: str = "even"
-    normalize: bool = True
-    hold_out_sources: bool = True
-    unknown_words: str = "keep"
-    mask: str = "modified"
-    distance: str = "words"
-    audit_thresholds: str = "dev"
+    balance: str = _one_of("down", "up", "weight", "none")
+    count: str = _one_of("sentences", "occurrences")
+    frequency_test: str = _one_of("total", "class")
+    drop_stop_words: bool = _one_of(False, True)
+    tie: str = _one_of("random", "last")
+    histogram_bar: str = _one_of("vote", "presence")
+    histogram_bins: str = _one_of("even", "released")
+    normalize: bool = _one_of(True, False)
+    hold_out_sources: bool = _one_of(True, False)
+    unknown_words: str = _one_of("keep", "merge")
+    mask: str = _one_of("modified", "pivots", "modified_pivots")
+    distance: str = _one_of("words", "characters")
+    audit_thresholds: str = _one_of("dev", "lowest")
 
     def __post_init__(self) -> None:
         for setting, value in self.settings.items():
@@ -55,6 +45,7 @@ class Protocol:
         return {key: value for key, value in asdict(self).items() if key != "name"}
 
 
+CHOICES = {each.name: each.metadata["choices"] for each in fields(Protocol) if each.metadata}
 PROTOCOLS = {
     "paper": Protocol(),
     "released": Protocol(

@@ -1,4 +1,4 @@
-"""The workflow's pivot stage: one dataset under both protocols."""
+"""The pivot stage: one dataset under both protocols."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Reasons not to take a corpus's accuracy or pivots at face value."""
+"""Warnings about a corpus's accuracy and pivots."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ FEW_TEST_ROWS = 100
 MAX_LEAKS_SHOWN = 5
 
 
-def corpus_cautions(
+def corpus_warnings(
     health: Mapping[str, Any], accuracy: pd.DataFrame, lexicon: Lexicon
 ) -> list[str]:
     """Warnings about leaks, duplicates and results that chance would give too."""
