@@ -2,6 +2,7 @@
 channels: [conda-forge]
 dependencies:
   - python >=3.11,<3.14
+  - charset-normalizer >=3.3,<4
   - huggingface_hub >=0.25,<3
   - levenshtein >=0.26,<0.29
   - numpy >=2.0,<3
@@ -14,4 +15,5 @@ dependencies:
   - sacrebleu >=2.4,<3
   - safetensors >=0.4,<1
   - scipy >=1.13,<2
+  - sentence-transformers >=3.3,<7
   - transformers >=4.45,<6

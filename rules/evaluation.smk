@@ -9,6 +9,7 @@ include: "helpers/evaluation.smk"
 
 
 rule download_models:
+    """Download the pretrained models that a dataset's evaluation needs."""
     output:
         record=MODEL_RECORD,
     log:
@@ -30,6 +31,7 @@ rule download_models:
 
 
 rule ratings:
+    """Fetch the public human ratings of a dataset's released outputs."""
     input:
         released=RESULTS / "data/{dataset}/released.parquet",
     output:
@@ -52,6 +54,7 @@ rule ratings:
 
 
 rule evaluate:
+    """Score and rank a dataset's systems, and score its rated outputs."""
     input:
         corpus=RESULTS / "data/{dataset}/corpus",
         pairs=RESULTS / "data/{dataset}/pairs.parquet",
@@ -82,7 +85,33 @@ rule evaluate:
         "../scripts/evaluate.py"
 
 
+rule example:
+    """Score Pang's example on a constructed corpus, with the first dataset's scorers."""
+    input:
+        models=lambda wildcards: model_records(EVALUATED[:1]),
+    output:
+        table=RESULTS / "evaluation/example.parquet",
+    log:
+        LOGS / "example.log",
+    benchmark:
+        BENCHMARKS / "example.tsv"
+    conda:
+        conda_env("evaluation")
+    threads: 1
+    resources:
+        processors=1,
+        mem_mb=scaled(3000),
+        runtime=scaled(10),
+    params:
+        settings=lambda wildcards: evaluation_config(EVALUATED[0]),
+        seed=config["seed"],
+        code=code("example"),
+    script:
+        "../scripts/example.py"
+
+
 rule agreement:
+    """Compare every measure with the human ratings, and fit the aggregates to them."""
     input:
         edition_files(EVALUATED),
         scores=lambda wildcards: evaluation_outputs(filter(is_rated, DATASETS)),

@@ -1,6 +1,6 @@
 from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
-    from pivot_analysis.workflow.stages.agreement import summarize_evaluation
+    from pivot_analysis.workflow.stages.agreement import measure_agreement
 
-    summarize_evaluation(snakemake.input.scores, snakemake.params.seed, snakemake.output.folder)
+    measure_agreement(snakemake.input.scores, snakemake.params.seed, snakemake.output.folder)

@@ -1,7 +1,7 @@
 from pivot_analysis.workflow.job import announce, logged
 
 with logged(snakemake):
-    from pivot_analysis.evaluation.scorers.hub import fetch_models
+    from pivot_analysis.workflow.stages.download_models import download_models
 
-    for reason in fetch_models(snakemake.params.names, snakemake.output.record):
+    for reason in download_models(snakemake.params.names, snakemake.output.record):
         announce(f"Warning: {reason}")

@@ -1,6 +1,6 @@
 # Names and input functions for ../evaluation.smk.
 
-from pivot_analysis.evaluation import plan as evaluation_plan
+from pivot_analysis.workflow import evaluation as evaluation_plan
 
 SCORES = RESULTS / "evaluation/{dataset}/scores"
 
@@ -33,5 +33,6 @@ def evaluation_outputs(datasets):
 
 
 EVALUATED = [dataset for dataset in DATASETS if evaluation_config(dataset)["enabled"]]
+EXAMPLE = [RESULTS / "evaluation/example.parquet"] if EVALUATED else []
 with config_errors():
     MODEL_RECORDS = model_records(EVALUATED)

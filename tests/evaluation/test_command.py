@@ -1,10 +1,18 @@
 """`pivots evaluate` and its Python API, with the scorers that need no download."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
-from pivot_analysis import InputError, evaluate_systems
-from pivot_analysis.evaluation.leaderboard import COPY, RANDOM
+from pivot_analysis import InputError, analyze_corpus, evaluate_systems
+from pivot_analysis.api.inputs import read_inputs
+from pivot_analysis.evaluation.aggregate.fit_file import shipped_fit
+from pivot_analysis.evaluation.options import ScorerOptions
+from pivot_analysis.evaluation.result import COPY, RANDOM
+from pivot_analysis.evaluation.run import SourceSample, run_evaluation
+from pivot_analysis.evaluation.scorers.resources import Resources
+from pivot_analysis.evaluation.scorers.scorer_set import Scorers
 
 
 @pytest.fixture(scope="module")
@@ -75,3 +83,45 @@ def test_a_missing_model_is_an_error_and_nothing_takes_its_place(pivots, generat
     done = pivots("evaluate", *arguments, "--language-model", tmp_path / "absent")
     assert done.status == 2 and "absent' cannot be loaded" in done.err
     assert not list(tmp_path.iterdir())
+
+
+def test_whatever_changes_a_number_changes_the_signature(generated, pairs, tmp_path):
+    def vectors(name, text):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "vectors.txt").write_text(text)
+        return tmp_path / name / "vectors.txt"
+
+    def signature(**options):
+        systems = {"x": pairs[:40].assign(other=pairs["target"][0])}
+        return evaluate_systems(generated.train, systems, scorers="local", **options).signature
+
+    analyze_corpus(generated.train, p0=0.5, f0=1).save(tmp_path)
+    fit = shipped_fit(
+        evaluate_systems(generated.train, {"x": pairs[:9]}, scorers="local").scorers["recipe"]
+    )
+    replace(fit, t=[0, 0, 100, 0]).save(tmp_path / "fit.json")
+    changes = [
+        {},
+        {"lexicon": tmp_path / "lexicon.json"},
+        {"style_words": ["good"]},
+        {"style_words": ["bad"]},
+        {"protected": ["good"]},
+        {"classes": sorted(set(pairs["target"]), reverse=True)},
+        {"target_column": "other"},
+        {"vectors": vectors("a", "the 1 0\n")},
+        {"vectors": vectors("b", "the 0 1\n")},
+        {"human": "x"},
+        {"fit": tmp_path / "fit.json"},
+        {"scores": {"size": lambda _, outputs: map(len, outputs)}},
+        {"seed": 1},
+    ]
+    found = [signature(**change) for change in changes]
+    assert len(set(found)) == len(changes) and signature(device="cpu") == found[0]
+
+
+def test_a_sample_of_the_sources_is_in_the_signature(generated):
+    read = read_inputs(generated.train, {"x": generated.human}, {"seed": 0})
+    scorers = Scorers.fit(read.corpus, pd.Series(["a"]), ScorerOptions("local"), Resources(), print)
+    samples = (None, SourceSample(20), SourceSample(20, read.systems[0].pairs["source"][:20]))
+    results = [run_evaluation(read.corpus, read.systems, scorers, sample=s) for s in samples]
+    assert len({each.signature for each in results}) == 3

@@ -10,8 +10,8 @@ from pivot_analysis.datasets.editions import choose_edition
 from pivot_analysis.datasets.released import collect_systems
 from pivot_analysis.datasets.sources import Sources
 from pivot_analysis.evaluation.human import agreement
+from pivot_analysis.evaluation.run import SourceSample
 from pivot_analysis.storage import read_frame, write_frame
-from pivot_analysis.workflow.stages.evaluate import sample_sources
 from pivot_analysis.workflow.stages.ratings import fetch_ratings
 
 
@@ -53,6 +53,6 @@ def test_the_measure_is_chosen_on_li_whatever_mir_says():
 def test_systems_share_one_sample_and_rated_sources_lead():
     one = pd.DataFrame({"system": "a", "source": [f"s{i}" for i in range(50)]})
     other = one.assign(system="b", source=one["source"].str.upper()).iloc[::-1]
-    sample = sample_sources(pd.concat([one, other], ignore_index=True), 5, ["s7"], 0)
+    sample = SourceSample(5, ["s7"]).take(pd.concat([one, other], ignore_index=True), 0)
     a, b = (set(rows.str.lower()) for _, rows in sample.groupby("system")["source"])
     assert a == b and len(a) == 5 and "s7" in a

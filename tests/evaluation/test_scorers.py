@@ -1,24 +1,35 @@
 """Language models, vectors and pretrained networks. The networks here are tiny and random."""
 
 import gzip
+import json
+import shutil
 import struct
 
 import numpy as np
 import pytest
 import torch
 import transformers
+from safetensors.torch import save_file
+from sentence_transformers import SentenceTransformer
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from pivot_analysis import InputError
 from pivot_analysis.corpus.encoder import Encoder
-from pivot_analysis.evaluation import plan
+from pivot_analysis.evaluation.files import load_resources
+from pivot_analysis.evaluation.options import ScorerOptions
 from pivot_analysis.evaluation.scorers import networks
 from pivot_analysis.evaluation.scorers.cache import ScoreCache
-from pivot_analysis.evaluation.scorers.hub import ModelUnavailableError, fetch_models
+from pivot_analysis.evaluation.scorers.hub import ModelUnavailableError, file_digest, find_model
 from pivot_analysis.evaluation.scorers.ngram_lm import NgramLanguageModel
-from pivot_analysis.evaluation.scorers.pretrained import PretrainedLanguageModel, SentenceEncoder
+from pivot_analysis.evaluation.scorers.pretrained import (
+    PretrainedLanguageModel,
+    SentenceEncoder,
+    as_prose,
+)
 from pivot_analysis.evaluation.scorers.vectors import WordVectors
 from pivot_analysis.inputs.vectors import read_vectors
+from pivot_analysis.workflow import evaluation as plan
+from pivot_analysis.workflow.stages.download_models import download_models
 
 WORDS = ["<s>", "<unk>", "The", "food", "was", "good", "bad", "very", "so", "not"]
 TEXTS = ["the food was good", "the food was very very bad", "good", "the food"]
@@ -40,8 +51,12 @@ def folder(tmp_path_factory):
     return path
 
 
+def load(scorer, folder, cache=None):
+    return scorer(find_model(str(folder)), ScorerOptions(cache=cache))
+
+
 def test_perplexity_is_that_of_the_models_own_loss(folder):
-    loss, tokens = PretrainedLanguageModel(str(folder), None).losses(TEXTS)
+    loss, tokens = load(PretrainedLanguageModel, folder).losses(TEXTS)
     model = transformers.AutoModelForCausalLM.from_pretrained(folder).eval()
     ids = torch.tensor([[0, 2, 3, 4, 7, 7, 6]])
     assert tokens.tolist() == [4, 6, 1, 2]
@@ -49,9 +64,43 @@ def test_perplexity_is_that_of_the_models_own_loss(folder):
 
 
 def test_a_vector_does_not_depend_on_its_batch(folder):
-    together = SentenceEncoder(str(folder), None).embed(TEXTS)
-    alone = SentenceEncoder(str(folder), None).embed(TEXTS[3:])
+    together = load(SentenceEncoder, folder).embed(TEXTS)
+    alone = load(SentenceEncoder, folder).embed(TEXTS[3:])
     assert together[3] == pytest.approx(alone[0], abs=1e-5)
+
+
+def sentence_transformer(base, folder, pooling, dense=False):
+    """`base` with pooling, perhaps a Dense layer, and Normalize, as the Hub's models are saved."""
+    shutil.copytree(base, folder)
+    modes = {f"pooling_mode_{mode}": mode == pooling for mode in ("mean_tokens", pooling)}
+    layers = {"Pooling": {"word_embedding_dimension": 16, **modes}}
+    layers |= {"Dense": {"in_features": 16, "out_features": 5}} if dense else {}
+    paths = {name: f"{i}_{name}" for i, name in enumerate([*layers, "Normalize"], 1)}
+    for name, config in layers.items():
+        (folder / paths[name]).mkdir()
+        (folder / paths[name] / "config.json").write_text(json.dumps(config))
+    if dense:
+        weights = {"linear.weight": torch.randn(5, 16), "linear.bias": torch.randn(5)}
+        save_file(weights, folder / "2_Dense/model.safetensors")
+    modules = [
+        {"idx": i, "name": str(i), "path": path, "type": f"sentence_transformers.models.{name}"}
+        for i, (name, path) in enumerate({"Transformer": "", **paths}.items())
+    ]
+    (folder / "modules.json").write_text(json.dumps(modules))
+    return folder
+
+
+def test_an_encoder_gives_the_vectors_of_sentence_transformers(folder, tmp_path):
+    variants = [("mean_tokens", False), ("max_tokens", False), ("mean_tokens", True)]
+    recipes = []
+    for number, variant in enumerate(variants):  # One transformer, and one cache.
+        saved = sentence_transformer(folder, tmp_path / str(number), *variant)
+        encoder = load(SentenceEncoder, saved, tmp_path / "cache")
+        expected = SentenceTransformer(str(saved)).encode([as_prose(text) for text in TEXTS])
+        assert encoder.embed(TEXTS) == pytest.approx(expected, abs=1e-5)
+        recipes.append(encoder.recipe)
+    assert expected.shape == (4, 5) and len(set(recipes)) == 3
+    assert recipes[0] == f"encoder-v1:{file_digest(folder / 'model.safetensors')}"
 
 
 def test_batches_hold_like_lengths():
@@ -76,9 +125,9 @@ def test_a_model_that_cannot_be_loaded_is_reported(folder, tmp_path):
     (tmp_path / "config.json").write_text("{}")
     (tmp_path / "pytorch_model.bin").touch()
     with pytest.raises(ModelUnavailableError, match="pickled weights are not read"):
-        SentenceEncoder(str(tmp_path), None)
+        find_model(str(tmp_path))
     record = tmp_path / "models.json"
-    assert "no such folder" in fetch_models([str(folder), "./absent"], record)[0]
+    assert "no such folder" in download_models([str(folder), "./absent"], record)[0]
     assert "./absent" in plan.closing_message([record])
     assert plan.forget_failures([record]) and not record.exists()
 
@@ -108,7 +157,8 @@ def test_vectors_are_weighted_by_idf(tmp_path, name):
     (tmp_path / name).write_bytes(VECTOR_FILES[name])
     encoder = Encoder("whitespace")
     sentences = encoder.encode(["a b", "a", "c", "c"])
-    vectors = WordVectors(sentences, encoder.words.to_pylist(), tmp_path / name)
+    file = load_resources(ScorerOptions("local", vectors=tmp_path / name)).vectors
+    vectors = WordVectors(sentences, encoder.words.to_pylist(), file, 0)
     assert vectors.embed(["a b"])[0] == pytest.approx(np.array([1, 2]) / 5**0.5)
 
 

@@ -1,30 +1,39 @@
-"""How good transfer systems are: style, similarity, fluency, and one score fitted to people."""
+"""`evaluate_systems`: style, similarity, fluency, and one score fitted to people."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.api.inputs import Inputs, Train, read_inputs
-from pivot_analysis.audit.checks import check_system
+from pivot_analysis.api.inputs import Train, read_inputs
 from pivot_analysis.errors import InputError
-from pivot_analysis.evaluation.evaluator import Evaluation, choose_fit, evaluate_pairs
+from pivot_analysis.evaluation.files import load_resources
+from pivot_analysis.evaluation.options import ScorerOptions, WordSource
 from pivot_analysis.evaluation.own_scores import OwnScores
-from pivot_analysis.evaluation.scorers.corpus_models import CorpusModels
+from pivot_analysis.evaluation.result import EvaluationResult
+from pivot_analysis.evaluation.run import run_evaluation
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
-from pivot_analysis.evaluation.settings import Settings, WordSource
 from pivot_analysis.messages import listing, quoted
-from pivot_analysis.pivots.lexicon import Lexicon
+from pivot_analysis.options import options_from
 from pivot_analysis.storage import StrPath
 
 
-def checked_pairs(inputs: Inputs) -> tuple[pd.DataFrame, list[str]]:
-    """The pairs of all systems in input order, and every warning about them."""
-    checks = [w for system in inputs.systems for w in check_system(inputs.corpus, system)]
-    pairs = pd.concat([system.pairs for system in inputs.systems], ignore_index=True)
-    return pairs[["system", "id", "source", "output", "target"]], [*inputs.warnings, *checks]
+@dataclass(frozen=True, repr=False)
+class Evaluation(EvaluationResult):
+    """The result of `evaluate_systems`."""
+
+    def save(self, folder: StrPath) -> list[str]:
+        """Write what `--out` writes, and return the files' names.
+
+        Args:
+            folder: Where to write. It is created if need be.
+        """
+        from pivot_analysis.report.evaluation_files import write_evaluation  # It is slow to load.
+
+        return write_evaluation(folder, self)
 
 
 def evaluate_systems(
@@ -60,37 +69,53 @@ def evaluate_systems(
     sheet: str | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> Evaluation:
-    """Score and rank systems, with scorers trained on the labelled data `train`.
+    """Score and rank systems, with scorers that are trained on labelled data.
 
-    Systems are given as to `audit_systems`, and the options are those of `pivots evaluate`.
-    `scores` is a table of your own scores, or `{name: function(sources, outputs)}`.
+    Args:
+        train: The labelled data, as for `analyze_corpus`.
+        systems: Each system's name and its pairs, as for `audit_systems`.
+        scorers: `pretrained`, `local` (no download) or `sentiment`.
+        encoder: A sentence-transformers model for similarity, by Hugging Face name or folder.
+        language_model: A left-to-right language model for perplexity, by name or folder.
+        style_model: A classifier whose labels are the classes of `train`, by name or folder.
+        vectors: A GloVe or word2vec file. None learns word vectors from `train`.
+        mask: What `sim` ignores: `none`, `corpus` (the pivots) or `outside` (`style_words`).
+        style_words: The words that are style: `sentiment`, `archaic`, a file or a collection.
+        protected: Content words, which are never masked and are no evidence of style.
+        lexicon: A saved `lexicon.json` to use in place of mining the pivots.
+        fit: A `fit.json` from `pivots preferences fit`. None takes the shipped fit.
+        human: The name of the system that is people's rewrites.
+        scores: Your own scores: one or more tables with `source` and `output`, or
+            `{name: function(sources, outputs)}`.
+        device: Where pretrained models run: `auto`, `cpu` or `cuda`.
+        seed: Seeds every split, sample and interval.
+        sources: The sources, for systems that hold only outputs: a file, a table or a list.
+        target: The target class of pairs that name none.
+        labels: Maps classes as the systems' files write them to those of `train`.
+        text_column: The column of texts, by name or number. None finds it.
+        label_column: The column of labels. None finds it.
+        split_column: The column that says train, dev or test.
+        classes: Keep only these classes, in this order.
+        source_column: The column of sources. None finds it by name.
+        output_column: The column of outputs. None finds it by name.
+        target_column: The column of target classes. None finds it by name.
+        id_column: The column on which outputs are joined to `sources`.
+        encoding: The encoding of text files. None detects UTF-8, UTF-16 or Windows-1252.
+        sheet: The sheet to read of a workbook.
+        progress: Called with a few words at each step.
     """
-    keywords = dict(locals())
-    tell = progress or (lambda _: None)
-    settings = Settings(
-        scorers=scorers,
-        encoder=encoder,
-        language_model=language_model,
-        style_model=style_model,
-        vectors=vectors,
-        mask=mask,
-        style_words=style_words,
-        protected=protected,
-        device=device,
-        seed=seed,
-    )
-    stored = None if lexicon is None else Lexicon.load(lexicon)
-    tell("Reading the corpus and the outputs")
-    inputs = read_inputs(train, systems, keywords)
-    pairs, warnings = checked_pairs(inputs)
-    if human is not None and human not in systems:
-        raise InputError(f"--human {quoted(human)} is none of the systems {listing(systems)}.")
-    if stored:
-        stored.require_classes(inputs.corpus.classes)
-    tell("Training the judge, the word vectors and the language model")
-    chosen = Scorers(
-        CorpusModels.fit(inputs.corpus, pairs["source"], settings, stored), settings, tell
-    )
-    people = None if human is None else pairs[pairs["system"] == human]
+    keywords, tell = dict(locals()), progress or (lambda _: None)
+    options = options_from(ScorerOptions, keywords)
+    read = read_inputs(train, systems, keywords, progress=tell)
+    if human is not None and human not in (names := [system.name for system in read.systems]):
+        raise InputError(f"--human {quoted(human)} is none of the systems {listing(names)}.")
+    tell("Loading the scorers")
+    resources = load_resources(options, lexicon, fit, scores)
+    judged = pd.concat([system.pairs["source"] for system in read.systems])
+    trained = Scorers.fit(read.corpus, judged, options, resources, tell)
     tell("Scoring")
-    return evaluate_pairs(chosen, choose_fit(chosen, fit), pairs, people, scores, warnings)
+    people = [human] if human else []
+    result = run_evaluation(
+        read.corpus, read.systems, trained, human=people, warnings=read.warnings
+    )
+    return Evaluation(**vars(result))

@@ -3,11 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pivot_analysis.api.evaluation import evaluate_systems
+from pivot_analysis.api.evaluation import Evaluation, evaluate_systems
 from pivot_analysis.cli import flags
-from pivot_analysis.cli.scorers import add_scorer_arguments, scorer_options
 from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, progress
-from pivot_analysis.evaluation.evaluator import Evaluation
+from pivot_analysis.evaluation.options import ScorerOptions
 from pivot_analysis.inputs.options import CorpusOptions, PairOptions
 from pivot_analysis.inputs.systems import files_named
 from pivot_analysis.report.evaluation_labels import MAIN, METRICS, show
@@ -30,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         help="a table of source, output and your own scores; may be repeated",
     )
-    add_scorer_arguments(parser)
+    flags.add_options(parser, "scorers (a MODEL is a Hugging Face name or a folder)", ScorerOptions)
 
 
 def run(args: Namespace) -> int:
@@ -47,10 +46,8 @@ def run(args: Namespace) -> int:
             fit=args.fit,
             human=args.human,
             scores=args.scores,
-            seed=args.seed,
             progress=tell,
-            **scorer_options(args),
-            **flags.keywords(args, CorpusOptions, PairOptions),
+            **flags.keywords(args, ScorerOptions, CorpusOptions, PairOptions),
         )
         if args.out:
             tell("Writing the report and the tables")

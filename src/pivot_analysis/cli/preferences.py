@@ -4,31 +4,19 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from pivot_analysis.api.evaluation import checked_pairs
-from pivot_analysis.api.inputs import read_inputs
+from pivot_analysis.api.preferences import FIT_FILES, fit_preferences, sample_preferences
 from pivot_analysis.cli import flags
-from pivot_analysis.cli.scorers import add_scorer_arguments, scorer_options
 from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, progress
 from pivot_analysis.errors import InputError
-from pivot_analysis.evaluation.evaluator import with_targets
 from pivot_analysis.evaluation.human.answers import rater_agreement, read_answers, system_wins
-from pivot_analysis.evaluation.human.preferences import read_key, sample_comparisons
-from pivot_analysis.evaluation.human.refit import ScoredPreferences
-from pivot_analysis.evaluation.scorers.corpus_models import CorpusModels
-from pivot_analysis.evaluation.scorers.scorer_set import Scorers
-from pivot_analysis.evaluation.settings import Settings
-from pivot_analysis.inputs.corpus import load_corpus
-from pivot_analysis.inputs.options import CorpusOptions
+from pivot_analysis.evaluation.human.preferences import read_key
+from pivot_analysis.evaluation.options import ScorerOptions
 from pivot_analysis.inputs.systems import files_named
-from pivot_analysis.options import options_from, whole_number
-from pivot_analysis.report.out_folder import check_out_folder, staged
+from pivot_analysis.options import whole_number
+from pivot_analysis.report.out_folder import check_out_folder
 from pivot_analysis.report.page import percent
 from pivot_analysis.report.rating_files import write_rating_files
 from pivot_analysis.storage import plain
-
-_FIT_FILES = ("fit.json", "preferences.json")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -52,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="preferences.json of another corpus, for a universal fit; may be repeated",
     )
     flags.add_corpus_arguments(fit)
-    add_scorer_arguments(fit)
+    flags.add_options(fit, "scorers (a MODEL is a Hugging Face name or a folder)", ScorerOptions)
     for step in (sample, fit):
         step.add_argument("--out", metavar="DIR", type=Path, required=True)
     for step in (sample, agreement, fit):
@@ -66,7 +54,11 @@ def run(args: Namespace) -> int:
     answers, warnings = read_answers(args.answers, key)
     summary = {**rater_agreement(answers, args.seed), "wins": system_wins(answers, key)}
     if args.step == "fit":
-        summary |= _fit(args, key, answers, warnings)
+        check_out_folder(args.out, FIT_FILES, [args.key, *args.answers, *args.pool])
+        with progress() as tell:
+            train = files_named(args.train)
+            fit, more = fit_preferences(train, key, answers, args.pool, args.out, vars(args), tell)
+        summary, warnings = summary | fit, warnings + more
     if args.json:
         print_json(plain({**summary, "warnings": warnings}))
     else:
@@ -78,41 +70,14 @@ def run(args: Namespace) -> int:
 def _sample(args: Namespace) -> int:
     if not args.pairs:
         raise InputError("--pairs must be at least 1.")
-    read = read_inputs(files_named(args.train), flags.system_specs(args), vars(args))
-    pairs, warnings = checked_pairs(read)
-    if pairs["target"].isna().any():
-        models = CorpusModels.fit(read.corpus, pairs["source"], Settings("local", seed=args.seed))
-        pairs = with_targets(pairs, models, warnings)
-    key = sample_comparisons(pairs, args.pairs, args.seed)
+    train, systems = files_named(args.train), flags.system_specs(args)
+    key, warnings = sample_preferences(train, systems, args.pairs, vars(args))
     write_rating_files(args.out, key, flags.input_files(args))
     screen = Screen()
     screen.line(f"{len(key):,} pairs. Give raters {args.out / 'rate.html'} or sheet.csv beside it.")
     screen.line(f"Keep {args.out / 'key.json'} from them: it names the systems.")
     print_warnings(warnings)
     return 0
-
-
-def _fit(
-    args: Namespace, key: pd.DataFrame, answers: pd.DataFrame, warnings: list[str]
-) -> dict[str, Any]:
-    check_out_folder(args.out, _FIT_FILES, [args.key, *args.answers, *args.pool])
-    others = [ScoredPreferences.load(path) for path in args.pool]
-    settings = Settings(**scorer_options(args), seed=args.seed)
-    with progress() as tell:
-        read = load_corpus(
-            files_named(args.train), options_from(CorpusOptions, vars(args)), seed=args.seed
-        )
-        models = CorpusModels.fit(read.corpus, key["source"], settings)
-        warnings += [*read.warnings, *models.warnings]
-        scorers = Scorers(models, settings, tell)
-        own = ScoredPreferences.score(scorers, key, answers, Path(read.name).name)
-        pooled = own.pooled(others)
-        fit = pooled.fit(f"{len(pooled.table):,} preferences of your own raters")
-        held_out = pooled.held_out(args.seed)
-    with staged(args.out) as stage:
-        fit.save(stage / "fit.json")
-        own.save(stage / "preferences.json")
-    return {"t": fit.t, "held_out": held_out, "fit": args.out / "fit.json"}
 
 
 def _span(estimate: dict[str, float]) -> str:

@@ -1,17 +1,17 @@
 """Pang's example of actual and operational transfer, scored on a constructed corpus."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from pivot_analysis.corpus.corpus import Corpus
-from pivot_analysis.evaluation.aggregate.fit_file import shipped_fit
-from pivot_analysis.evaluation.evaluator import score_pairs
-from pivot_analysis.evaluation.scorers.corpus_models import CorpusModels
+from pivot_analysis.evaluation.options import ScorerOptions
+from pivot_analysis.evaluation.scorers.hub import Model
+from pivot_analysis.evaluation.scorers.resources import Resources
 from pivot_analysis.evaluation.scorers.retention import KINDS
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
-from pivot_analysis.evaluation.settings import Settings
 
 SOURCE = "Oliver deemed the gathering in York a great success."
 REWRITES = {
@@ -53,22 +53,21 @@ def constructed_corpus(seed: int = 0) -> Corpus:
     return Corpus.from_texts(splits)
 
 
-def score_example(settings: Settings) -> pd.DataFrame:
+def score_example(options: ScorerOptions, models: Mapping[str, Model]) -> pd.DataFrame:
     """Each rewrite's similarity under each mask, its content retention and its score."""
     wording = [word for slot in _STYLE_SLOTS for side in _SLOTS[slot] for word in side.split()]
-    settings = replace(settings, style_words=wording, protected=None, mask="none", vectors=None)
-    general = "pretrained" if settings.scorers == "sentiment" else settings.scorers
-    settings = replace(settings, scorers=general, style_model=None)
+    resources = Resources(models, frozenset(wording))
+    general = "pretrained" if options.scorers == "sentiment" else options.scorers
+    options = replace(options, scorers=general, style_model=None, style_words=wording, mask="none")
     pairs = pd.DataFrame({"rewrite": list(REWRITES), "output": list(REWRITES.values())})
     pairs = pairs.assign(source=SOURCE, target="modern")
-    corpus = constructed_corpus()
     # A name that opens a sentence shows no sign of being one, so a second source has it inside.
     sources = pd.Series([SOURCE, "In York, Oliver relished the supper."])
-    scorers = Scorers(CorpusModels.fit(corpus, sources, settings), settings)
-    scored = score_pairs(scorers, shipped_fit(scorers.recipe), pairs)
+    scorers = Scorers.fit(constructed_corpus(), sources, options, resources, print)
+    scored = scorers.score_pairs(pairs, scorers.aggregate_fit())
     kept = sum(scored[f"{kind}_kept"] for kind in KINDS) / sum(scored[kind] for kind in KINDS)
     table = scored[["rewrite", "source", "output", "acc", "score", "sim"]].assign(retention=kept)
     for mask in ("corpus", "outside"):
-        masked = Scorers(scorers.models, replace(settings, mask=mask))
+        masked = Scorers(scorers.models, replace(options, mask=mask), resources, print)
         table[f"sim_{mask}_mask"] = masked.score(pairs)["sim"]
-    return table.assign(scorers=settings.scorers)
+    return table.assign(scorers=options.scorers)

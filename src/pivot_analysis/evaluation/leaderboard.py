@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from pivot_analysis.corpus.tokenize import normalize
-from pivot_analysis.evaluation.plan import COPY, RANDOM
+from pivot_analysis.evaluation.result import COPY, RANDOM
 from pivot_analysis.evaluation.scorers.corpus_models import Sample
 from pivot_analysis.evaluation.scorers.retention import KINDS
 from pivot_analysis.evaluation.scorers.similarity import corpus_bleu
+from pivot_analysis.messages import listing
 from pivot_analysis.stats import bootstrap_sums, holm, paired_mean_tests, percentile_interval
 
 COMPARED = ("score", "acc", "sim")
@@ -81,7 +82,7 @@ def system_intervals(scored: pd.DataFrame, own: Sequence[str], seed: int) -> pd.
     return pd.DataFrame(rows, columns=["system", "metric", "value", "low", "high"])
 
 
-def leaderboard(scored: pd.DataFrame, intervals: pd.DataFrame) -> pd.DataFrame:
+def rank_systems(scored: pd.DataFrame, intervals: pd.DataFrame) -> pd.DataFrame:
     """A row for each system and control, best first, with a column for each statistic."""
     values = intervals.pivot(index="system", columns="metric", values="value")
     groups = scored.groupby("system", sort=False)
@@ -111,3 +112,25 @@ def compare_systems(scored: pd.DataFrame, order: Sequence[str], seed: int) -> pd
         )
         tables.append(table.assign(p_holm=holm(table["p"].to_numpy())))
     return pd.concat(tables, ignore_index=True)
+
+
+def warnings(systems: pd.DataFrame, comparisons: pd.DataFrame) -> list[str]:
+    """Where the ranking says less than it seems to."""
+    real = list(systems.index[~systems["control"]])
+    tests = comparisons[comparisons["metric"] == "score"]
+    beaten = tests[tests["a"].isin(real) & (tests["low"] > 0)]
+    found = []
+    for control in (COPY, RANDOM):
+        winners = set(beaten.loc[beaten["b"] == control, "a"])
+        winners |= set(tests.loc[(tests["a"] == control) & (tests["high"] < 0), "b"])
+        if weak := [name for name in real if name not in winners]:
+            found.append(f"Not clearly better than {control}: {listing(weak)}.")
+    if len(real) > 1:
+        lead = tests[(tests["a"] == real[0]) & (tests["b"] == real[1])]
+        if lead.empty:
+            found.append(
+                f"{real[0]} and {real[1]} rewrote different sources, so their order says little."
+            )
+        elif lead["low"].iloc[0] <= 0:
+            found.append(f"The lead of {real[0]} over {real[1]} is within its 95% interval.")
+    return found

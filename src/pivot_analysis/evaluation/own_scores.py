@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,6 @@ import pandas as pd
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.names import label_key
-from pivot_analysis.inputs.table import read_table
 from pivot_analysis.messages import listing, plural, quoted
 from pivot_analysis.storage import StrPath
 
@@ -25,18 +23,24 @@ _NOT_SCORES = {"system", "source", "output", "target", "source_class", "id", "co
 _GAPS = {"", "na", "n/a", "nan", "null", "none", "-"}
 
 
-def own_columns(scored: pd.DataFrame, given: OwnScores, warnings: list[str]) -> pd.DataFrame:
-    """The user's scores for each row of `scored`. A pair that has none gets NaN."""
-    if given is None:
-        return scored[[]]
+class ScoreTable(NamedTuple):
+    """A user's table of scores as text, its name for messages, and the warnings from reading it."""
+
+    place: str
+    frame: pd.DataFrame
+    warnings: Sequence[str]
+
+
+def own_columns(
+    scored: pd.DataFrame, given: Mapping[str, Scorer] | list[ScoreTable]
+) -> tuple[pd.DataFrame, list[str]]:
+    """The user's scores for each row of `scored`, NaN where there is none, and any warnings."""
     if isinstance(given, Mapping):
-        return pd.DataFrame(
-            {name: _computed(name, scorer, scored) for name, scorer in given.items()}, scored.index
-        )
-    tables = [given] if isinstance(given, str | os.PathLike | pd.DataFrame) else given
-    columns = scored[[]]
-    for table in tables:
-        for name, values in _joined(table, scored, warnings).items():
+        computed = {name: _computed(name, scorer, scored) for name, scorer in given.items()}
+        return pd.DataFrame(computed, scored.index), []
+    columns, warnings = scored[[]], [warning for table in given for warning in table.warnings]
+    for table in given:
+        for name, values in _joined(table.place, table.frame, scored).items():
             columns[name] = columns[name].fillna(values) if name in columns else values
     for name in columns:
         if gaps := int((columns[name].isna() & ~scored["control"]).sum()):
@@ -44,7 +48,7 @@ def own_columns(scored: pd.DataFrame, given: OwnScores, warnings: list[str]) -> 
                 f"The score {quoted(name)} has no value for {plural(gaps, 'pair')}. Its means "
                 "leave those out."
             )
-    return columns
+    return columns, warnings
 
 
 def _computed(name: str, scorer: Scorer, scored: pd.DataFrame) -> np.ndarray:
@@ -63,15 +67,7 @@ def _keys(frame: pd.DataFrame, by_system: bool) -> pd.MultiIndex:
     return pd.MultiIndex.from_arrays([*parts, *systems])
 
 
-def _joined(
-    table: StrPath | pd.DataFrame, scored: pd.DataFrame, warnings: list[str]
-) -> dict[str, np.ndarray]:
-    if isinstance(table, pd.DataFrame):
-        place, frame = "The table of scores", table.astype("string").fillna("")
-    else:
-        loaded = read_table(table, wanted=("source", "output"))
-        place, frame = os.fspath(table), loaded.frame
-        warnings += loaded.warnings
+def _joined(place: str, frame: pd.DataFrame, scored: pd.DataFrame) -> dict[str, np.ndarray]:
     frame = frame.rename(columns=lambda c: k if (k := label_key(str(c))) in _NOT_SCORES else c)
     if not {"source", "output"} <= set(frame):
         raise InputError(

@@ -10,6 +10,7 @@ import pandas as pd
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.aggregate import fitting
 from pivot_analysis.evaluation.aggregate.formulas import ASPECTS, N_WEIGHTS, f_score, g_score
+from pivot_analysis.signature import words_digest
 from pivot_analysis.storage import StrPath, read_versioned, write_versioned
 
 FORMAT, FORMAT_VERSION = "aggregate fit", 1
@@ -52,6 +53,10 @@ class AggregateFit:
         a, b, c = scored[ASPECTS].to_numpy(float).T
         both = {"g": g_score(a, b, c, self.t), "f": f_score(a, b, c, self.weights)}
         return pd.DataFrame(both, index=scored.index).fillna(0.0)
+
+    def digest(self) -> str:
+        """A hash of the fitted values."""
+        return words_digest([str([self.t, self.weights])])
 
     def require(self, recipe: Mapping[str, str]) -> None:
         """Refuse scorers other than those of the fit, on whose scales it would mean nothing."""

@@ -22,14 +22,27 @@ N_WEIGHTS = sum(len(knots) - 1 for knots in KNOTS.values())
 
 
 def g_score(a: ArrayLike, b: ArrayLike, c: ArrayLike, t: Sequence[float]) -> np.ndarray:
-    """Pang's G: the cube root of [A - t1]+ [B - t2]+ min([t3 - C]+, [C - t4]+)."""
+    """Pang's G: the cube root of [A - t1]+ [B - t2]+ min([t3 - C]+, [C - t4]+).
+
+    Args:
+        a: Style, from 0 to 100.
+        b: Similarity, from 0 to 100.
+        c: Perplexity.
+        t: The four parameters, such as `PUBLISHED_T`.
+    """
     a, b, c = (np.asarray(values, dtype=float) for values in (a, b, c))
     fluency = np.minimum(np.maximum(t[2] - c, 0), np.maximum(c - t[3], 0))
     return np.cbrt(np.maximum(a - t[0], 0) * np.maximum(b - t[1], 0) * fluency)
 
 
 def j_score(acc: ArrayLike, sim: ArrayLike, fluent: ArrayLike) -> np.ndarray:
-    """Krishna et al.'s J of each sentence. A system's J is the mean of these products."""
+    """Krishna et al.'s J of each sentence. A system's J is the mean of these products.
+
+    Args:
+        acc: 1 where the output has the target style, else 0.
+        sim: Similarity, which is clipped to the range 0 to 1.
+        fluent: 1 where the output is fluent, else 0.
+    """
     return np.asarray(acc) * np.clip(np.asarray(sim), 0, 1) * np.asarray(fluent)
 
 

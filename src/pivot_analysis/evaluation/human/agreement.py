@@ -14,7 +14,9 @@ from scipy.stats import rankdata
 
 from pivot_analysis.datasets import ratings
 from pivot_analysis.evaluation.aggregate import fitting
+from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit
 from pivot_analysis.evaluation.aggregate.formulas import ASPECTS, PUBLISHED_T, g_score
+from pivot_analysis.evaluation.result import DatasetEvaluation
 from pivot_analysis.stats import RESAMPLES, Estimate, bootstrap_sums, pearson, percentile_interval
 
 UNIVERSAL = "universal"
@@ -30,6 +32,33 @@ _SHARED_CONTENT = {
 }
 Measures = dict[tuple[str, str], pd.Series]
 Fits = dict[tuple[str, str], Callable[[np.ndarray, Iterable[str]], np.ndarray]]
+
+
+def agreement_tables(rated: pd.DataFrame, seed: int) -> dict[str, pd.DataFrame]:
+    """`correlations`, `preferences` and `system_order`. Empty without Li's ratings."""
+    accuracy, order = [], []
+    for scorers, li in rated[rated["study"] == ratings.LI].groupby("scorers", sort=False):
+        label, fits = {"scorers": scorers}, out_of_fold_fits(li, seed)
+        accuracy += [label | row for row in preference_accuracy(li, fits, seed)]
+        order += [label | row for row in system_order(li, fits, seed)]
+    tables = {"preferences": pd.DataFrame(accuracy), "system_order": pd.DataFrame(order)}
+    return {"correlations": correlations(rated, seed), **tables} if accuracy else {}
+
+
+def rating_fits(
+    rated: pd.DataFrame, evaluations: Mapping[str, DatasetEvaluation]
+) -> Iterator[tuple[str, AggregateFit]]:
+    """For each set of scorers, a named fit to Li's ratings of each dataset, and a universal one."""
+    for scorers, li in rated[rated["study"] == ratings.LI].groupby("scorers", sort=False):
+        for name, table in preference_tables(li).items():
+            own = [evaluations[d] for d in li["dataset"].unique() if name in (d, UNIVERSAL)]
+            corpora = {each.corpus: f"{each.dataset} ({each.edition})" for each in own}
+            credit = (
+                f"ratings by the {ratings.CREDIT[ratings.LI]} on {' and '.join(corpora.values())}"
+            )
+            recipe, *others = (each.rated_recipes[str(scorers)] for each in own)
+            if all(other == recipe for other in others):
+                yield f"{scorers}-{name}", AggregateFit.fit(table, recipe, corpora, credit)
 
 
 def _measures(by_set: Mapping[str, pd.DataFrame], study: str) -> Measures:

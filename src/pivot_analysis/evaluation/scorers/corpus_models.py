@@ -1,7 +1,9 @@
 """Everything that is learned from the corpus, once, and shared by all sets of scorers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
+from typing import Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -10,20 +12,30 @@ from pivot_analysis.classifiers.classes import capped_rows
 from pivot_analysis.classifiers.judge import Judge
 from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.corpus.tokenize import normalize
+from pivot_analysis.evaluation.scorers import similarity, style
 from pivot_analysis.evaluation.scorers.ngram_lm import NgramLanguageModel
-from pivot_analysis.evaluation.scorers.retention import find_names
+from pivot_analysis.evaluation.scorers.resources import Resources
+from pivot_analysis.evaluation.scorers.retention import count_retained, find_names
 from pivot_analysis.evaluation.scorers.vectors import WordVectors
-from pivot_analysis.evaluation.scorers.words import load_words
-from pivot_analysis.evaluation.settings import Settings
-from pivot_analysis.pivots.fit import fit_pivots
+from pivot_analysis.evaluation.scorers.words import masked
 from pivot_analysis.pivots.lexicon import Lexicon
+from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.protocol import get_protocol
 
 MAX_TRAIN = 1_000_000
 REAL_SENTENCES = 400
 PROBE_SENTENCES = 2000
-MASK_THRESHOLDS = {"p0": 0.7, "f0": 10}
+MASK_P0, MASK_F0 = 0.7, 10
 _FEW = 10
+
+
+class LanguageModel(Protocol):
+    """What the n-gram model and a pretrained one have in common."""
+
+    @property
+    def recipe(self) -> str: ...
+
+    def losses(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]: ...
 
 
 @dataclass(frozen=True)
@@ -41,6 +53,7 @@ class CorpusModels:
     corpus: Corpus
     digest: str
     """Identifies the corpus as it was given, whichever sources are held out."""
+    sources: frozenset[str]
     judge: Judge
     vectors: WordVectors
     language_model: NgramLanguageModel
@@ -55,14 +68,12 @@ class CorpusModels:
     warnings: tuple[str, ...]
 
     @classmethod
-    def fit(
-        cls, corpus: Corpus, sources: pd.Series, settings: Settings, lexicon: Lexicon | None = None
-    ) -> "CorpusModels":
+    def fit(cls, corpus: Corpus, sources: pd.Series, resources: Resources, seed: int) -> Self:
         """Train the judge, the word vectors and the language model, and mine the pivots."""
-        style_words, protected = load_words(settings.style_words), load_words(settings.protected)
-        seed, whole = settings.seed, corpus.retokenize("default")
-        distinct = sources.drop_duplicates().tolist()
-        corpus, warnings = whole.hold_out(distinct)
+        if resources.lexicon:
+            resources.lexicon.require_classes(corpus.classes)
+        whole, distinct = corpus.retokenize("default"), frozenset(sources.unique())
+        corpus, warnings = whole.hold_out(list(distinct))
         judge = Judge.fit(corpus, seed)
         if not judge.accuracy >= 0.5 + 0.5 / len(corpus.classes):
             warnings.append(
@@ -74,33 +85,30 @@ class CorpusModels:
         train, words = corpus.final_train(), corpus.words.to_pylist()
         if len(train) > MAX_TRAIN:
             train = train.take(capped_rows(train.labels, MAX_TRAIN, seed))
-        if lexicon is None:
-            protocol = get_protocol("paper", balance="weight")
-            p0, f0 = MASK_THRESHOLDS["p0"], int(MASK_THRESHOLDS["f0"])
-            lexicon = fit_pivots(corpus, protocol, p0=p0, f0=f0, seed=seed).lexicon
+        method = Method(get_protocol("paper", balance="weight"), MASK_P0, MASK_F0, seed=seed)
         held_out = _held_out(corpus, train)
         if held_out is None:
             warnings.append(
                 "Too few held-out sentences differ from the training data, so scores are scaled "
                 "against training sentences and fluency is judged harshly."
             )
-        file = None if settings.vectors is None else Path(settings.vectors)
         return cls(
             corpus,
             whole.digest()[:16],
+            distinct,
             judge,
-            WordVectors(train.sentences, words, file, seed),
+            WordVectors(train.sentences, words, resources.vectors, seed),
             NgramLanguageModel(train.sentences, words),
-            lexicon,
-            style_words,
-            protected,
-            find_names(distinct) - style_words,
+            resources.lexicon or method.fit(corpus).lexicon,
+            resources.style_words,
+            resources.protected,
+            find_names(distinct) - resources.style_words,
             _sample(corpus, train if held_out is None else held_out, REAL_SENTENCES, seed),
             _sample(corpus, corpus.train, PROBE_SENTENCES, seed),
             tuple(warnings),
         )
 
-    @property
+    @cached_property
     def pivots(self) -> dict[str, str]:
         """The class of each one-word pivot, in the normaliser's spelling."""
         table = self.lexicon.table.sort_values("precision", kind="stable")
@@ -112,6 +120,38 @@ class CorpusModels:
         """The words that each available mask hides. Protected words are never hidden."""
         masks = {"none": frozenset[str](), "corpus": frozenset(self.pivots) - self.protected}
         return masks | ({"outside": self.style_words - self.protected} if self.style_words else {})
+
+    def score(self, pairs: pd.DataFrame) -> pd.DataFrame:
+        """The measures that need no download, which every set of scorers reports."""
+        sources, outputs, target = self.sides(pairs)
+        before, after = (self.judge.probabilities(texts) for texts in (sources, outputs))
+        written = np.array([bool(text) for text in outputs])
+        columns = {
+            "acc": ((after.argmax(axis=1) == target) & written).astype(int),
+            "target_probability": after[np.arange(len(target)), target] * written,
+            "intensity": style.intensity(before, after, target) * written,
+            "bleu": similarity.bleu(sources, outputs),
+        }
+        for mask, words in self.masks.items():
+            sides = masked(sources, words), masked(outputs, words)
+            suffix = "" if mask == "none" else f"_{mask}_mask"
+            columns[f"sim_vectors{suffix}"] = similarity.cosine(self.vectors.embed, *sides)
+            columns[f"chrf{suffix}"] = similarity.chrf(*sides)
+        columns["pp_corpus"], columns["pp_corpus_tokens"] = perplexity(self.language_model, outputs)
+        kept = count_retained(sources, outputs, self.names, self.style_words, self.protected)
+        return pd.DataFrame(columns).join(kept).set_axis(pairs.index)
+
+    def sides(self, pairs: pd.DataFrame) -> tuple[list[str], list[str], np.ndarray]:
+        """The normalised sources and outputs, and the position of each target class."""
+        target = pd.Index(self.corpus.classes).get_indexer(pairs["target"])
+        return normalize(pairs["source"]), normalize(pairs["output"]), target
+
+
+def perplexity(model: LanguageModel, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Each text's perplexity and its number of tokens. An empty text has NaN and 0."""
+    loss, tokens = model.losses(texts)
+    tokens = tokens * np.array([bool(text) for text in texts])
+    return np.where(tokens > 0, np.exp(loss / np.maximum(tokens, 1)), np.nan), tokens
 
 
 def _held_out(corpus: Corpus, train: Split) -> Split | None:

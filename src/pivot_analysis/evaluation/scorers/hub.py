@@ -1,16 +1,24 @@
-"""Finding a pretrained model by name or folder, and identifying it by its weights."""
+"""Finding a pretrained model by name or folder, and identifying it by its files."""
 
 import hashlib
-from collections.abc import Iterable
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pivot_analysis.errors import PivotError
-from pivot_analysis.evaluation.plan import write_models
-from pivot_analysis.storage import StrPath
+from pivot_analysis.evaluation.options import ENCODER, LANGUAGE_MODEL, SENTIMENT_MODEL
 
+REVISIONS = {
+    ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    LANGUAGE_MODEL: "2290a62682d06624634c1f46a6ad5be0f47f38aa",
+    SENTIMENT_MODEL: "714eb0fa89d2f80546fda750413ed43d93601a13",
+}
+"""The commits of the default models, for which the shipped fits were made."""
 _FILES = ["config.json", "*token*.json", "vocab.*", "merges.txt", "*.model", "model*.safetensors*"]
-_FILES += ["1_Pooling/config.json", "modules.json", "sentence_bert_config.json"]
+_FILES += ["modules.json", "sentence_bert_config.json", "[1-9]_*/*"]
+_PROMPTS = "config_sentence_transformers.json"
 _PROBE_SECONDS = 8
 
 
@@ -28,11 +36,22 @@ class ModelUnavailableError(PivotError):
 
 @dataclass(frozen=True)
 class Model:
-    """A model on disk. `digest` is the same whether it was given by name or as a folder."""
+    """A model on disk."""
 
     name: str
     folder: Path
+    weights_digest: str
+    """The same whether the model was given by name or as a folder."""
     digest: str
+    """Also covers its configuration, its tokenizer and any further layers."""
+
+    def config(self, file: str = "config.json") -> Any:
+        """One of the model's JSON files, or an empty dict if it has none of that name."""
+        path = self.folder / file
+        try:
+            return json.loads(path.read_bytes()) if path.is_file() else {}
+        except ValueError as error:
+            raise ModelUnavailableError(self.name, f"{file} is not JSON") from error
 
 
 def find_model(name: str) -> Model:
@@ -41,25 +60,18 @@ def find_model(name: str) -> Model:
     if not folder.is_dir():
         if folder.is_absolute() or name.startswith(".") or name.count("/") > 1:
             raise ModelUnavailableError(name, "there is no such folder")
-        folder = _cached(name) or _download(name)
+        folder = _snapshot(name)
     weights = sorted(folder.glob("*.safetensors"))
     if not weights or not (folder / "config.json").is_file():
         raise ModelUnavailableError(
             name, "it needs config.json and safetensors weights (pickled weights are not read)"
         )
-    return Model(name, folder, file_digest(*weights))
-
-
-def fetch_models(names: Iterable[str], record: StrPath) -> list[str]:
-    """Put the models into the Hugging Face cache. Returns why any could not be had."""
-    found, missing = {}, {}
-    for name in names:
-        try:
-            found[name] = find_model(name).digest
-        except ModelUnavailableError as error:
-            missing[name] = str(error)
-    write_models(record, found, missing)
-    return list(missing.values())
+    digest = file_digest(*weights)
+    if name in REVISIONS and folder.name == REVISIONS[name]:
+        return Model(name, folder, digest, digest)
+    others = {path for pattern in (*_FILES, _PROMPTS) for path in folder.glob(pattern)}
+    rest = sorted(path for path in others - set(weights) if path.is_file())
+    return Model(name, folder, digest, f"{digest}-{file_digest(*rest)}")
 
 
 def file_digest(*paths: Path) -> str:
@@ -67,32 +79,24 @@ def file_digest(*paths: Path) -> str:
     digest = hashlib.sha256()
     for path in paths:
         with path.open("rb") as file:
-            while block := file.read(1 << 22):
-                digest.update(block)
+            hashlib.file_digest(file, lambda: digest)
     return digest.hexdigest()[:12]
 
 
-def _cached(name: str) -> Path | None:
-    """The cached copy, unless a download was cut short before its weights or tokenizer came."""
-    from huggingface_hub import try_to_load_from_cache
-
-    try:
-        config = try_to_load_from_cache(name, "config.json")
-    except ValueError as error:
-        raise ModelUnavailableError(name, error) from error
-    if not isinstance(config, str):
-        return None
-    folder = Path(config).parent
-    tokenizers = ("tokenizer.json", "vocab.*", "*.model")
-    complete = any(folder.glob("*.safetensors")) and any(any(folder.glob(p)) for p in tokenizers)
-    return folder if complete else None
-
-
-def _download(name: str) -> Path:
+def _snapshot(name: str) -> Path:
     from huggingface_hub import HfApi, snapshot_download
 
+    revision = REVISIONS.get(name)
+    files = _FILES if revision else [*_FILES, _PROMPTS]
+    with suppress(OSError, ValueError):  # It is not cached, or only in part.
+        cached = snapshot_download(
+            name, revision=revision, allow_patterns=files, local_files_only=True
+        )
+        if any(Path(cached).glob("*.safetensors")):
+            return Path(cached)
     try:
-        HfApi().model_info(name, timeout=_PROBE_SECONDS)  # a download would retry for minutes
-        return Path(snapshot_download(name, allow_patterns=_FILES))
-    except Exception as error:  # the client raises its HTTP library's errors as well as its own
+        # Without a network, the download itself would retry for minutes.
+        HfApi().model_info(name, timeout=_PROBE_SECONDS)
+        return Path(snapshot_download(name, revision=revision, allow_patterns=files))
+    except Exception as error:  # The client raises its HTTP library's errors as well as its own.
         raise ModelUnavailableError(name, error) from error

@@ -1,7 +1,7 @@
 """Running pretrained transformers. The only module of the evaluation that imports torch."""
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,8 @@ import torch
 import transformers
 
 from pivot_analysis.classifiers.device import choose_device
+from pivot_analysis.evaluation.options import ENCODER
+from pivot_analysis.evaluation.scorers.cache import Compute
 from pivot_analysis.evaluation.scorers.hub import Model, ModelUnavailableError
 
 _BATCH_TOKENS = 2048
@@ -30,27 +32,37 @@ def length_batches(lengths: Sequence[int], tokens: int = _BATCH_TOKENS) -> Itera
         yield batch
 
 
+@contextmanager
+def _loading(model: Model) -> Iterator[None]:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield
+    except Exception as error:  # Damaged files raise many kinds.
+        raise ModelUnavailableError(model.name, error) from error
+
+
+def _require_tokenizer(model: Model, tokenizer: Any) -> None:
+    if len(tokenizer) <= len(tokenizer.all_special_tokens):
+        raise ModelUnavailableError(model.name, "its tokenizer files are missing")
+
+
 class _Network:
-    """A tokenizer and a model in float32, on the GPU if there is one."""
+    """A tokenizer and a model in float32, on the chosen device."""
 
     def __init__(self, model: Model, kind: Any, device: str) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
         self.device = choose_device(device)
-        try:
+        with _loading(model):
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(model.folder)
             network, loaded = kind.from_pretrained(
                 model.folder, use_safetensors=True, output_loading_info=True
             )
-        except Exception as error:  # damaged files raise many kinds
-            raise ModelUnavailableError(model.name, error) from error
         absent = sorted(key for key in loaded["missing_keys"] if "pooler" not in key)
         if absent:
             raise ModelUnavailableError(
                 model.name, f"it is another kind of model, with no weights for {absent[0]}"
             )
-        if len(self.tokenizer) <= len(self.tokenizer.all_special_tokens):
-            raise ModelUnavailableError(model.name, "its tokenizer files are missing")
+        _require_tokenizer(model, self.tokenizer)
         self.network = network.float().to(self.device).eval()
         positions = getattr(network.config, "max_position_embeddings", _MAX_TOKENS)
         self.limit = min(positions, self.tokenizer.model_max_length, _MAX_TOKENS)
@@ -62,31 +74,27 @@ class _Network:
             yield rows, {key: value.to(self.device) for key, value in batch.items()}
 
 
-class EncoderNetwork(_Network):
-    """Unit-length sentence vectors, pooled as the sentence-transformers folder says."""
+class EncoderNetwork:
+    """The vectors that sentence-transformers gives, scaled to unit length."""
 
-    def __init__(self, model: Model, device: str = "auto") -> None:
-        super().__init__(model, transformers.AutoModel, device)
-        pooling = model.folder / "1_Pooling" / "config.json"
-        settings = json.loads(pooling.read_text("utf-8")) if pooling.is_file() else {}
-        self.first_token = bool(settings.get("pooling_mode_cls_token"))
+    def __init__(self, model: Model, device: str) -> None:
+        from sentence_transformers import SentenceTransformer
 
-    @torch.inference_mode()
+        with _loading(model):
+            self.network = SentenceTransformer(str(model.folder), device="cpu")
+        _require_tokenizer(model, self.network.tokenizer)
+        self.network.float().to(choose_device(device))
+        if model.name == ENCODER:  # The shipped fits and cached scores were made with this limit.
+            self.network.max_seq_length = _MAX_TOKENS
+
     def __call__(self, texts: list[str]) -> list[np.ndarray]:
-        vectors: dict[int, np.ndarray] = {}
-        for rows, batch in self._padded(texts):
-            states = self.network(**batch).last_hidden_state
-            mask = batch["attention_mask"][..., None]
-            pooled = states[:, 0] if self.first_token else (states * mask).sum(1)
-            unit = torch.nn.functional.normalize(pooled, dim=1)
-            vectors.update(zip(rows, unit.cpu().numpy(), strict=True))
-        return [vectors[row] for row in range(len(texts))]
+        return list(self.network.encode(texts, normalize_embeddings=True, show_progress_bar=False))
 
 
 class ClassifierNetwork(_Network):
     """Log-probabilities of a sequence classifier's labels."""
 
-    def __init__(self, model: Model, device: str = "auto") -> None:
+    def __init__(self, model: Model, device: str) -> None:
         super().__init__(model, transformers.AutoModelForSequenceClassification, device)
 
     @torch.inference_mode()
@@ -106,7 +114,7 @@ class CausalNetwork(_Network):
     nothing is padded. A model that fails a self-test of this runs in plain length batches.
     """
 
-    def __init__(self, model: Model, device: str = "auto") -> None:
+    def __init__(self, model: Model, device: str) -> None:
         super().__init__(model, transformers.AutoModelForCausalLM, device)
         start = self.tokenizer.bos_token_id
         self.start = self.tokenizer.eos_token_id if start is None else start
@@ -182,3 +190,10 @@ class CausalNetwork(_Network):
 
     def _tensor(self, values: Any) -> torch.Tensor:
         return torch.as_tensor(values, device=self.device)
+
+
+NETWORKS: dict[str, Callable[[Model, str], Compute]] = {
+    "encoder-v1": EncoderNetwork,
+    "causal-lm-v1": CausalNetwork,
+    "classifier-v1": ClassifierNetwork,
+}

@@ -1,14 +1,17 @@
-"""Scorers built on pretrained models. Each distinct sentence is scored once, ever."""
+"""Scorers built on pretrained models. Each distinct sentence is scored once, and then cached."""
 
-import json
 import re
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from pivot_analysis.evaluation.scorers.cache import ScoreCache
-from pivot_analysis.evaluation.scorers.hub import find_model
+from pivot_analysis.evaluation.options import ScorerOptions
+from pivot_analysis.evaluation.scorers.cache import Compute, ScoreCache
+from pivot_analysis.evaluation.scorers.hub import Model
+
+Progress = Callable[[str], None]
 
 _NO_SPACE_BEFORE = re.compile(r" (?=[.,!?;:%)\]]|n't\b|'(?:s|m|d|re|ve|ll)\b)")
 _NO_SPACE_AFTER = re.compile(r"(?<=[($\[]) ")
@@ -25,41 +28,57 @@ def as_prose(tokens: str) -> str:
 
 
 class _Pretrained:
-    """Finds the model at once, but loads it only for sentences that the cache lacks."""
+    """Loads its network only for sentences that the cache lacks."""
 
-    kind: str  # part of the recipe: change it when the computed values change
-    network: str  # the class in `networks`
+    kind: str
+    """Part of the recipe and of the cache's key: change it when the computed values change."""
 
-    def __init__(
-        self,
-        name: str,
-        cache: Path | None,
-        device: str = "auto",
-        tell: Callable[[str], None] = lambda _: None,
-    ) -> None:
-        self._device = device
-        self._tell = lambda step: tell(f"{Path(name).name}: {step}")
-        self.model = find_model(name)
-        self.recipe = f"{self.kind}:{self.model.digest}"
-        self._cache = ScoreCache(cache, self.recipe)
-        self._loaded: Callable[[list[str]], list[np.ndarray]] | None = None
+    def __init__(self, model: Model, options: ScorerOptions, progress: Progress = print) -> None:
+        self.model, self._device = model, options.device
+        self._progress = lambda step: progress(f"{Path(model.name).name}: {step}")
+        self._cache = ScoreCache(options.cache, f"{self.kind}:{model.digest}")
+
+    @property
+    def recipe(self) -> str:
+        """The name by which a fit knows this scorer."""
+        return f"{self.kind}:{self.model.weights_digest}"
+
+    @cached_property
+    def _network(self) -> Compute:
+        from pivot_analysis.evaluation.scorers.networks import NETWORKS
+
+        return NETWORKS[self.kind](self.model, self._device)
 
     def _values(self, texts: Sequence[str]) -> list[np.ndarray]:
         prose = [as_prose(text) for text in texts]
-        return self._cache.fetch(prose, self._compute, self._tell)
-
-    def _compute(self, texts: list[str]) -> list[np.ndarray]:
-        if self._loaded is None:
-            from pivot_analysis.evaluation.scorers import networks
-
-            self._loaded = getattr(networks, self.network)(self.model, self._device)
-        return self._loaded(texts)
+        return self._cache.fetch(prose, lambda new: self._network(new), self._progress)
 
 
 class SentenceEncoder(_Pretrained):
     """A sentence-transformers model."""
 
-    kind, network = "encoder-v1", "EncoderNetwork"
+    kind = "encoder-v1"
+
+    @property
+    def recipe(self) -> str:
+        """The weights identify an encoder that only pools. Any other is known by all its files."""
+        return super().recipe if self._only_pools() else f"{self.kind}:{self.model.digest}"
+
+    def _only_pools(self) -> bool:
+        """Whether a vector is just the mean of the tokens' states, or the first token's state."""
+        config = self.model.config
+        modules = {module["type"].rpartition(".")[2] for module in config("modules.json")}
+        if not modules:
+            return "ForCausalLM" not in str(config().get("architectures"))
+        pooling = config("1_Pooling/config.json")
+        modes = [key for key, on in pooling.items() if key.startswith("pooling_mode_") and on]
+        return (
+            modules <= {"Transformer", "Pooling", "Normalize"}
+            and modes in ([], ["pooling_mode_mean_tokens"], ["pooling_mode_cls_token"])
+            and pooling.get("pooling_mode", "mean") == "mean"
+            and not config("config_sentence_transformers.json").get("default_prompt_name")
+            and not config("sentence_bert_config.json").get("do_lower_case")
+        )
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """One unit vector per text."""
@@ -69,27 +88,24 @@ class SentenceEncoder(_Pretrained):
 class PretrainedLanguageModel(_Pretrained):
     """A left-to-right language model such as GPT-2."""
 
-    kind, network = "causal-lm-v1", "CausalNetwork"
+    kind = "causal-lm-v1"
 
     def losses(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Each text's negative log-likelihood, and the number of tokens it is summed over."""
         values = self._values(texts)
-        return (
-            np.array([value.sum(dtype=np.float64) for value in values]),
-            np.array([len(value) for value in values]),
-        )
+        sums = [value.sum(dtype=np.float64) for value in values]
+        return np.array(sums), np.array([len(value) for value in values])
 
 
 class PretrainedClassifier(_Pretrained):
     """A sequence classifier."""
 
-    kind, network = "classifier-v1", "ClassifierNetwork"
+    kind = "classifier-v1"
 
     @property
     def labels(self) -> list[str]:
         """The model's names for its classes, in the order of its outputs."""
-        config = json.loads((self.model.folder / "config.json").read_bytes())
-        names = config.get("id2label", {})
+        names = self.model.config().get("id2label", {})
         return [str(names[key]) for key in sorted(names, key=int)]
 
     def log_probabilities(self, texts: Sequence[str]) -> np.ndarray:

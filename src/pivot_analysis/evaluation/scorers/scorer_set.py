@@ -1,21 +1,25 @@
 """A set of scorers for the three aspects, scaled against the corpus's real sentences."""
 
-from collections.abc import Callable, Sequence
-from typing import Protocol
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.corpus.tokenize import normalize
+from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit, shipped_fit
+from pivot_analysis.evaluation.aggregate.formulas import j_score
+from pivot_analysis.evaluation.options import ScorerOptions
 from pivot_analysis.evaluation.scorers import similarity, style
-from pivot_analysis.evaluation.scorers.corpus_models import CorpusModels
+from pivot_analysis.evaluation.scorers.corpus_models import CorpusModels, LanguageModel, perplexity
 from pivot_analysis.evaluation.scorers.pretrained import (
     PretrainedClassifier,
     PretrainedLanguageModel,
+    Progress,
     SentenceEncoder,
 )
+from pivot_analysis.evaluation.scorers.resources import Resources
 from pivot_analysis.evaluation.scorers.words import masked
-from pivot_analysis.evaluation.settings import Settings
 from pivot_analysis.signature import words_digest
 from pivot_analysis.stats import balanced_mean
 
@@ -25,44 +29,40 @@ _LEAST_RANGE = 0.05
 _LEAST_SPREAD = 0.25  # of log perplexity; sentences made from templates have next to none
 
 
-class LanguageModel(Protocol):
-    recipe: str
-
-    def losses(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]: ...
-
-
 class Scorers:
-    """The scorers that `settings` asks for. Raises `ModelUnavailableError` if one is missing."""
+    """The scorers that `options` ask for, on top of the models that the corpus trained."""
 
     def __init__(
-        self, models: CorpusModels, settings: Settings, tell: Callable[[str], None] = lambda _: None
+        self, models: CorpusModels, options: ScorerOptions, resources: Resources, progress: Progress
     ) -> None:
-        self.models, self.settings = models, settings
+        self.models, self.options, self.resources = models, options, resources
         self.classes = list(models.corpus.classes)
-        names, place = settings.models, (settings.cache, settings.device, tell)
+        found = {role: resources.models[name] for role, name in options.models.items()}
         self._panel: list[style.LogProbabilities] = [self._judge]
         self._encoder: SentenceEncoder | None = None
         self._language_model: LanguageModel = models.language_model
         styles, content = [models.judge.recipe], f"{models.vectors.recipe}+chrf"
-        if "language_model" in names:
-            self._language_model = PretrainedLanguageModel(names["language_model"], *place)
-        if "style_model" in names:
-            classifier = PretrainedClassifier(names["style_model"], *place)
+        if "language_model" in found:
+            self._language_model = PretrainedLanguageModel(
+                found["language_model"], options, progress
+            )
+        if "style_model" in found:
+            classifier = PretrainedClassifier(found["style_model"], options, progress)
             self._panel.append(style.in_class_order(classifier, self.classes))
             styles.append(classifier.recipe)
-        if "encoder" in names:
-            encoder = self._encoder = SentenceEncoder(names["encoder"], *place)
+        if "encoder" in found:
+            encoder = self._encoder = SentenceEncoder(found["encoder"], options, progress)
             texts, labels = models.training.texts, models.training.labels
             self._content = similarity.without_style(encoder.embed, texts, labels)
             content = f"{encoder.recipe}-style"
-            if "style_model" not in names:
+            if "style_model" not in found:
                 probe = style.fit_probe(encoder.embed(texts), labels, self.classes)
                 self._panel.append(lambda new: probe(encoder.embed(new)))
                 styles.append(f"probe({encoder.recipe})")
-        self._hidden = models.masks[settings.mask]
-        if settings.mask != "none":
-            listed = models.style_words if settings.mask == "outside" else frozenset()
-            content += f"+{settings.mask}-mask:{words_digest(listed | models.protected)}"
+        self._hidden = models.masks[options.mask]
+        if options.mask != "none":
+            listed = models.style_words if options.mask == "outside" else frozenset()
+            content += f"+{options.mask}-mask:{words_digest(listed | models.protected)}"
         self.recipe = {
             "style": "+".join(styles),
             "similarity": content,
@@ -70,6 +70,40 @@ class Scorers:
             "scaling": _SCALING,
         }
         self._measure_real_sentences()
+
+    @classmethod
+    def fit(
+        cls,
+        corpus: Corpus,
+        sources: pd.Series,
+        options: ScorerOptions,
+        resources: Resources,
+        progress: Progress,
+    ) -> Self:
+        """Train on `corpus` without the `sources` that are to be judged."""
+        progress("Training the judge, the word vectors and the language model")
+        models = CorpusModels.fit(corpus, sources, resources, options.seed)
+        return cls(models, options, resources, progress)
+
+    def aggregate_fit(self) -> AggregateFit | None:
+        """The user's fit, which must be for these scorers, or else the shipped one if any."""
+        if self.resources.fit:
+            self.resources.fit.require(self.recipe)
+        return self.resources.fit or shipped_fit(self.recipe)
+
+    def digests(self) -> dict[str, object]:
+        """For a signature: the content of what the options name, and of the training data."""
+        models, given = self.models, self.resources
+        return {
+            **{role: given.models[name].digest for role, name in self.options.models.items()},
+            "vectors": given.vectors and given.vectors.digest,
+            "style_words": given.style_words,
+            "protected": given.protected,
+            "recipe": frozenset(self.recipe.values()),
+            "lexicon": frozenset(map("\t".join, models.pivots.items())),
+            "corpus": models.digest[:8],
+            "held_out": models.sources,
+        }
 
     def _measure_real_sentences(self) -> None:
         texts, labels = self.models.real.texts, self.models.real.labels
@@ -108,11 +142,11 @@ class Scorers:
 
         An empty output has no perplexity and is not fluent.
         """
-        sources, outputs, target = _sides(pairs, self.classes)
+        sources, outputs, target = self.models.sides(pairs)
         before, after = self._style(sources), self._style(outputs)
         graded = after[np.arange(len(target)), target]
         sim = self._similarity(sources, outputs)
-        pp, tokens = _perplexity(self._language_model, outputs)
+        pp, tokens = perplexity(self._language_model, outputs)
         columns = {
             "sim": sim,
             "style": graded,
@@ -128,33 +162,17 @@ class Scorers:
             columns["sim_encoder"] = similarity.cosine(self._encoder.embed, sources, outputs)
         return pd.DataFrame(columns, index=pairs.index)
 
+    def score_pairs(
+        self, pairs: pd.DataFrame, fit: AggregateFit | None, shared: pd.DataFrame | None = None
+    ) -> pd.DataFrame:
+        """`pairs` with every score. `score` is the learned f, or J if there is no fit.
 
-def corpus_scores(models: CorpusModels, pairs: pd.DataFrame) -> pd.DataFrame:
-    """The measures that need no download, which every set of scorers reports."""
-    sources, outputs, target = _sides(pairs, models.corpus.classes)
-    before, after = (models.judge.probabilities(texts) for texts in (sources, outputs))
-    written = np.array([bool(text) for text in outputs])
-    columns = {
-        "acc": ((after.argmax(axis=1) == target) & written).astype(int),
-        "target_probability": after[np.arange(len(target)), target] * written,
-        "intensity": style.intensity(before, after, target) * written,
-        "bleu": similarity.bleu(sources, outputs),
-    }
-    for mask, words in models.masks.items():
-        sides = masked(sources, words), masked(outputs, words)
-        suffix = "" if mask == "none" else f"_{mask}_mask"
-        columns[f"sim_vectors{suffix}"] = similarity.cosine(models.vectors.embed, *sides)
-        columns[f"chrf{suffix}"] = similarity.chrf(*sides)
-    columns["pp_corpus"], columns["pp_corpus_tokens"] = _perplexity(models.language_model, outputs)
-    return pd.DataFrame(columns, index=pairs.index)
-
-
-def _sides(pairs: pd.DataFrame, classes: Sequence[str]) -> tuple[list[str], list[str], np.ndarray]:
-    target = pd.Index(classes).get_indexer(pairs["target"])
-    return normalize(pairs["source"]), normalize(pairs["output"]), target
-
-
-def _perplexity(model: LanguageModel, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    loss, tokens = model.losses(texts)
-    tokens = tokens * np.array([bool(text) for text in texts])
-    return np.where(tokens > 0, np.exp(loss / np.maximum(tokens, 1)), np.nan), tokens
+        `shared` is `models.score(pairs)`, for a caller who has it already.
+        """
+        shared = self.models.score(pairs) if shared is None else shared
+        scored = pd.concat([pairs, shared, self.score(pairs)], axis=1)
+        scored["j"] = j_score(scored["acc"], scored["sim"], scored["fluent"])
+        if fit is None:
+            return scored.assign(score=scored["j"])
+        aggregates = fit.scores(scored)
+        return scored.assign(score=aggregates["f"], g=aggregates["g"])

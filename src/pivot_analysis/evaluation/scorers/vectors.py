@@ -2,21 +2,27 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from pivot_analysis.corpus.corpus import Sentences
-from pivot_analysis.evaluation.scorers.hub import file_digest
 from pivot_analysis.evaluation.scorers.words import MASK
-from pivot_analysis.inputs.vectors import read_vectors
 
 _DIMENSIONS = 100
 _WINDOW = 4
 _MAX_WORDS = 10_000
 _MIN_COUNT = 5
 _MAX_SENTENCES = 100_000
+
+
+class VectorFile(NamedTuple):
+    """A user's word vectors, and the digest of the file that held them."""
+
+    vectors: Mapping[str, np.ndarray]
+    digest: str
 
 
 class WordVectors:
@@ -26,20 +32,15 @@ class WordVectors:
     """
 
     def __init__(
-        self, sentences: Sentences, words: Sequence[str], file: Path | None = None, seed: int = 0
+        self, sentences: Sentences, words: Sequence[str], file: VectorFile | None, seed: int
     ) -> None:
         holding = np.asarray(sentences.bag(len(words)).sum(axis=0, dtype=np.int64)).ravel()
         self._idf = dict(zip(words, np.log(len(sentences) / np.maximum(holding, 1)), strict=True))
         self._idf[MASK] = 1.0  # as light as a common word
         self._rarest = float(np.log(len(sentences)))
-        self._vectors: Mapping[str, np.ndarray]
-        if file is None:
-            self.recipe = "idf-corpus-vectors-v1"
-            self._vectors = corpus_vectors(sentences, words, seed)
-        else:
-            self._vectors = read_vectors(file)
-            self.recipe = f"idf-vectors-v1:{file_digest(file)}"
-        sample = [vector for vector, _ in zip(self._vectors.values(), range(1000), strict=False)]
+        self.recipe = f"idf-vectors-v1:{file.digest}" if file else "idf-corpus-vectors-v1"
+        self._vectors = file.vectors if file else corpus_vectors(sentences, words, seed)
+        sample = list(islice(self._vectors.values(), 1000))
         self._width = len(sample[0]) if sample else _DIMENSIONS
         self._length = float(np.median(np.linalg.norm(sample, axis=1))) if sample else 1.0
 

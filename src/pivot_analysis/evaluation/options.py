@@ -1,10 +1,12 @@
 """What a user can choose about the scorers."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 from pivot_analysis.errors import InputError
+from pivot_analysis.options import option
 from pivot_analysis.storage import StrPath
 
 SCORER_SETS = ("local", "pretrained", "sentiment")
@@ -24,19 +26,32 @@ def default_cache(configured: str | None = None) -> Path:
 
 
 @dataclass(frozen=True)
-class Settings:
+class ScorerOptions:
     """`scorers` names a set; `encoder`, `language_model` and `style_model` replace its models."""
 
-    scorers: str = "pretrained"
-    encoder: str | None = None
-    language_model: str | None = None
-    style_model: str | None = None
-    vectors: StrPath | None = None
-    mask: str = "none"
-    style_words: WordSource = None
-    protected: WordSource = None
-    device: str = "auto"
-    cache: Path | None = field(default_factory=default_cache)
+    scorers: str = option(
+        "pretrained",
+        "pretrained (the default) downloads two small models; local needs none; sentiment adds a "
+        "classifier of negative and positive",
+        choices=SCORER_SETS,
+    )
+    encoder: str | None = option(None, f"for similarity, in place of {ENCODER}", metavar="MODEL")
+    language_model: str | None = option(None, f"in place of {LANGUAGE_MODEL}", metavar="MODEL")
+    style_model: str | None = option(None, "a classifier of your classes", metavar="MODEL")
+    vectors: StrPath | None = option(None, "GloVe or word2vec vectors", metavar="FILE")
+    mask: str = option(
+        "none",
+        "what `sim` ignores: nothing (the default), the corpus's pivots, or --style-words",
+        choices=MASKS,
+    )
+    style_words: WordSource = option(
+        None, "sentiment, archaic, or a file with one a line", metavar="LIST"
+    )
+    protected: WordSource = option(
+        None, "content words: never masked, and no evidence of style", metavar="LIST"
+    )
+    device: str = option("auto", "default: auto", signature=False, choices=("auto", "cpu", "cuda"))
+    cache: Path | None = field(default_factory=default_cache, metadata={"signature": False})
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -58,3 +73,7 @@ class Settings:
             "style_model": self.style_model or (self.scorers == "sentiment" and SENTIMENT_MODEL),
         }
         return {role: str(name) for role, name in chosen.items() if name}
+
+    def with_defaults_of(self, scorers: str) -> Self:
+        """These options with a set of scorers as it ships, and none of the user's models."""
+        return replace(self, scorers=scorers, encoder=None, language_model=None, style_model=None)

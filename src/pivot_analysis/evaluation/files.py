@@ -1,0 +1,89 @@
+"""Loading the files and models that the options name. The scorers get only what this returns."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from pivot_analysis.corpus.tokenize import tokenize
+from pivot_analysis.errors import InputError
+from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit
+from pivot_analysis.evaluation.options import ScorerOptions, WordSource
+from pivot_analysis.evaluation.own_scores import OwnScores, Scorer, ScoreTable
+from pivot_analysis.evaluation.scorers.hub import file_digest, find_model
+from pivot_analysis.evaluation.scorers.resources import Resources
+from pivot_analysis.evaluation.scorers.vectors import VectorFile
+from pivot_analysis.evaluation.scorers.words import shipped_list
+from pivot_analysis.inputs.lines import read_lines
+from pivot_analysis.inputs.source import Source
+from pivot_analysis.inputs.table import read_table
+from pivot_analysis.inputs.vectors import read_vectors
+from pivot_analysis.pivots.lexicon import Lexicon
+from pivot_analysis.storage import StrPath
+
+BUILT_IN_LISTS = ("sentiment", "archaic")
+
+
+def load_resources(
+    options: ScorerOptions,
+    lexicon: StrPath | None = None,
+    fit: StrPath | None = None,
+    scores: OwnScores = None,
+) -> Resources:
+    """Read the user's files, then find the pretrained models, which may download them."""
+    path = None if options.vectors is None else Path(options.vectors)
+    return Resources(
+        style_words=load_words(options.style_words),
+        protected=load_words(options.protected),
+        vectors=None if path is None else VectorFile(read_vectors(path), file_digest(path)),
+        lexicon=None if lexicon is None else Lexicon.load(lexicon),
+        fit=None if fit is None else AggregateFit.load(fit),
+        scores=_load_scores(scores),
+        models={name: find_model(name) for name in options.models.values()},
+    )
+
+
+def load_words(source: WordSource) -> frozenset[str]:
+    """Normalised words from a built-in list, a file or a collection.
+
+    A file has an entry a line. Comments start with `#` and a space, or with `;`. Whatever follows
+    a tab, such as a weight, is ignored, and so are numbers and punctuation beside a word.
+    """
+    if not isinstance(source, str | os.PathLike):
+        return _tokens(() if source is None else source)
+    if source in BUILT_IN_LISTS and not Path(source).is_file():
+        return shipped_list(str(source))
+    if not Path(source).exists():
+        raise InputError(
+            f"The word list {os.fspath(source)} does not exist. Give a file with a word on each "
+            f"line, or a built-in list: {', '.join(BUILT_IN_LISTS)}."
+        )
+    lines = [line.strip() for line in read_lines(Source(source))]
+    words = _tokens(line.split("\t")[0] for line in lines if not re.match(r"#(\s|$)|;", line))
+    if not words:
+        raise InputError(f"The word list {os.fspath(source)} holds no words.")
+    return words
+
+
+def _tokens(entries: Iterable[str]) -> frozenset[str]:
+    words: set[str] = set()
+    for entry in entries:
+        tokens = tokenize(str(entry))
+        words.update([token for token in tokens if re.search(r"[^\W\d]", token)] or tokens)
+    return frozenset(words)
+
+
+def _load_scores(given: OwnScores) -> Mapping[str, Scorer] | list[ScoreTable]:
+    if isinstance(given, Mapping):
+        return given
+    tables = [given] if isinstance(given, str | os.PathLike | pd.DataFrame) else given
+    return [_score_table(table) for table in tables or ()]
+
+
+def _score_table(table: StrPath | pd.DataFrame) -> ScoreTable:
+    if isinstance(table, pd.DataFrame):
+        return ScoreTable("The table of scores", table.astype("string").fillna(""), [])
+    loaded = read_table(table, wanted=("source", "output"))
+    return ScoreTable(os.fspath(table), loaded.frame, loaded.warnings)

@@ -1,0 +1,107 @@
+"""The result of an evaluation, and the folder in which the workflow keeps one."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from pivot_analysis.messages import listing
+from pivot_analysis.spreadsheet import write_csv
+from pivot_analysis.storage import (
+    StrPath,
+    plain,
+    read_frame,
+    read_versioned,
+    write_frame,
+    write_versioned,
+)
+
+COPY, RANDOM = "Copy (control)", "Random (control)"
+FORMAT_VERSION = 1
+_TABLES = ("intervals", "comparisons", "sentences", "pivot_roles")
+_FACTS = ("scorers", "own_scores", "warnings", "signature")
+
+
+@dataclass(frozen=True, repr=False)
+class EvaluationResult:
+    """The scores of some systems. Shares and scores run from 0 to 1."""
+
+    systems: pd.DataFrame
+    """The leaderboard: indexed by system, best first, with the two controls marked `control`."""
+    intervals: pd.DataFrame
+    """`system`, `metric`, `value`, `low` and `high`."""
+    comparisons: pd.DataFrame
+    """`a` minus `b` on the sources that both have."""
+    sentences: pd.DataFrame
+    """Every pair of the systems in input order, as written, with all its scores."""
+    pivot_roles: pd.DataFrame
+    """Pivots as `style` or `content`. Empty without human rewrites."""
+    scorers: dict[str, Any]
+    """The scorers' recipes, the judge's accuracy, and which aggregate `score` is."""
+    own_scores: list[str]
+    warnings: list[str]
+    signature: str
+
+    def __repr__(self) -> str:
+        names = self.systems.index[~self.systems["control"]]
+        return f"<Evaluation of {listing(names)}: {len(self.warnings)} warnings>"
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `pivots evaluate --json` prints."""
+        groups: dict[str, dict[Any, Any]] = {"systems": {}, "controls": {}}
+        for name, values in self.systems.to_dict("index").items():
+            own = self.intervals[self.intervals["system"] == name].set_index("metric")
+            values["intervals"] = own[["low", "high"]].T.to_dict("list")
+            groups["controls" if values.pop("control") else "systems"][name] = values
+        summary = {
+            "format": "pivot-analysis/evaluation",
+            "version": FORMAT_VERSION,
+            **groups,
+            "comparisons": self.comparisons.to_dict("records"),
+            "pivot_roles": self.pivot_roles.to_dict("records"),
+            "scorers": self.scorers,
+            "warnings": self.warnings,
+            "signature": self.signature,
+        }
+        return plain(summary)
+
+
+@dataclass(frozen=True)
+class DatasetEvaluation:
+    """The workflow's evaluation of one dataset."""
+
+    result: EvaluationResult
+    dataset: str
+    edition: str
+    kind: str
+    offensive: bool
+    sampled: bool
+    """Whether the systems were scored on a sample of their sources."""
+    corpus: str
+    """The corpus's digest."""
+    expects_ratings: bool
+    rated_recipes: dict[str, dict[str, str]]
+    """The recipe of each set of scorers that scored the rated outputs."""
+
+    def save(self, folder: Path) -> None:
+        """Write each table as Parquet and as CSV, and the rest as `summary.json`."""
+        tables = {name: getattr(self.result, name) for name in _TABLES}
+        for name, table in (tables | {"leaderboard": self.result.systems.reset_index()}).items():
+            write_frame(folder / f"{name}.parquet", table)
+            labelled = table.assign(dataset=self.dataset, edition=self.edition)
+            write_csv(folder / f"{name}.csv", labelled, "%.6g")
+        summary = vars(self) | {name: getattr(self.result, name) for name in _FACTS}
+        del summary["result"]
+        write_versioned(folder / "summary.json", "dataset evaluation", FORMAT_VERSION, summary)
+
+    @classmethod
+    def load(cls, folder: StrPath) -> Self:
+        """Read a folder from `save`."""
+        summary = read_versioned(Path(folder, "summary.json"), "dataset evaluation", FORMAT_VERSION)
+        result = EvaluationResult(
+            systems=read_frame(Path(folder, "leaderboard.parquet")).set_index("system"),
+            **{name: read_frame(Path(folder, f"{name}.parquet")) for name in _TABLES},
+            **{name: summary.pop(name) for name in _FACTS},
+        )
+        return cls(result, **summary)
