@@ -92,7 +92,7 @@ def test_whatever_changes_a_number_changes_the_signature(generated, pairs, tmp_p
         return tmp_path / name / "vectors.txt"
 
     def signature(**options):
-        systems = {"x": pairs[:40].assign(other=pairs["target"][0])}
+        systems = {"x": pairs[::5].assign(other=pairs["target"][0])}
         return evaluate_systems(generated.train, systems, scorers="local", **options).signature
 
     analyze_corpus(generated.train, p0=0.5, f0=1).save(tmp_path)
