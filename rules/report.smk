@@ -7,6 +7,7 @@ from pivot_analysis.report.names import FIGURES, TABLES
 
 
 rule tables:
+    """Write Tables 1 to 6, with the published values beside ours."""
     input:
         summary=RESULTS / "summary",
     output:
@@ -32,6 +33,7 @@ rule tables:
 
 
 rule figures:
+    """Draw the paper's figures, the grid of thresholds and the audit of every system."""
     input:
         summary=RESULTS / "summary",
     output:
@@ -55,17 +57,18 @@ rule figures:
 
 
 rule page:
+    """Write the report. It waits for the unnamed inputs, and reads only the named ones."""
     input:
         lambda wildcards: finished_outputs(wildcards),
-        tables=rules.tables.output,
+        rules.tables.output,
+        pivots=each_analysed("paper"),
         figures=rules.figures.output.png,
         summary=RESULTS / "summary",
         agreement=[RESULTS / "agreement"] if any(map(is_rated, EVALUATED)) else [],
         scores=lambda wildcards: evaluation_outputs(DATASETS),
-        training=lambda wildcards: [
-            RESULTS / "transfer" / dataset / "training"
-            for dataset in available_datasets(filter(is_trained, DATASETS))
-        ],
+        example=[],
+        training=each_trained("training"),
+        runs=each_trained("summary.json"),
     output:
         page=report(RESULTS / "report.html", category="Report"),
     log:

@@ -9,6 +9,7 @@ include: "helpers/study.smk"
 
 
 rule study:
+    """Measure one dataset's accuracies with intervals, and run the controls and ablations."""
     input:
         **{name: RESULTS / "pivots/{dataset}" / name for name in PROTOCOLS},
         **{name: RESULTS / "baselines/{dataset}" / f"{name}.parquet" for name in BASELINES},
@@ -41,11 +42,10 @@ rule study:
 
 
 rule summary:
+    """Gather every dataset's tables, and give a verdict on each published number and claim."""
     input:
-        editions=edition_files(ANALYSED),
-        analyses=lambda wildcards: [
-            path for dataset in available_datasets(ANALYSED) for path in analysis_outputs(dataset)
-        ],
+        **{name: each_analysed(name) for name in ANALYSES},
+        edition_files=edition_files(ANALYSED),
         stop_words=RESULTS / "data/stop_words.json",
     output:
         folder=directory(RESULTS / "summary"),
@@ -62,7 +62,6 @@ rule summary:
         mem_mb=scaled(1500, per_mb=0.1),
         runtime=scaled(10),
     params:
-        results=lambda wildcards, output: Path(output.folder).parent,
         settings=configuration.result_settings(config),
         code=code("summary"),
     script:

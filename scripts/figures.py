@@ -1,7 +1,6 @@
 from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
-    from pivot_analysis.report.figures.catalog import write_figures
-    from pivot_analysis.report.summary import Summary
+    from pivot_analysis.workflow.stages.figures import write_figures
 
-    write_figures(Summary.load(snakemake.input.summary), snakemake.output.png)
+    write_figures(snakemake.input.summary, snakemake.output.png)

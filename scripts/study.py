@@ -2,10 +2,10 @@ from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
     from pivot_analysis.workflow.methods import load_methods
-    from pivot_analysis.workflow.stages.study import study_dataset
+    from pivot_analysis.workflow.stages.study import study
 
     inputs, params = snakemake.input, snakemake.params
-    study_dataset(
+    study(
         inputs.corpus,
         {name: inputs[name] for name in params.protocols},
         {name: inputs[name] for name in params.baselines},

@@ -1,7 +1,6 @@
 from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
-    from pivot_analysis.report.summary import Summary
-    from pivot_analysis.report.table_files import write_tables
+    from pivot_analysis.workflow.stages.tables import write_tables
 
-    write_tables(Summary.load(snakemake.input.summary), snakemake.output)
+    write_tables(snakemake.input.summary, snakemake.output)

@@ -6,8 +6,10 @@ import pytest
 
 from pivot_analysis.report.figures.canvas import Canvas, marked
 from pivot_analysis.report.figures.style import paper_style, save_figure
-from pivot_analysis.report.table_files import to_frame, to_html, to_latex, to_markdown
-from pivot_analysis.report.tables import MISSING, Number, Table
+from pivot_analysis.report.formats import Number
+from pivot_analysis.report.page import environment
+from pivot_analysis.report.table_files import to_frame, to_latex, to_markdown
+from pivot_analysis.report.tables import MISSING, Table
 from pivot_analysis.spreadsheet import write_csv
 
 NAME = r"=$ _num_ & a|b \input{x} <i>"
@@ -18,7 +20,7 @@ TABLE = Table(
         {
             ("", "system"): NAME,
             ("share", "published"): None,
-            ("share", "paper"): Number(12.34, 1, 10, 14),
+            ("share", "paper"): Number(12.34, ".1f", 10, 14),
         },
         {("", "system"): "CA", ("share", "published"): Number(5), ("share", "paper"): MISSING},
     ],
@@ -34,7 +36,7 @@ TABLE = Table(
             r"=\$ \_num\_ \& a\textbar{}b \textbackslash{}input\{x\} \textless{}i\textgreater{}"
             r" & -- & 12.3$_{\pm 2.0}$ \\",
         ),
-        (to_html, r"<td>=$ _num_ &amp; a|b \input{x} &lt;i&gt;</td>"),
+        (environment().globals["paper_table"], r"<td>=$ _num_ &amp; a|b \input{x} &lt;i&gt;</td>"),
     ],
 )
 def test_printed_tables(write, line):

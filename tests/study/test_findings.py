@@ -40,3 +40,12 @@ def test_the_label_token_brings_politics_to_its_published_accuracy(mirror, tmp_p
     assert leak["top_bar"].tolist() == pytest.approx([0.69, 1.0], abs=0.01)
     assert outcomes(leak=leak)[4] == "found"
     assert outcomes(leak=leak.assign(dev_accuracy=0.9))[4] == "not found"
+
+
+def test_a_misspelt_table_or_column_is_an_error():
+    results = Results({}, {"swap": pd.DataFrame({"rewrite": ["copy"]})})
+    assert results.rows("leak") == [] and results.rows("swap", rewrite="swap") == []
+    with pytest.raises(KeyError, match="'swaps' is not a result table"):
+        results.rows("swaps")
+    with pytest.raises(KeyError, match="rewrites"):
+        results.rows("swap", rewrites="copy")

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from pivot_analysis.datasets.records import Edition
 from pivot_analysis.study import claims
 from pivot_analysis.study.correlation import correlate, correlation_points, correlations
 from pivot_analysis.study.published_values import published_values
@@ -13,7 +14,7 @@ KEY = {"item": "table2", "dataset": "yelp", "system": "cnn", "metric": "test_acc
 
 
 def results(kind, accuracy):
-    record = {"available": True, "edition": kind, "kind": kind}
+    record = Edition("yelp", "Yelp", True, kind, kind)
     row = {"dataset": "yelp", "system": "cnn", "protocol": "", "split": "test", "subset": "all"}
     row |= {"value": accuracy, "low": accuracy - 0.002, "high": accuracy + 0.002}
     return Results({"yelp": record}, {"accuracy": pd.DataFrame([row])})
@@ -50,7 +51,7 @@ def test_tolerances(item, published, inside, outside):
 
 def test_every_published_value_has_a_row_and_none_stands_in_for_a_measurement():
     table = verdict_table(
-        Results({"yelp": {"available": False, "edition": "", "reason": "why"}}, {})
+        Results({"yelp": Edition("yelp", "Yelp", False, "", "", reason="why")}, {})
     )
     assert len(published_values()) == 151 + 80 == len(table.groupby(list(KEY)))
     assert set(table["verdict"]) == {"not measured"} and table["measured"].isna().all()

@@ -8,11 +8,12 @@ import pytest
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.pivots.method import Method
 from pivot_analysis.report.figures.training import save_training
-from pivot_analysis.report.transfer_section import transfer_section
+from pivot_analysis.report.page import environment
 from pivot_analysis.storage import read_frame
 from pivot_analysis.transfer import training
 from pivot_analysis.transfer.results import FIGURES, RUNS, read_outputs, read_summary, write_outputs
 from pivot_analysis.transfer.trajectory import audit_training
+from pivot_analysis.workflow.stages.page import load_training
 from pivot_analysis.workflow.stages.transfer_train import train_run
 
 SWAP = {"awful": "lovely", "lovely": "awful"}
@@ -74,10 +75,10 @@ def test_audit_over_training_reaches_figures_and_report(planted, trained, tmp_pa
     shutil.copytree(trained, folder, ignore=shutil.ignore_patterns("checkpoints"))
     save_training(table.assign(dataset=r"$\oops$"), folder / "training")
     assert all((folder / "training" / f"{name}.pdf").stat().st_size for name in FIGURES)
-    html = transfer_section([folder / "training"])
+    models = load_training(folder / "training", sorted(folder.glob("*/summary.json")))
+    html = environment().get_template("study/training.html").render(training=[models])
     assert "&lt;b&gt;&amp; (synthetic)" in html and "With 640 training sentences" in html
     assert html.count("data:image/png") == 3
-    assert transfer_section([]) == ""
 
 
 def test_outputs_keep_quotes_gaps_and_missing_value_words(tmp_path):

@@ -9,6 +9,7 @@ from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, prog
 from pivot_analysis.inputs.options import CorpusOptions
 from pivot_analysis.messages import listing
 from pivot_analysis.options import whole_number
+from pivot_analysis.report.formats import Number
 
 SHOWN_PIVOTS = 20
 SHOWN_CLASSES = 12
@@ -96,21 +97,18 @@ def _pivots(screen: Screen, analysis: Analysis, top: int | None) -> None:
     shown = analysis.top(max(SHOWN_PIVOTS // len(analysis.classes), 1) if top is None else top)
     if len(shown):
         names = shown["class"].where(~shown["class"].duplicated(), "")
-        values = (shown[key] for key in ("word", "precision", "low", "high", "count"))
-        rows = (
-            [name, word, f"{precision:.3f}", f"{low:.3f}-{high:.3f}", f"{count:,}"]
-            for name, word, precision, low, high, count in zip(names, *values, strict=True)
-        )
+        rows = []
+        for name, row in zip(names, shown.to_dict("records"), strict=True):
+            share = Number(row["precision"], ".3f", row["low"], row["high"])
+            rows.append([name, row["word"], str(share), share.interval, f"{row['count']:,}"])
         screen.table(["class", "word", "precision", "95% interval", "count"], rows, left=2)
 
 
 def _accuracy(screen: Screen, analysis: Analysis) -> None:
     scores = analysis.accuracy.to_dict("index")
     test, control = scores["test"], scores["shuffled_labels"]
-    screen.heading(
-        f"Balanced test accuracy {test['accuracy']:.1%} "
-        f"(95% interval {test['low']:.1%} to {test['high']:.1%})"
-    )
+    accuracy = Number(test["accuracy"], ".1%", test["low"], test["high"])
+    screen.heading(f"Balanced test accuracy {accuracy} (95% interval {accuracy.interval})")
     screen.line(f"  right {test['right']:.1%}, tied {test['tied']:.1%}, wrong {test['wrong']:.1%}")
     screen.line(
         f"  chance {1 / len(analysis.classes):.1%}; shuffled labels {control['accuracy']:.1%}, "

@@ -10,9 +10,9 @@ from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, prog
 from pivot_analysis.inputs.options import CorpusOptions, PairOptions
 from pivot_analysis.inputs.systems import files_named
 from pivot_analysis.messages import show_p
-from pivot_analysis.report.audit_labels import METRICS, show, show_difference
+from pivot_analysis.report.formats import AUDIT, differences
 
-SHOWN_METRICS = ("copy_rate", "modified", "pivot_share", "masked_distance")
+SHOWN_MEASURES = {metric: AUDIT[metric] for metric in AUDIT if metric != "distance_0"}
 SHOWN_SUBSTITUTIONS = 4
 SHOWN_COMPARISONS = 10
 
@@ -52,7 +52,8 @@ def run(args: Namespace) -> int:
         print_json(audit.to_dict())
     else:
         screen = Screen()
-        _systems(screen, audit)
+        screen.line(f"Edits, against {len(audit.pivots):,} pivots", "bold")
+        screen.estimates(audit.systems, audit.intervals, SHOWN_MEASURES)
         _comparisons(screen, audit)
         _substitutions(screen, audit)
         screen.line()
@@ -63,41 +64,21 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _systems(screen: Screen, audit: Audit) -> None:
-    screen.line(f"Edits, against {len(audit.pivots):,} pivots", "bold")
-    bounds, rows = audit.intervals.set_index(["system", "metric"]), []
-    for name, values in audit.systems.to_dict("index").items():
-        spans = ((m, bounds["low"][name, m], bounds["high"][name, m]) for m in SHOWN_METRICS)
-        chance = (show(m, values[f"{m}_chance"]) for m in SHOWN_METRICS[1:])
-        rows += [
-            [str(name), f"{values['pairs']:,}", *(show(m, values[m]) for m in SHOWN_METRICS)],
-            ["  95%", "", *(_span(show(m, low), show(m, high)) for m, low, high in spans)],
-            ["  chance", "", "", *chance],
-        ]
-    screen.table(["system", "pairs", *(METRICS[m].lower() for m in SHOWN_METRICS)], rows)
-
-
-def _span(low: str, high: str) -> str:
-    return "-" if low == "-" else f"{low.removesuffix('%')}-{high}"
-
-
 def _comparisons(screen: Screen, audit: Audit) -> None:
-    groups = list(audit.comparisons.groupby(["a", "b"], sort=False))
-    if not groups:
+    if not (comparisons := differences(audit.comparisons, SHOWN_MEASURES)):
         return
     screen.heading("Paired differences (shares in points; p corrected by Holm's method)")
     rows = []
-    for (a, b), tests in groups[:SHOWN_COMPARISONS]:
-        shown = tests[tests["metric"].isin(SHOWN_METRICS)].to_dict("records")
-        gaps = [[show_difference(t["metric"], t[k]) for k in ("low", "high")] for t in shown]
+    for each in comparisons[:SHOWN_COMPARISONS]:
+        numbers = [each.differences[metric] for metric in SHOWN_MEASURES]
         rows += [
-            [f"{a} - {b}", *(show_difference(t["metric"], t["difference"]) for t in shown)],
-            ["  95%", *("-" if low == "-" else f"{low}, {high}" for low, high in gaps)],
-            ["", *(show_p(t["p_holm"]) for t in shown)],
+            [f"{each.a} - {each.b}", *map(str, numbers)],
+            ["  95%", *(number.interval for number in numbers)],
+            ["", *(show_p(number.p) for number in numbers)],
         ]
-    screen.table(["systems", *(METRICS[m].lower() for m in SHOWN_METRICS)], rows)
-    if len(groups) > SHOWN_COMPARISONS:
-        screen.line(f"  and {len(groups) - SHOWN_COMPARISONS} more with --json or --out")
+    screen.table(["systems", *(each.label.lower() for each in SHOWN_MEASURES.values())], rows)
+    if len(comparisons) > SHOWN_COMPARISONS:
+        screen.line(f"  and {len(comparisons) - SHOWN_COMPARISONS} more with --json or --out")
 
 
 def _substitutions(screen: Screen, audit: Audit) -> None:

@@ -9,7 +9,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from pandas import DataFrame
+
 from pivot_analysis.report.escape import escape_terminal
+from pivot_analysis.report.formats import DASH, Measures, estimates
 
 #: Seconds of silence before progress is shown, and between lines of it in a log.
 QUIET_IN_TERMINAL, QUIET_IN_LOG = 0.5, 5.0
@@ -81,6 +84,18 @@ class Screen:
             table.add_row(*map(_short, row))
         self._console.print(Padding(table, (0, 0, 0, 2), expand=False))
 
+    def estimates(self, systems: DataFrame, intervals: DataFrame, measures: Measures) -> None:
+        """A result's systems: their values, their intervals and any chance levels."""
+        chance = {f"{metric}_chance": measure for metric, measure in measures.items()}
+        rows = []
+        for name, numbers in estimates(systems, intervals, {**measures, **chance}).items():
+            values = [numbers[metric] for metric in measures]
+            rows.append([name, f"{systems['pairs'][name]:,}", *map(str, values)])
+            rows.append(["  95%", "", *(value.interval for value in values)])
+            if any(levels := [str(numbers.get(metric, "")) for metric in chance]):
+                rows.append(["  chance", "", *levels])
+        self.table(["system", "pairs", *(each.label.lower() for each in measures.values())], rows)
+
     def bar(self, share: float, width: int = 10) -> str:
         """A share as a bar of fixed width."""
         full, empty = "#." if self._console.options.ascii_only else "█·"
@@ -88,5 +103,5 @@ class Screen:
 
 
 def _short(text: str) -> str:
-    text = escape_terminal(text)
+    text = "-" if text == DASH else escape_terminal(text)
     return text if len(text) <= MAX_CELL else text[: MAX_CELL - 3] + "..."

@@ -11,8 +11,8 @@ from pyarrow import csv, parquet
 
 from pivot_analysis.pivots.analysis import FORMAT_VERSION, AnalysisResult
 from pivot_analysis.pivots.examples import KINDS
-from pivot_analysis.report import page
 from pivot_analysis.report.out_folder import check_out_folder, staged
+from pivot_analysis.report.page import write_page
 from pivot_analysis.spreadsheet import safe_table, write_csv
 from pivot_analysis.storage import StrPath, write_text
 
@@ -25,7 +25,6 @@ FILES = (
     "examples.parquet",
     *(f"{kind}.csv" for kind in HARD_KINDS),
 )
-SHOWN_EXAMPLES = 8
 
 
 def write_analysis(folder: StrPath, analysis: AnalysisResult) -> list[str]:
@@ -36,7 +35,7 @@ def write_analysis(folder: StrPath, analysis: AnalysisResult) -> list[str]:
         analysis.fit.lexicon.save(stage / "lexicon.json")
         write_csv(stage / "pivots.csv", analysis.pivots, "%.6g")
         write_text(stage / "analysis.json", json.dumps(analysis.to_dict()) + "\n")
-        _write_report(stage / "report.html", analysis)
+        write_page(stage / "report.html", "analysis.html", analysis=analysis)
     return list(FILES)
 
 
@@ -55,22 +54,3 @@ def _write_examples(folder: Path, analysis: AnalysisResult) -> None:
             for kind, stream in streams.items():
                 rows = table.filter(pc.equal(table["kind"], kind)).drop_columns("kind")
                 csv.write_csv(safe_table(rows), stream, options)
-
-
-def _write_report(path: Path, analysis: AnalysisResult) -> None:
-    examples, shares = analysis.sample_examples(SHOWN_EXAMPLES)
-    grid = analysis.grid.pivot(index="p0", columns="f0", values="dev_accuracy")
-    grid = grid.rename(columns=lambda f0: f"f0 = {f0}").reset_index()
-    sizes = analysis.sizes.reset_index().rename(columns=str.capitalize)
-    page.write_page(
-        path,
-        "analysis.html",
-        title=f"Pivots of {Path(analysis.loaded.name).name or analysis.loaded.name}",
-        analysis=analysis,
-        scores=analysis.accuracy.to_dict("index"),
-        colours=page.pivot_classes(analysis.pivots, analysis.classes),
-        examples={kind: part.to_dict("records") for kind, part in examples.groupby("kind")},
-        shares=shares.to_dict(),
-        grid=page.table(grid, formats=dict.fromkeys(grid.columns[1:], ".1%")),
-        sizes=page.table(sizes),
-    )

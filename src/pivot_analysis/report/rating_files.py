@@ -32,7 +32,6 @@ def write_rating_files(folder: StrPath, key: pd.DataFrame, inputs: Iterable[StrP
         page.write_page(
             stage / "rate.html",
             "rate.html",
-            title="Which rewrite is better?",
             pairs=sheet.drop(columns="choice").map(escape_terminal).to_dict("records"),
             sheet=words_digest(list(key["id"])),
         )

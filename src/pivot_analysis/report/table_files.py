@@ -1,48 +1,45 @@
-"""A table as CSV, Markdown, LaTeX and HTML."""
+"""A table as CSV, Markdown and LaTeX."""
 
 from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from pathlib import Path
 
 import pandas as pd
-from markupsafe import Markup
 
-from pivot_analysis.report import page
 from pivot_analysis.report.escape import escape_latex, escape_markdown
-from pivot_analysis.report.summary import Summary
-from pivot_analysis.report.tables import MISSING, Number, Table, paper_tables
+from pivot_analysis.report.formats import Number, show
+from pivot_analysis.report.tables import MISSING, Table
 from pivot_analysis.spreadsheet import write_csv
-from pivot_analysis.storage import StrPath, write_text
-
-Cell = Number | str | None
+from pivot_analysis.storage import write_text
 
 
-def _printed(cell: Cell) -> tuple[str, str]:
-    """A cell's text, and half the width of its interval if it has one."""
-    if not isinstance(cell, Number):
-        return "–" if cell is None else cell, ""
-    half = (cell.high - cell.low) / 2
-    value = "–" if math.isnan(cell.value) else f"{cell.value:,.{cell.digits}f}"
-    return value, "" if math.isnan(half) else f"{half:.{cell.digits}f}"
+def write_table(path: Path, table: Table) -> None:
+    """Write a table in the format that the file's suffix names."""
+    if path.suffix == ".csv":
+        write_csv(path, to_frame(table).round(4), "%.10g")
+    else:
+        write_text(path, {".md": to_markdown, ".tex": to_latex}[path.suffix](table))
 
 
-def _lines(table: Table, show: Callable[[str, str], str]) -> list[list[str]]:
-    return [[show(*_printed(cell)) for cell in row.values()] for row in table.rows]
+def _lines(table: Table, escape: Callable[[str], str], margin: str) -> Iterator[Iterator[str]]:
+    """Each row's cells as text. `margin` is the pattern for half the width of an interval."""
 
+    def printed(cell: Number | str | None) -> str:
+        half = cell.margin if isinstance(cell, Number) else ""
+        return escape(show(cell)) + (half and margin % half)
 
-def _headings(table: Table) -> list[str]:
-    return [f"{group} {name}".strip() for group, name in table.rows[0]]
+    return (map(printed, row.values()) for row in table.rows)
 
 
 def to_frame(table: Table) -> pd.DataFrame:
     """Exact numbers, with `_low` and `_high` columns. `status` marks a row that lacks its data."""
     names = [
         re.sub(r"\W+", "_", heading.replace("%", "percent").replace(">", "over ")).lower()
-        for heading in _headings(table)
+        for heading in table.headings
     ]
     columns: dict[str, list[object]] = {}
     for name, key in zip(names, table.rows[0], strict=True):
@@ -62,9 +59,9 @@ def to_frame(table: Table) -> pd.DataFrame:
 def to_markdown(table: Table) -> str:
     """A title, a pipe table and the note."""
     rule = ["---:" if group else "---" for group, _ in table.rows[0]]
-    body = _lines(table, lambda text, half: escape_markdown(text) + (half and f" ±{half}"))
+    body = _lines(table, escape_markdown, " ±%s")
     lines = [
-        f"| {' | '.join(line)} |" for line in (map(escape_markdown, _headings(table)), rule, *body)
+        f"| {' | '.join(line)} |" for line in (map(escape_markdown, table.headings), rule, *body)
     ]
     return "\n".join([f"**{table.title}**", "", *lines, "", escape_markdown(table.note), ""])
 
@@ -77,7 +74,7 @@ def to_latex(table: Table) -> str:
 
     keys = list(table.rows[0])
     spans = [(group, len(list(run))) for group, run in groupby(keys, lambda key: key[0])]
-    body = _lines(table, lambda value, half: text(value) + (half and rf"$_{{\pm {half}}}$"))
+    body = _lines(table, text, r"$_{\pm %s}$")
     lines = [
         r"% Needs \usepackage{booktabs,adjustbox}",
         r"\begin{table*}",
@@ -96,24 +93,3 @@ def to_latex(table: Table) -> str:
         r"\end{table*}",
     ]
     return "\n".join(lines) + "\n"
-
-
-def to_html(table: Table) -> Markup:
-    """The table for the report, under its note."""
-    body = _lines(table, lambda value, half: page.stacked(value, half and f"±{half}"))
-    headings = _headings(table)
-    numeric = [name for name, (group, _) in zip(headings, table.rows[0], strict=True) if group]
-    return page.table(
-        pd.DataFrame(body, columns=headings, dtype=object), caption=table.note, numeric=numeric
-    )
-
-
-def write_tables(summary: Summary, paths: Iterable[StrPath]) -> None:
-    """Write each of `paths`, whose name says which table and which format."""
-    tables = paper_tables(summary)
-    for path in map(Path, paths):
-        table = tables[path.stem]
-        if path.suffix == ".csv":
-            write_csv(path, to_frame(table).round(4), "%.10g")
-        else:
-            write_text(path, {".md": to_markdown, ".tex": to_latex}[path.suffix](table))

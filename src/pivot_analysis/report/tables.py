@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from math import nan
+from itertools import product
 from typing import Any, NamedTuple
 
 from pivot_analysis.pivots.protocol import PROTOCOLS
-from pivot_analysis.report.summary import Summary
+from pivot_analysis.report.formats import Number
+from pivot_analysis.report.names import TABLES
 from pivot_analysis.study.accuracy import UNTUNED
-from pivot_analysis.study.published_values import published_tables
+from pivot_analysis.study.published_values import published_value
+from pivot_analysis.study.results import Results
 
 MISSING = "missing"
 _INTERVALS = "± is half the width of the 95% bootstrap interval."
@@ -19,16 +21,8 @@ _RUNS = (
     "workflow. The paper's own outputs are not public."
 )
 _CHANCE = "Chance replaces each output by a random target-class sentence of the source's length."
+_COUNTS = ("modified", "masked_distance", "sentence_length")
 _DISTANCES = {**{str(d): str(d) for d in range(7)}, ">6": "over_6"}
-
-
-class Number(NamedTuple):
-    """A cell's value, its interval if it has one, and the decimals to print."""
-
-    value: float
-    digits: int = 2
-    low: float = nan
-    high: float = nan
 
 
 Row = dict[tuple[str, str], Number | str | None]
@@ -37,56 +31,29 @@ Row = dict[tuple[str, str], Number | str | None]
 
 @dataclass(frozen=True)
 class Table:
+    """One of the paper's tables. Every row has the same keys."""
+
     title: str
     note: str
     rows: list[Row]
     has_intervals: bool = True
 
+    @property
+    def headings(self) -> list[str]:
+        """Each column's group and name."""
+        return [f"{group} {name}".strip() for group, name in self.rows[0]]
+
+
+def paper_tables(results: Results) -> dict[str, Table]:
+    """`table1` to `table6`."""
+    cells, builders = _Cells(results), (_table1, _table2, _table3, _table4, _table5, _table6)
+    return {name: build(cells) for name, build in zip(TABLES, builders, strict=True)}
+
 
 def _number(row: Mapping[str, Any] | None, factor: float = 1, digits: int = 2) -> Number | str:
     if row is None:
         return MISSING
-    return Number(factor * row["value"], digits, factor * row["low"], factor * row["high"])
-
-
-class _Cells:
-    """Looks up cells in a run's summary and in the published tables."""
-
-    def __init__(self, summary: Summary) -> None:
-        self.summary = summary
-        keys = ["dataset", "system", "metric"]
-        self._published = published_tables().set_index(keys)["published"].to_dict()
-
-    def head(self, dataset: str, **more: str) -> Row:
-        edition = self.summary.editions[dataset]["edition"]
-        names = {"dataset": self.summary.title(dataset), "edition": edition, **more}
-        return {("", name): value for name, value in names.items()}
-
-    def published(self, dataset: str, system: str, metric: str, digits: int = 2) -> Number | None:
-        value = self._published.get((dataset, system, metric))
-        known = value is not None and self.summary.is_the_papers(dataset)
-        return Number(value, digits) if known else None
-
-    def audited(self, key: _System, protocol: str, metric: str, digits: int = 2) -> Number | str:
-        which = {"dataset": key.dataset, "system": key.name, "protocol": protocol}
-        is_count = metric.removesuffix("_chance") in (
-            "modified",
-            "masked_distance",
-            "sentence_length",
-        )
-        row = self.summary.row("audit", **which, metric=metric)
-        return _number(row, 1 if is_count else 100, digits)
-
-    def systems(self) -> Iterator[_System]:
-        """Every CG and CA. One that has no released outputs still gets its row."""
-        for dataset in self.summary.editions:
-            for role in ("CG", "CA"):
-                found = self.summary.rows("systems", dataset=dataset, role=role)
-                names = [row["system"] for row in found]
-                if all(row["system_kind"] == "ours" for row in found):
-                    expected = self.published(dataset, role, "modified") or not found
-                    names = [role] * bool(expected) + names
-                yield from (_System(dataset, name, role) for name in names)
+    return Number(factor * row["value"], f",.{digits}f", factor * row["low"], factor * row["high"])
 
 
 class _System(NamedTuple):
@@ -95,17 +62,49 @@ class _System(NamedTuple):
     role: str
 
 
+class _Cells:
+    """Looks up cells in a run's results and in the published tables."""
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+
+    def head(self, dataset: str, **more: str) -> Row:
+        edition = self.results.editions[dataset].edition
+        names = {"dataset": self.results.title(dataset), "edition": edition, **more}
+        return {("", name): value for name, value in names.items()}
+
+    def published(self, dataset: str, system: str, metric: str, digits: int = 2) -> Number | None:
+        value = published_value(dataset, system, metric)
+        if value is None or not self.results.has_published_values(dataset):
+            return None
+        return Number(value, f",.{digits}f")
+
+    def audited(self, key: _System, protocol: str, metric: str, digits: int = 2) -> Number | str:
+        which = {"dataset": key.dataset, "system": key.name, "protocol": protocol}
+        factor = 1 if metric.removesuffix("_chance") in _COUNTS else 100
+        return _number(self.results.row("audit", **which, metric=metric), factor, digits)
+
+    def systems(self) -> Iterator[_System]:
+        """Every CG and CA. One that has no released outputs still gets its row."""
+        for dataset, role in product(self.results.editions, ("CG", "CA")):
+            found = self.results.rows("systems", dataset=dataset, role=role)
+            is_released = any(row["system_kind"] != "ours" for row in found)
+            if not is_released and (not found or self.published(dataset, role, "modified")):
+                yield _System(dataset, role, role)
+            yield from (_System(dataset, row["system"], role) for row in found)
+
+
 def _table1(cells: _Cells) -> Table:
     rows = []
-    for dataset in cells.summary.editions:
-        health = cells.summary.row("health", dataset=dataset)
+    for dataset in cells.results.editions:
+        health = cells.results.row("health", dataset=dataset)
         row = cells.head(dataset, classes=health["classes"] if health else "")
         for split in ("train", "dev", "test"):
             row[split, "published"] = cells.published(dataset, "", f"{split}_size", 0)
-            row[split, "ours"] = Number(health[f"{split}_size"], 0) if health else MISSING
+            row[split, "ours"] = Number(health[f"{split}_size"], ",.0f") if health else MISSING
         rows.append(row)
     cut = [
-        cells.summary.title(r["dataset"]) for r in cells.summary.rows("health", dev_from_train=True)
+        cells.results.title(r["dataset"]) for r in cells.results.rows("health", dev_from_train=True)
     ]
     note = "Sentences before balancing. The published sizes are truncated."
     return Table(
@@ -117,20 +116,20 @@ def _table1(cells: _Cells) -> Table:
 
 
 def _table2(cells: _Cells) -> Table:
-    summary, rows = cells.summary, []
-    for dataset in summary.editions:
+    results, rows = cells.results, []
+    for dataset in results.editions:
         lines = [("dev", "dev", "pivot"), ("test", "test", "pivot")]
-        if summary.row("health", dataset=dataset, dev_from_train=True):
+        if results.row("health", dataset=dataset, dev_from_train=True):
             lines.append(("test, untuned", "test", UNTUNED))
         for name, split, pivot in lines:
             row, metric = cells.head(dataset, split=name), f"{split}_accuracy"
             which = {"dataset": dataset, "split": split, "subset": "all"}
             row["pivot", "published"] = cells.published(dataset, "pivot", metric)
             for protocol in PROTOCOLS:
-                found = summary.row("accuracy", **which, system=pivot, protocol=protocol)
+                found = results.row("accuracy", **which, system=pivot, protocol=protocol)
                 row["pivot", protocol] = _number(found, 100)
             for model, group in (("logistic", "logistic"), ("cnn", "CNN")):
-                ours = _number(summary.row("accuracy", **which, system=model), 100)
+                ours = _number(results.row("accuracy", **which, system=model), 100)
                 both = cells.published(dataset, model, metric), ours
                 row[group, "published"], row[group, "ours"] = (
                     both if name == split else (None, None)
@@ -209,15 +208,3 @@ def _table6(cells: _Cells) -> Table:
     }
     rows = _audit_rows(cells, groups, "masked_distance")
     return Table("Table 6. Mean masked edit distance", f"{_CHANCE} {_RUNS} {_INTERVALS}", rows)
-
-
-_BUILDERS: tuple[Callable[[_Cells], Table], ...] = (
-    *(_table1, _table2, _table3),
-    *(_table4, _table5, _table6),
-)
-
-
-def paper_tables(summary: Summary) -> dict[str, Table]:
-    """`table1` to `table6`."""
-    cells = _Cells(summary)
-    return {f"table{number}": build(cells) for number, build in enumerate(_BUILDERS, start=1)}

@@ -9,7 +9,7 @@ import pandas as pd
 from pivot_analysis.messages import show_p
 from pivot_analysis.pivots.protocol import PROTOCOLS
 from pivot_analysis.study import verdicts
-from pivot_analysis.study.results import Results
+from pivot_analysis.study.results import Results, Row
 
 ALPHA = 0.05
 Case = dict[str, Any]
@@ -19,8 +19,10 @@ CASE_COLUMNS = [
 ]
 
 
-def _percent(row: dict[str, Any]) -> Case:
-    where = {key: row[key] for key in ("dataset", "edition", "kind")}
+def _percent(row: Row) -> Case:
+    """The keys of a row of results, and its value and interval in percent."""
+    keys = ("dataset", "edition", "kind", "system", "protocol")
+    where = {key: row[key] for key in keys if key in row}
     return where | {key: 100 * row[key] for key in ("value", "low", "high")}
 
 
@@ -33,8 +35,6 @@ def _strong_features(results: Results) -> Iterator[Case]:
             "shuffled", dataset=dataset, protocol="paper", labels="shuffled", tuned=True
         )["test_accuracy"]
         yield _percent(row) | {
-            "system": "pivot",
-            "protocol": "paper",
             "measure": "test accuracy (%)",
             "chance": 100 * chance,
             "holds": row["low"] > max(chance, shuffled) and row["value"] >= (chance + best) / 2,
@@ -65,25 +65,20 @@ def _models_are_lexical(results: Results) -> Iterator[Case]:
         for share in results.rows("audit", protocol=protocol, metric="pivot_share"):
             if not share["role"]:
                 continue
-            which = {key: share[key] for key in ("dataset", "system", "protocol")}
             chance, distance, far = (
-                results.one("audit", **which, metric=metric)
+                results.audited(share, metric)
                 for metric in ("pivot_share_chance", "masked_distance", "masked_distance_chance")
             )
             lexical = share["value"] > chance["value"] and share["p_chance"] < ALPHA
             kept = distance["value"] < far["value"] and distance["p_chance"] < ALPHA
-            yield (
-                _percent(share)
-                | which
-                | {
-                    "measure": "pivot share (%)",
-                    "chance": 100 * chance["value"],
-                    "holds": lexical and kept,
-                    "detail": f"{show_p(share['p_chance'])} against chance; masked distance "
-                    f"{distance['value']:.2f} against {far['value']:.2f} by chance "
-                    f"({show_p(distance['p_chance'])})",
-                }
-            )
+            yield _percent(share) | {
+                "measure": "pivot share (%)",
+                "chance": 100 * chance["value"],
+                "holds": lexical and kept,
+                "detail": f"{show_p(share['p_chance'])} against chance; masked distance "
+                f"{distance['value']:.2f} against {far['value']:.2f} by chance "
+                f"({show_p(distance['p_chance'])})",
+            }
 
 
 @dataclass(frozen=True)

@@ -38,16 +38,15 @@ def _top_bar(fit: PivotFit) -> float:
 def across_seeds(
     methods: Mapping[str, Method], fits: Mapping[str, PivotFit], n_seeds: int
 ) -> pd.DataFrame:
-    """Balance, tune and vote anew under each seed.
+    """Repeat the balancing, tuning and voting with each seed.
 
     `overlap` is the Jaccard overlap with the first seed's pivots, at the first seed's thresholds.
     """
     rows = []
     for name, first in fits.items():
         for seed in range(first.seed, first.seed + n_seeds):
-            fit = (
-                first if seed == first.seed else replace(methods[name], seed=seed).fit(first.corpus)
-            )
+            method = replace(methods[name], seed=seed)
+            fit = first if seed == first.seed else method.fit(first.corpus)
             again = fit.at(first.p0, first.f0).pivots
             overlap = (again & first.pivots).sum() / max((again | first.pivots).sum(), 1)
             rows.append({"protocol": name, "seed": seed, **describe(fit), "overlap": overlap})
@@ -84,16 +83,9 @@ def ablation(methods: Mapping[str, Method], fits: Mapping[str, PivotFit]) -> pd.
                     if key in settings
                     else replace(fit, protocol=protocol)
                 )
-        rows += [
-            {
-                "protocol": base,
-                "setting": key,
-                "value": value,
-                **describe(v),
-                "top_bar": _top_bar(v),
-            }
-            for (key, value), v in variants.items()
-        ]
+        for (key, value), variant in variants.items():
+            keys = {"protocol": base, "setting": key, "value": value}
+            rows.append({**keys, **describe(variant), "top_bar": _top_bar(variant)})
     return pd.DataFrame(rows)
 
 

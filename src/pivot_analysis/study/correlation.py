@@ -1,7 +1,7 @@
 """Figure 3: how well a classifier's accuracy predicts the success of transfer."""
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import permutations, product
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,11 @@ import pandas as pd
 from scipy.special import stdtr
 
 from pivot_analysis.stats import RESAMPLES, pearson, percentile_interval
-from pivot_analysis.study.published_values import published_success, published_tables
+from pivot_analysis.study.published_values import (
+    published_success,
+    published_tables,
+    published_value,
+)
 from pivot_analysis.study.results import Results
 
 CLASSIFIERS = (("pivot", "paper"), ("pivot", "released"), ("logistic", ""), ("cnn", ""))
@@ -67,25 +71,14 @@ def _points(results: Results) -> Iterator[dict[str, Any]]:
         for rates, successes in (("published", cited), ("pivot swap", swapped)):
             for point in successes:
                 row = measured.get(point["dataset"])
-                # A user's own corpus may bear the name of one of the paper's.
-                if row and (rates == "pivot swap" or row["kind"] not in ("user", "synthetic")):
-                    where = {key: row[key] for key in ("edition", "kind")}
-                    yield {
-                        "rates": rates,
-                        **series,
-                        **where,
-                        "accuracy": 100 * row["value"],
-                        **point,
-                    }
+                if row and (rates != "published" or results.has_published_values(row["dataset"])):
+                    where = {"rates": rates, "edition": row["edition"], "kind": row["kind"]}
+                    yield {**series, **where, **point, "accuracy": 100 * row["value"]}
     table2 = published_tables().query("item == 'table2' and metric == 'test_accuracy'")
-    for classifier, rows in table2.groupby("system", sort=False):
-        accuracy = dict(zip(rows["dataset"], rows["published"], strict=True))
-        series = {"accuracies": "published", "classifier": str(classifier), "protocol": ""}
-        for point in cited:
-            where = {"edition": "published", "kind": "published"}
-            yield {"rates": "published", **series, **where, **point} | {
-                "accuracy": accuracy[point["dataset"]]
-            }
+    where = dict.fromkeys(("rates", "accuracies", "edition", "kind"), "published")
+    for classifier, point in product(table2["system"].unique(), cited):
+        accuracy = published_value(point["dataset"], classifier, "test_accuracy")
+        yield {**where, **point, "classifier": classifier, "protocol": "", "accuracy": accuracy}
 
 
 def correlation_points(results: Results) -> pd.DataFrame:

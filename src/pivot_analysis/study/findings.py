@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.study.published_values import published_tables
-from pivot_analysis.study.results import Results
+from pivot_analysis.study.published_values import published_value
+from pivot_analysis.study.results import Results, Row
 
 MIN_ZERO_DISTANCE_PAIRS = 30
 
@@ -16,14 +15,9 @@ MIN_ZERO_DISTANCE_PAIRS = 30
 class Case:
     """A rule applied to one row of results: whether it passes, and the figures that decided."""
 
-    row: dict[str, Any]
+    row: Row
     passes: bool
     evidence: str
-
-
-def _published(dataset: str, system: str, metric: str) -> float | None:
-    table = published_tables().set_index(["dataset", "system", "metric"])["published"]
-    return table.get((dataset, system, metric))
 
 
 def _characters(results: Results) -> Iterator[Case]:
@@ -31,7 +25,7 @@ def _characters(results: Results) -> Iterator[Case]:
         which = {key: words[key] for key in ("dataset", "system", "protocol")}
         letters = results.one("audit_ablation", **which, setting="")
         ratio = letters["masked_distance"] / max(words["masked_distance"], 1e-9)
-        published = _published(words["dataset"], "CA", "distance_1_percent")
+        published = published_value(words["dataset"], "CA", "distance_1_percent")
         yield Case(
             words,
             ratio > 1.5 and letters["distance_1"] <= words["distance_1"] / 2,
@@ -58,8 +52,7 @@ def _no_chance_level(results: Results) -> Iterator[Case]:
 
 def _copies(results: Results) -> Iterator[Case]:
     for zero in results.rows("audit", protocol="released", metric="distance_0"):
-        which = {key: zero[key] for key in ("dataset", "system", "protocol")}
-        share = results.one("audit", **which, metric="copies_in_distance_0")["value"]
+        share = results.audited(zero, "copies_in_distance_0")["value"]
         count = round(zero["value"] * zero["pairs"])
         if count >= MIN_ZERO_DISTANCE_PAIRS and zero["system_kind"] != "baseline":
             evidence = f"{round(share * count)} of the {count} pairs at distance 0 are copies"
@@ -69,7 +62,7 @@ def _copies(results: Results) -> Iterator[Case]:
 def _label_leak(results: Results) -> Iterator[Case]:
     for leaked in results.rows("leak", label_token=True):
         clean = results.one("leak", dataset=leaked["dataset"], label_token=False)
-        if (published := _published(leaked["dataset"], "pivot", "dev_accuracy")) is not None:
+        if (published := published_value(leaked["dataset"], "pivot", "dev_accuracy")) is not None:
             gaps = [abs(100 * row["dev_accuracy"] - published) for row in (leaked, clean)]
             yield Case(
                 leaked,
@@ -95,12 +88,10 @@ def _shared_x(results: Results) -> Iterator[Case]:
 
 
 def _under_trained(results: Results) -> Iterator[Case]:
-    capped, pivot = (
-        results.test_accuracies("logistic_capped"),
-        results.test_accuracies("pivot", "paper"),
-    )
+    capped = results.test_accuracies("logistic_capped")
+    pivot = results.test_accuracies("pivot", "paper")
     for dataset, row in results.test_accuracies("logistic").items():
-        published = _published(dataset, "cnn", "test_accuracy")
+        published = published_value(dataset, "cnn", "test_accuracy")
         if published is not None and row["kind"] in ("full", "variant", "reduced"):
             yield Case(
                 row,
@@ -128,8 +119,7 @@ def _shuffled_pivots(results: Results) -> Iterator[Case]:
 
 def _unrelated_text(results: Results) -> Iterator[Case]:
     for row in results.rows("audit", protocol="paper", metric="distance_0", role="CA"):
-        which = {key: row[key] for key in ("dataset", "system", "protocol")}
-        chance = results.one("audit", **which, metric="distance_0_chance")["value"]
+        chance = results.audited(row, "distance_0_chance")["value"]
         yield Case(
             row,
             chance > row["value"] and row["p_chance"] < 0.05,

@@ -5,7 +5,9 @@ were read off the published images, to within `reading_error`. In `figure3.csv`,
 whether a point was also confirmed in its source, and `attribution` how well that source is known.
 """
 
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -15,6 +17,16 @@ _FOLDER = Path(__file__).with_name("published")
 def published_tables() -> pd.DataFrame:
     """`item`, `dataset`, `system`, `metric` and the value `published`."""
     return pd.read_csv(_FOLDER / "tables.csv", keep_default_na=False)
+
+
+def published_value(dataset: str, system: str, metric: str) -> float | None:
+    """One number of `published_tables`, or None if the paper gives none."""
+    return _by_key().get((dataset, system, metric))
+
+
+@cache
+def _by_key() -> dict[Any, float]:
+    return published_tables().set_index(["dataset", "system", "metric"])["published"].to_dict()
 
 
 def published_success() -> pd.DataFrame:

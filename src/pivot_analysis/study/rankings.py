@@ -59,8 +59,12 @@ def compare_rankings(fit: PivotFit, logistic_weights: pd.DataFrame) -> pd.DataFr
     return pd.DataFrame(rows)
 
 
-def ngram_pivots(paper: Method, corpus: Corpus) -> pd.DataFrame:
-    """The `paper` protocol, tuned anew with n-grams up to each `order`, and its best phrases."""
+def ngram_pivots(paper: Method, corpus: Corpus, limit: int) -> pd.DataFrame:
+    """Pivots with n-grams up to each `order`, each tuned on at most `limit` training sentences."""
+    if len(corpus.train) > limit:
+        drawn = np.random.default_rng(paper.seed).choice(len(corpus.train), limit, replace=False)
+        info = replace(corpus.info, dev_rows=())
+        corpus = replace(corpus, train=corpus.train.take(np.sort(drawn)), info=info)
     rows = []
     for order in NGRAM_ORDERS:
         fit = paper.fit(with_ngrams(corpus, order))

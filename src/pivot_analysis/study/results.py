@@ -1,101 +1,143 @@
-"""Every dataset's results, gathered into tidy tables that name the edition on each row."""
+"""A run's results as tidy tables, which name the dataset and its edition on each row."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.datasets.records import read_record, read_systems
-from pivot_analysis.pivots.protocol import PROTOCOLS
-from pivot_analysis.storage import StrPath, read_frame
+from pivot_analysis.datasets.records import Edition
+from pivot_analysis.options import options_from
+from pivot_analysis.spreadsheet import write_csv
+from pivot_analysis.storage import (
+    StrPath,
+    atomic_path,
+    read_frame,
+    read_versioned,
+    write_frame,
+    write_versioned,
+)
 
 PROVENANCE_VERSION = 1
-_LABELS = ("dataset", "edition", "kind")
-_AUDIT_TABLES = {
-    "summary": "audit",
-    "sweep": "audit_sweep",
-    "ablation": "audit_ablation",
+PIVOT_TABLES = ("grid", "histogram")
+STUDY_TABLES = (
+    *("health", "accuracy", "tests", "seeds", "shuffled", "ablation", "leak", "rankings"),
+    *("ngrams", "strong_pivots", "examples"),
+)
+AUDIT_TABLES = {
+    "audit": "summary",
+    "audit_sweep": "sweep",
+    "audit_ablation": "ablation",
+    "audit_comparisons": "comparisons",
+    "audit_warnings": "warnings",
     "substitutions": "substitutions",
-    "examples": "pair_examples",
+    "pair_examples": "examples",
 }
-
-
-def _dataset_tables(folder: Path, dataset: str) -> Iterator[tuple[str, pd.DataFrame]]:
-    for path in sorted((folder / "study" / dataset).glob("*.parquet")):
-        yield path.stem, read_frame(path)
-    for protocol in PROTOCOLS:
-        for name in ("grid", "histogram"):
-            table = read_frame(folder / "pivots" / dataset / protocol / f"{name}.parquet")
-            yield name, table.assign(protocol=protocol)
-    described = read_systems(folder / "data" / dataset / "systems.json")
-    systems = pd.DataFrame(
-        {
-            "system": name,
-            "system_kind": entry["kind"],
-            "role": entry["role"] or "",
-            **{key: entry[key] for key in ("status", "reason", "pairs", "credit")},
-            "notes": " ".join(entry["notes"]),
-        }
-        for name, entry in described.items()
-    )
-    yield "systems", systems
-    for file, name in _AUDIT_TABLES.items():
-        if len(table := read_frame(folder / "audit" / dataset / f"{file}.parquet")):
-            yield name, table.merge(systems[["system", "system_kind", "role"]], on="system")
-    yield "swap", read_frame(folder / "swap" / dataset / "success.parquet")
+"""Each with its name among the files of one dataset's audit."""
+TABLES = (
+    *(*PIVOT_TABLES, *STUDY_TABLES, *AUDIT_TABLES, "systems", "swap", "seed_spread", "points"),
+    *("correlations", "claims", "claim_cases", "findings", "finding_cases", "reproduction"),
+)
+Row = Mapping[str, Any]
 
 
 @dataclass
 class Results:
-    """`editions` has the record of every dataset of the run, also of those not to be had."""
+    """The `TABLES` of a run, and what they rest on. A table without rows may be left out."""
 
-    editions: Mapping[str, Mapping[str, Any]]
+    editions: Mapping[str, Edition]
+    """Every dataset of the run, also those that are not available."""
     tables: dict[str, pd.DataFrame]
     authors_stop_words: bool = True
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    versions: Mapping[str, str] = field(default_factory=dict)
     _indexes: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
-    @classmethod
-    def gather(
-        cls, folder: StrPath, editions: Sequence[StrPath], authors_stop_words: bool
-    ) -> Results:
-        """Read what the earlier stages left under the results `folder`."""
-        records = {record["dataset"]: record for record in map(read_record, editions)}
-        parts: dict[str, list[pd.DataFrame]] = {}
-        for dataset, record in records.items():
-            if record["available"]:
-                for name, table in _dataset_tables(Path(folder), dataset):
-                    if len(table):
-                        labels = pd.DataFrame({key: record[key] for key in _LABELS}, table.index)
-                        parts.setdefault(name, []).append(pd.concat([labels, table], axis=1))
-        tables = {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
-        return cls(records, tables, authors_stop_words)
+    def save(self, folder: StrPath) -> None:
+        """Write every table as Parquet, most also as CSV, and `provenance.json`."""
+        provenance = {
+            "versions": self.versions,
+            "settings": self.settings,
+            "stop_words": "authors" if self.authors_stop_words else "project",
+            "editions": {name: asdict(edition) for name, edition in self.editions.items()},
+        }
+        with atomic_path(folder) as new:
+            write_versioned(new / "provenance.json", "provenance", PROVENANCE_VERSION, provenance)
+            for name, table in self.tables.items():
+                write_frame(new / f"{_declared(name)}.parquet", table)
+                if name != "reproduction" and not name.endswith("examples"):
+                    write_csv(new / f"{name}.csv", table, "%.10g")
 
-    def rows(self, table: str, **equal: Any) -> list[dict[str, Any]]:
-        """The rows of a table whose columns have the given values. A missing table has none."""
-        if table not in self.tables:
+    @classmethod
+    def load(cls, folder: StrPath) -> Results:
+        """Read what `save` wrote."""
+        about = read_versioned(Path(folder, "provenance.json"), "provenance", PROVENANCE_VERSION)
+        editions = {name: options_from(Edition, each) for name, each in about["editions"].items()}
+        tables = {path.stem: read_frame(path) for path in Path(folder).glob("*.parquet")}
+        authors = about["stop_words"] == "authors"
+        return cls(editions, tables, authors, about["settings"], about["versions"])
+
+    def rows(self, table: str, **equal: Any) -> list[Row]:
+        """A table's rows that have the given values. An unknown table or column is a KeyError."""
+        if (frame := self.tables.get(_declared(table))) is None:
             return []
-        frame = self.tables[table]
         key = (table, *equal)
         if key not in self._indexes or self._indexes[key][0] is not frame:
-            index: dict[tuple[Any, ...], list[dict[str, Any]]] = {}
+            index: dict[tuple[Any, ...], list[Any]] = {}
             for row in frame.to_dict("records"):
                 index.setdefault(tuple(row[column] for column in equal), []).append(row)
             self._indexes[key] = frame, index
         return list(self._indexes[key][1].get(tuple(equal.values()), ()))
 
-    def row(self, table: str, **equal: Any) -> dict[str, Any] | None:
+    def row(self, table: str, **equal: Any) -> Row | None:
         """The first of `rows`, or None."""
         return next(iter(self.rows(table, **equal)), None)
 
-    def one(self, table: str, **equal: Any) -> dict[str, Any]:
+    def one(self, table: str, **equal: Any) -> Row:
         """The first of `rows`, which must exist."""
         return self.rows(table, **equal)[0]
 
-    def test_accuracies(self, system: str, protocol: str = "") -> dict[str, dict[str, Any]]:
+    def frame(self, table: str, **equal: Any) -> pd.DataFrame:
+        """`rows` as a DataFrame."""
+        return pd.DataFrame(self.rows(table, **equal))
+
+    def audited(self, row: Row, metric: str) -> Row:
+        """Another metric of the audit of `row`'s dataset, system and protocol."""
+        which = {key: row[key] for key in ("dataset", "system", "protocol")}
+        return self.one("audit", **which, metric=metric)
+
+    def test_accuracies(self, system: str, protocol: str = "") -> dict[str, Row]:
         """One classifier's row of test accuracy, by dataset."""
         rows = self.rows("accuracy", system=system, protocol=protocol, split="test", subset="all")
         return {row["dataset"]: row for row in rows}
+
+    @property
+    def datasets(self) -> list[str]:
+        """The datasets that are available."""
+        return [name for name, edition in self.editions.items() if edition.available]
+
+    def title(self, dataset: str) -> str:
+        """A dataset's name for readers. One that is not in the run is the paper's."""
+        return self.editions[dataset].title if dataset in self.editions else dataset.capitalize()
+
+    def label(self, dataset: str, edition: str = "") -> str:
+        """The title with the edition, by default the run's, to stand beside any number."""
+        title, edition = self.title(dataset), edition or self.editions[dataset].edition
+        return title if f"({edition})" in title else f"{title} ({edition})"
+
+    def classes(self, dataset: str) -> list[str]:
+        """A dataset's classes in order."""
+        return list(dict.fromkeys(row["class"] for row in self.rows("histogram", dataset=dataset)))
+
+    def has_published_values(self, dataset: str) -> bool:
+        """False for a user's or a synthetic dataset, even if it has the name of the paper's."""
+        return self.editions[dataset].kind not in ("user", "synthetic")
+
+
+def _declared(table: str) -> str:
+    if table not in TABLES:
+        raise KeyError(f"{table!r} is not a result table. They are {', '.join(TABLES)}.")
+    return table

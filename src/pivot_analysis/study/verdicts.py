@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,18 +13,16 @@ from pivot_analysis.messages import show_p
 from pivot_analysis.pivots.protocol import PROTOCOLS
 from pivot_analysis.study.accuracy import UNTUNED
 from pivot_analysis.study.published_values import published_values
-from pivot_analysis.study.results import Results
+from pivot_analysis.study.results import Results, Row
 
 COLUMNS = [
     *("item", "dataset", "system", "metric", "protocol", "edition"),
     *("published", "measured", "low", "high", "verdict", "note"),
 ]
-REPRODUCED, DIFFERS, INDICATIVE, NOT_MEASURED = (
-    "reproduced",
-    "differs",
-    "indicative",
-    "not measured",
-)
+REPRODUCED = "reproduced"
+DIFFERS = "differs"
+INDICATIVE = "indicative"
+NOT_MEASURED = "not measured"
 _TOLERANCE = {"table2": 1.0, "figure5": 0.02, "figure3": 0.02}
 _PAPER_DATASETS = 8
 _NOT_THE_PAPERS = {
@@ -39,8 +37,6 @@ _AUDIT_METRICS = {
     "pivot_percent": "pivot_share",
     "masked_distance_percent": "masked_distance_share",
 }
-
-Row = Mapping[str, Any]
 
 
 @dataclass
@@ -131,26 +127,26 @@ def _correlation(results: Results, key: Row, protocol: str) -> Measurement | str
 
 def _measure(results: Results, key: Row, protocol: str) -> Measurement | str:
     """Our value, or the reason that there is none."""
-    record = results.editions.get(key["dataset"])
+    edition = results.editions.get(key["dataset"])
     if key["item"] == "figure3":
         found = _correlation(results, key, protocol)
-    elif record is None:
+    elif edition is None:
         return "the dataset is not part of this run"
-    elif not record["available"]:
-        return f"the dataset could not be had: {record['reason']}"
+    elif not edition.available:
+        return f"the dataset is not available: {edition.reason}"
     else:
         readers = {"table2": _accuracy, "figure5": _bar}
         reader = readers.get(key["item"], _audit) if key["system"] else _corpus_value
         found = reader(results, key, protocol)
-        if isinstance(found, Measurement) and record["kind"] != "full":
-            found.caveats += (_NOT_THE_PAPERS[record["kind"]],)
+        if isinstance(found, Measurement) and edition.kind != "full":
+            found.caveats += (_NOT_THE_PAPERS[edition.kind],)
     if isinstance(found, Measurement) and protocol == "released" and not results.authors_stop_words:
         found.caveats += ("this project's stop words, not the authors'",)
     return found
 
 
 def _verdict(results: Results, key: Row, protocol: str) -> dict[str, Any]:
-    edition = results.editions.get(key["dataset"], {}).get("edition", "")
+    edition = results.editions[key["dataset"]].edition if key["dataset"] in results.editions else ""
     row = {**key, "protocol": protocol, "edition": edition}
     found = _measure(results, key, protocol)
     if isinstance(found, str):
@@ -171,7 +167,7 @@ def _verdict(results: Results, key: Row, protocol: str) -> dict[str, Any]:
 
 
 def _with_extras(results: Results, key: Row) -> Iterator[Row]:
-    """A published value, then the same value for what else we set beside it."""
+    """A published value, repeated for the untuned classifier and for our own trained models."""
     yield key
     dataset = key["dataset"]
     if key["system"] == "pivot" and results.row("health", dataset=dataset, dev_from_train=True):

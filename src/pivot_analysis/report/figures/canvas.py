@@ -1,4 +1,4 @@
-"""Flowing coloured words over a figure, for the figures that show sentences."""
+"""Word-wrapped, coloured text in a figure, for the figures that show sentences."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def marked(text: str, marks: Sequence[str], classes: Sequence[str]) -> list[Word
 
 
 def _width(text: str, bold: bool) -> float:
-    """How far the text moves the pen, which is more than the extent of its ink."""
+    """The advance width of the text, including any spaces at its ends."""
     font = FontProperties(size=SIZE, weight="bold" if bold else "normal")
     outer, bars = (
         text_to_path.get_text_width_height_descent(s, font, False)[0] for s in (f"|{text}|", "||")
@@ -47,7 +47,7 @@ def _width(text: str, bold: bool) -> float:
 
 
 class Canvas:
-    """Collects text from the top down. `y` is how far down it has come."""
+    """Collects text from the top down. `y` is the position of the next line."""
 
     def __init__(self) -> None:
         self.y = MARGIN

@@ -10,17 +10,18 @@ from matplotlib.lines import Line2D
 from pivot_analysis.messages import show_p
 from pivot_analysis.pivots.protocol import PROTOCOLS
 from pivot_analysis.report.figures.style import INK, colour, say_empty, short
-from pivot_analysis.report.summary import Summary
+from pivot_analysis.report.formats import Number
+from pivot_analysis.study.results import Results
 
 _MARKERS = "osD^vPX*"
 
 
-def _panel(axes: Axes, summary: Summary, series: dict[str, str], datasets: list[str]) -> None:
-    points = summary.rows("points", classifier="pivot", **series)
+def _panel(axes: Axes, results: Results, series: dict[str, str], datasets: list[str]) -> None:
+    points = results.rows("points", classifier="pivot", **series)
     for point in points:
         look = _look(datasets.index(point["dataset"]), point["kind"] == "stand-in")
         axes.plot(point["accuracy"], point["success"], **look)
-    fit = summary.row("correlations", classifier="pivot", **series, scope="headline")
+    fit = results.row("correlations", classifier="pivot", **series, scope="headline")
     if not points:
         say_empty(axes, "This run has none of\nthe paper's datasets.")
     elif fit is None or np.isnan(fit["r"]):
@@ -29,10 +30,9 @@ def _panel(axes: Axes, summary: Summary, series: dict[str, str], datasets: list[
         fitted = [point["accuracy"] for point in points if point["kind"] != "stand-in"]
         ends = np.array([min(fitted), max(fitted)])
         axes.plot(ends, fit["intercept"] + fit["slope"] * ends, color=INK, linewidth=1, zorder=0)
-        text = (
-            f"r = {fit['r']:.2f} ({fit['low']:.2f} to {fit['high']:.2f})\n"
-            f"{show_p(fit['p'])} by point\n{show_p(fit['p_by_dataset'])} by dataset"
-        )
+        r = Number(fit["r"], ".2f", fit["low"], fit["high"])
+        tests = f"{show_p(fit['p'])} by point\n{show_p(fit['p_by_dataset'])} by dataset"
+        text = f"r = {r} ({r.interval})\n{tests}"
         axes.text(0.98, 0.03, text, ha="right", size=7, transform=axes.transAxes)
     axes.grid(alpha=0.3)
 
@@ -48,46 +48,42 @@ def _look(position: int, hollow: bool) -> dict[str, Any]:
     }
 
 
-def _figure(summary: Summary, rates: str, y_label: str) -> Figure:
+def _figure(results: Results, rates: str, y_label: str) -> Figure:
     panels = {
         f"Our accuracy, {name} protocol": {"accuracies": "measured", "protocol": name}
         for name in PROTOCOLS
     }
     if rates == "published":
         panels["Published accuracy"] = {"accuracies": "published", "protocol": ""}
-    drawn = dict.fromkeys(row["dataset"] for row in summary.rows("points", rates=rates))
-    datasets = list(drawn)
+    datasets = list(dict.fromkeys(row["dataset"] for row in results.rows("points", rates=rates)))
     figure = Figure(figsize=(7.6, 3.7), layout="constrained")
     grid = figure.subplots(1, len(panels), sharex=True, sharey=True)
     for axes, (title, series) in zip(grid, panels.items(), strict=True):
-        _panel(axes, summary, {"rates": rates, **series}, datasets)
+        _panel(axes, results, {"rates": rates, **series}, datasets)
         axes.set(title=title, xlabel="Pivot test accuracy (%)")
     grid[0].set_ylabel(y_label)
     low, high = grid[0].get_ylim()
     grid[0].set_ylim(low - 0.15 * (high - low), high)  # room for the figures of the fit
     handles = []
     for position, name in enumerate(datasets):
-        measured = name in summary.datasets
-        hollow = measured and summary.editions[name]["kind"] == "stand-in"
-        label = summary.label(name) if measured else summary.title(name)
+        measured = name in results.datasets
+        hollow = measured and results.editions[name].kind == "stand-in"
+        label = results.label(name) if measured else results.title(name)
         handles.append(Line2D([], [], label=short(label), **_look(position, hollow)))
-    has_stand_ins = any(row["kind"] == "stand-in" for row in summary.rows("points", rates=rates))
-    note = "Editions are those of our accuracies. Stand-ins are hollow, and outside the fit."
+    note = None
+    if results.row("points", rates=rates, kind="stand-in"):
+        note = "Editions are those of our accuracies. Stand-ins are hollow, and outside the fit."
     figure.legend(
-        handles=handles,
-        loc="outside lower center",
-        ncols=4,
-        title=note if has_stand_ins else None,
-        title_fontsize=7.5,
+        handles=handles, loc="outside lower center", ncols=4, title=note, title_fontsize=7.5
     )
     return figure
 
 
-def figure3(summary: Summary) -> Figure:
+def figure3(results: Results) -> Figure:
     """Against the success rates that the paper cites."""
-    return _figure(summary, "published", "Published transfer success (%)")
+    return _figure(results, "published", "Published transfer success (%)")
 
 
-def figure3_swap(summary: Summary) -> Figure:
+def figure3_swap(results: Results) -> Figure:
     """Against the pivot-swap baseline: one system and one kind of judge throughout."""
-    return _figure(summary, "pivot swap", "Success of pivot swapping (%)")
+    return _figure(results, "pivot swap", "Success of pivot swapping (%)")

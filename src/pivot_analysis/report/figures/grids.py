@@ -1,6 +1,7 @@
 """The figures with a panel for each dataset and protocol: Figure 5 and the threshold grid."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,10 +13,12 @@ from matplotlib.figure import Figure
 
 from pivot_analysis.pivots.protocol import PROTOCOLS
 from pivot_analysis.report.figures.style import INK, colour, say_empty, short
-from pivot_analysis.report.summary import Summary
+from pivot_analysis.study.results import Results
 
 _WORST_LOSS = 10
 _MAX_LEGEND = 4
+_GAPS = {"handlelength": 0.7, "handletextpad": 0.3, "columnspacing": 0.7, "borderaxespad": 0}
+_LEGEND: dict[str, Any] = {"ncols": 2, "fontsize": 6.5, **_GAPS}
 
 
 def _panels(
@@ -24,12 +27,9 @@ def _panels(
     """Each protocol's block of panels, and for each panel whether it starts a row."""
     columns = min(columns, max(len(names), 2))
     rows = -(-len(names) // columns)
-    figure.set_size_inches(
-        max(1.75 * columns + 0.6, 6), len(PROTOCOLS) * (rows * height + 0.3) + 0.5
-    )
-    for protocol, block in zip(
-        PROTOCOLS, figure.subfigures(len(PROTOCOLS), squeeze=False)[:, 0], strict=True
-    ):
+    blocks = figure.subfigures(len(PROTOCOLS), squeeze=False)[:, 0]
+    figure.set_size_inches(max(1.75 * columns + 0.6, 6), len(blocks) * (rows * height + 0.3) + 0.5)
+    for protocol, block in zip(PROTOCOLS, blocks, strict=True):
         block.suptitle(f"{protocol.capitalize()} protocol", weight="bold", size=9)
         grid = block.subplots(rows, columns, squeeze=False).ravel()
         for position, name in enumerate(names):
@@ -38,25 +38,25 @@ def _panels(
             unused.remove()
 
 
-def figure5(summary: Summary) -> Figure:
+def figure5(results: Results) -> Figure:
     """The precision-recall histograms, with the published bars as black marks."""
     figure = Figure(layout="constrained")
     baselines = ["all pivots", "no pivots"]
-    for protocol, name, axes, first in _panels(figure, baselines + summary.datasets, 5, 1.65):
-        bars = summary.frame("histogram", dataset=name, protocol=protocol)
+    for protocol, name, axes, first in _panels(figure, baselines + results.datasets, 5, 1.65):
+        bars = results.frame("histogram", dataset=name, protocol=protocol)
         classes, bins = list(bars["class"].unique()), list(bars["bin"].unique())
         width = 0.8 / len(classes)
         for position, (label, own) in enumerate(bars.groupby("class", sort=False)):
             x = np.arange(len(bins)) + width * (position + 0.5) - 0.4
             axes.bar(x, own["recall"], width, color=colour(position), label=short(label, 11), lw=0)
-            cited = summary.frame(
+            cited = results.frame(
                 "reproduction", item="figure5", dataset=name, system=label, protocol=protocol
             )
-            if len(cited) == len(bins) and summary.is_the_papers(name):
+            if len(cited) == len(bins) and results.has_published_values(name):
                 axes.hlines(cited["published"], x - width / 2, x + width / 2, INK, linewidth=1.2)
         if name in baselines and not bars["recall"].any():
             say_empty(axes, "no bin holds a\nprecision of 0.5 or 1")
-        title = f"Baseline: {name}" if name in baselines else short(summary.label(name), 26)
+        title = f"Baseline: {name}" if name in baselines else short(results.label(name), 26)
         axes.set_title(title, size=8)
         axes.set_ylim(0, 1.22)
         axes.spines["left"].set_bounds(0, 1)
@@ -64,20 +64,7 @@ def figure5(summary: Summary) -> Figure:
         axes.set_yticks([0, 0.5, 1], ["0", "0.5", "1"] if first else [])
         axes.set_ylabel("Recall" if first else "")
         handles, labels = axes.get_legend_handles_labels()
-        tight = {
-            "handlelength": 0.7,
-            "handletextpad": 0.3,
-            "columnspacing": 0.7,
-            "borderaxespad": 0,
-        }
-        axes.legend(
-            handles[:_MAX_LEGEND],
-            labels[:_MAX_LEGEND],
-            loc="upper center",
-            ncols=2,
-            fontsize=6.5,
-            **tight,
-        )
+        axes.legend(handles[:_MAX_LEGEND], labels[:_MAX_LEGEND], loc="upper center", **_LEGEND)
     figure.supxlabel(
         "Precision bin, by its lower edge. Black marks are the published bars. The baselines are "
         "constructed corpora.",
@@ -87,33 +74,26 @@ def figure5(summary: Summary) -> Figure:
     return figure
 
 
-def thresholds(summary: Summary) -> Figure:
+def thresholds(results: Results) -> Figure:
     """Dev accuracy over the grid of p0 and f0, as points below the best pair."""
     figure = Figure(layout="constrained")
     scale = ScalarMappable(Normalize(0, _WORST_LOSS), sns.color_palette("mako_r", as_cmap=True))
-    for protocol, name, axes, first in _panels(figure, summary.datasets, 4, 1.75):
-        grid = summary.frame("grid", dataset=name, protocol=protocol)
+    for protocol, name, axes, first in _panels(figure, results.datasets, 4, 1.75):
+        grid = results.frame("grid", dataset=name, protocol=protocol)
         best = grid[grid["chosen"]].iloc[0]
         table: pd.DataFrame = grid.pivot(index="f0", columns="p0", values="dev_accuracy")
         loss = 100 * (best["dev_accuracy"] - table.to_numpy())
-        axes.imshow(
-            loss, cmap=scale.get_cmap(), vmin=0, vmax=_WORST_LOSS, origin="lower", aspect="auto"
-        )
+        axes.imshow(loss, scale.get_cmap(), scale.norm, origin="lower", aspect="auto")
         place = table.columns.get_loc(best["p0"]), table.index.get_loc(best["f0"])
         axes.plot(*place, "*", color=colour(0), markersize=8, markeredgewidth=0)
         axes.set_xticks(range(0, table.shape[1], 2), [f"{p0:g}" for p0 in table.columns[::2]])
         axes.set_yticks(range(len(table)), map(str, table.index))
         axes.tick_params(labelsize=6.5, length=2)
         axes.set_title(
-            f"{short(summary.label(name), 26)}\nbest {best['dev_accuracy']:.1%}", size=7.5
+            f"{short(results.label(name), 26)}\nbest {best['dev_accuracy']:.1%}", size=7.5
         )
         axes.set(xlabel="p0", ylabel="f0" if first else "")
+    label = "Points of dev accuracy below the best"
     for block in figure.subfigs:
-        block.colorbar(
-            scale,
-            ax=block.axes,
-            extend="max",
-            label="Points of dev accuracy below the best",
-            aspect=35,
-        )
+        block.colorbar(scale, ax=block.axes, extend="max", label=label, aspect=35)
     return figure

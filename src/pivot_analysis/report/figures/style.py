@@ -33,7 +33,7 @@ def short(text: object, limit: int = 32) -> str:
 
 @contextmanager
 def paper_style() -> Iterator[None]:
-    """Draw and save inside this. No text is read as mathematics, so `$` and `_num_` stay."""
+    """The style for drawing and saving. Text is never parsed as mathematics, so `$` stays."""
     installed = set(get_font_names())
     own = {
         "font.family": ["DejaVu Sans", *(font for font in _FALLBACK_FONTS if font in installed)],

@@ -5,7 +5,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator
 
 from pivot_analysis.report.figures.style import COLOURS, INK, MUTED, short
-from pivot_analysis.report.summary import Summary
+from pivot_analysis.study.results import Results
 
 _KINDS = {
     "human": ("people", COLOURS[0], "s"),
@@ -20,16 +20,16 @@ _COLUMNS = {
 }
 
 
-def systems(summary: Summary) -> Figure:
+def systems(results: Results) -> Figure:
     """Pivot share, modified words and masked distance under `paper`, each beside its chance."""
-    audit = summary.frame("audit", protocol="paper")
+    audit = results.frame("audit", protocol="paper")
     others = audit.loc[audit["system_kind"] != "baseline", "dataset"]
     audit = audit[audit["dataset"].isin(others)] if len(others) else audit
     labels: list[tuple[str, bool]] = []
     figure = Figure(layout="constrained")
     grid = figure.subplots(1, len(_COLUMNS), sharey=True)
     for dataset, part in audit.groupby("dataset", sort=False):
-        labels.append((summary.label(str(dataset)), True))
+        labels.append((results.label(str(dataset)), True))
         groups = [rows.set_index("metric") for _, rows in part.groupby("system", sort=False)]
         for rows in sorted(groups, key=lambda rows: -rows["value"].fillna(0)["pivot_share"]):
             _, ink, marker = _KINDS.get(rows["system_kind"].iloc[0], _KINDS[""])

@@ -2,21 +2,21 @@
 
 import io
 
-import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
+from pivot_analysis.evaluation.result import EvaluationResult
 from pivot_analysis.report.figures.style import COLOURS, MUTED, paper_style, short
 
 _MAX_NAMED = 30
 
 
-def tradeoff(systems: pd.DataFrame, intervals: pd.DataFrame) -> Figure:
+def tradeoff(evaluation: EvaluationResult) -> Figure:
     """Style accuracy against similarity with their intervals. Points carry their rank by score."""
-    figure = Figure(
-        figsize=(6.8, max(3.6, 0.16 * min(len(systems), _MAX_NAMED) + 0.6)), layout="constrained"
-    )
+    systems, intervals = evaluation.systems, evaluation.intervals
+    height = max(3.6, 0.16 * min(len(systems), _MAX_NAMED) + 0.6)
+    figure = Figure(figsize=(6.8, height), layout="constrained")
     axes, bounds = figure.subplots(), intervals.set_index(["system", "metric"])
     handles = []
     for rank, (name, row) in enumerate(systems.iterrows(), start=1):
@@ -25,20 +25,10 @@ def tradeoff(systems: pd.DataFrame, intervals: pd.DataFrame) -> Figure:
         axes.plot(across, [row["acc"]] * 2, [row["sim"]] * 2, up, color=ink, lw=0.8, alpha=0.6)
         shape = "square,pad=0.25" if row["control"] else "circle,pad=0.2"
         box = {"boxstyle": shape, "facecolor": ink, "edgecolor": "white", "linewidth": 0.5}
-        axes.text(
-            row["sim"],
-            row["acc"],
-            str(rank),
-            color="white",
-            size=6,
-            ha="center",
-            va="center",
-            bbox=box,
-            zorder=100 - rank / len(systems),
-        )
-        handles.append(
-            Line2D([], [], linestyle="", label=f"{rank}  {short(name, 26)} ({row['score']:.3f})")
-        )
+        look = {"color": "white", "size": 6, "ha": "center", "va": "center", "bbox": box}
+        axes.text(row["sim"], row["acc"], str(rank), look, zorder=100 - rank / len(systems))
+        label = f"{rank}  {short(name, 26)} ({row['score']:.3f})"
+        handles.append(Line2D([], [], linestyle="", label=label))
     axes.set(xlabel="Similarity to the source", ylabel="Style accuracy", ylim=(-0.05, 1.05))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(alpha=0.3)
@@ -53,8 +43,8 @@ def tradeoff(systems: pd.DataFrame, intervals: pd.DataFrame) -> Figure:
     return figure
 
 
-def tradeoff_png(systems: pd.DataFrame, intervals: pd.DataFrame) -> bytes:
+def tradeoff_png(evaluation: EvaluationResult) -> bytes:
     """The figure as PNG data, for a page."""
     with paper_style(), io.BytesIO() as buffer:
-        tradeoff(systems, intervals).savefig(buffer, format="png", dpi=130)
+        tradeoff(evaluation).savefig(buffer, format="png", dpi=130)
         return buffer.getvalue()

@@ -57,7 +57,6 @@ def _trace(axes: Axes, table: pd.DataFrame, x: str, y: str) -> None:
         axes.plot(warmup[x], warmup[y], ":", color=colour, linewidth=1.3)
         axes.plot(later[x], later[y], ".-", color=colour, linewidth=1.3, markersize=4)
         axes.plot(chosen[x], chosen[y], "*", color=colour, markersize=13, markeredgecolor="white")
-    axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.2)
     axes.tick_params(labelsize=8)
     if y in _SHARES:
@@ -71,9 +70,7 @@ def _legend(figure: Figure, table: pd.DataFrame, *extra: Line2D) -> None:
     handles.append(Line2D([], [], color="black", linestyle=":", label="warm-up"))
     handles.append(Line2D([], [], color="black", linestyle="", marker="*", label="chosen"))
     columns = 6 if figure.get_figwidth() > 7 else 3
-    figure.legend(
-        handles=[*handles, *extra], loc="outside lower center", ncols=columns, frameon=False
-    )
+    figure.legend(handles=[*handles, *extra], loc="outside lower center", ncols=columns)
 
 
 def _panels(table: pd.DataFrame, titles: dict[str, str]) -> Figure:

@@ -11,7 +11,7 @@ const collator = new Intl.Collator(undefined, { numeric: true });
 const compare = (a, b) =>
   typeof a === "number" && typeof b === "number" ? a - b : collator.compare(a, b);
 
-// Turns each heading into a button that calls sort(heading, column, +1 or -1).
+// Turns each heading into a button that calls sort(column, +1 or -1).
 function sortByHeadings(table, sort) {
   const headings = [...table.tHead.rows[0].cells];
   headings.forEach((heading, column) => {
@@ -22,17 +22,8 @@ function sortByHeadings(table, sort) {
       const down = was ? was === "ascending" : heading.classList.contains("num");
       headings.forEach((other) => other.removeAttribute("aria-sort"));
       heading.setAttribute("aria-sort", down ? "descending" : "ascending");
-      sort(heading, column, down ? -1 : 1);
+      sort(column, down ? -1 : 1);
     });
-  });
-}
-
-function startTable(table) {
-  const body = table.tBodies[0];
-  const value = (cell) => ("value" in cell.dataset ? Number(cell.dataset.value) : cell.textContent);
-  sortByHeadings(table, (_, i, sign) => {
-    const rows = [...body.rows];
-    body.append(...rows.sort((a, b) => sign * compare(value(a.cells[i]), value(b.cells[i]))));
   });
 }
 
@@ -50,7 +41,7 @@ function startLexicon(root) {
       element("td", word),
       chip,
       element("td", precision.toFixed(3), "num"),
-      element("td", `${low.toFixed(2)}–${high.toFixed(2)}`, "num"),
+      element("td", `${low.toFixed(2)} to ${high.toFixed(2)}`, "num"),
       element("td", count.toLocaleString("en"), "num"),
       element("td", significant ? "yes" : "no"),
     );
@@ -73,8 +64,8 @@ function startLexicon(root) {
   search.addEventListener("input", () => draw(pageSize));
   choice.addEventListener("change", () => draw(pageSize));
   more.addEventListener("click", () => draw(limit + 5 * pageSize));
-  sortByHeadings(find("table"), (heading, _, sign) => {
-    const key = Number(heading.dataset.key);
+  sortByHeadings(find("table"), (column, sign) => {
+    const key = [0, 1, 2, 3, 5, 6][column]; // The interval is two fields, and sorts by the first.
     rows.sort((a, b) => sign * compare(a[key], b[key]));
     draw(limit);
   });
@@ -90,6 +81,5 @@ function startMenu(menu) {
   menu.hidden = menu.firstElementChild.children.length < 2;
 }
 
-document.querySelectorAll("table[data-sortable]").forEach(startTable);
 document.querySelectorAll(".lexicon").forEach(startLexicon);
 startMenu(document.querySelector("nav"));

@@ -1,0 +1,129 @@
+"""How numbers and measures are written, in pages, table files and the terminal alike."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import isnan, nan
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+DASH = "–"
+
+
+def show(value: Any, spec: str = "") -> str:
+    """A value in a format such as `.1%`. A missing one is a dash, and a boolean is yes or no."""
+    if pd.isna(value):
+        return DASH
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return value if isinstance(value, str) else format(value, spec)
+
+
+@dataclass(frozen=True)
+class Number:
+    """A value with its format and, if it has them, its 95% interval and its p-value."""
+
+    value: float
+    spec: str = ",.2f"
+    low: float = nan
+    high: float = nan
+    p: float = nan
+
+    def __str__(self) -> str:
+        return show(self.value, self.spec)
+
+    @property
+    def interval(self) -> str:
+        """`10.1 to 12.3%`, or "" if there is none."""
+        if isnan(self.low):
+            return ""
+        return f"{show(self.low, self.spec).removesuffix('%')} to {show(self.high, self.spec)}"
+
+    @property
+    def margin(self) -> str:
+        """Half the width of the interval, or "" if there is none."""
+        half = (self.high - self.low) / 2
+        return "" if isnan(half) else show(half, self.spec)
+
+
+class Measure(NamedTuple):
+    """A statistic's name for readers, and the format of its values."""
+
+    label: str
+    spec: str
+
+
+Measures = Mapping[str, Measure]
+AUDIT = {
+    "copy_rate": Measure("Copies", ".1%"),
+    "modified": Measure("Modified words", ".2f"),
+    "pivot_share": Measure("Pivot share", ".1%"),
+    "masked_distance": Measure("Masked distance", ".2f"),
+    "distance_0": Measure("Distance 0", ".1%"),
+}
+LEADERBOARD = {
+    "score": Measure("Score", ".3f"),
+    "acc": Measure("Style accuracy", ".1%"),
+    "sim": Measure("Similarity", ".3f"),
+    "pp": Measure("Perplexity", ".1f"),
+    "retention": Measure("Content kept", ".1%"),
+}
+CONTENT = {
+    "sim_vectors": Measure("No mask", ".3f"),
+    "sim_vectors_corpus_mask": Measure("Corpus mask", ".3f"),
+    "sim_vectors_outside_mask": Measure("Outside list", ".3f"),
+    "retention_names": Measure("Names kept", ".1%"),
+    "retention_numbers": Measure("Numbers kept", ".1%"),
+    "retention_topic_words": Measure("Topic words kept", ".1%"),
+    "success_by_content": Measure("Success from content", ".1%"),
+}
+OTHERS = {
+    "intensity": Measure("Intensity", ".3f"),
+    "sim_encoder": Measure("Encoder", ".3f"),
+    "chrf": Measure("chrF", ".3f"),
+    "bleu": Measure("BLEU", ".3f"),
+    "pp_corpus": Measure("Corpus perplexity", ".1f"),
+    "g": Measure("G", ".1f"),
+    "j": Measure("J", ".3f"),
+}
+
+
+def leaderboard_measures(own_scores: list[str]) -> Measures:
+    """The leaderboard's measures, followed by a user's own."""
+    return LEADERBOARD | {name: Measure(name, ".4g") for name in own_scores}
+
+
+def estimates(
+    systems: pd.DataFrame, intervals: pd.DataFrame, measures: Measures
+) -> dict[str, dict[str, Number]]:
+    """A result's values by system and metric, for those `measures` that it has."""
+    bounds = intervals.set_index(["system", "metric"])[["low", "high"]].T.to_dict("list")
+    specs = {metric: measure.spec for metric, measure in measures.items() if metric in systems}
+    return {
+        str(name): {m: Number(row[m], specs[m], *bounds.get((name, m), ())) for m in specs}
+        for name, row in systems.to_dict("index").items()
+    }
+
+
+class Comparison(NamedTuple):
+    """System `a` minus system `b`, for each metric."""
+
+    a: str
+    b: str
+    pairs: int
+    differences: dict[str, Number]
+
+
+def differences(comparisons: pd.DataFrame, measures: Measures) -> list[Comparison]:
+    """A result's `comparisons` for each two systems. Shares differ by percentage points."""
+    found: dict[tuple[str, str], Comparison] = {}
+    for row in comparisons[comparisons["metric"].isin(list(measures))].to_dict("records"):
+        a, b, spec = row["a"], row["b"], measures[row["metric"]].spec
+        scale = 100 if spec.endswith("%") else 1
+        value, low, high = (scale * row[key] for key in ("difference", "low", "high"))
+        number = Number(value, "+" + spec.replace("%", "f"), low, high, row["p_holm"])
+        found.setdefault((a, b), Comparison(a, b, row["pairs"], {}))
+        found[a, b].differences[row["metric"]] = number
+    return list(found.values())

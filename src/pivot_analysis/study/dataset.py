@@ -1,0 +1,67 @@
+"""The study of one dataset: intervals, controls, health and comparisons."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.corpus.health import Health, check_health, give_away_tokens
+from pivot_analysis.pivots.fit import PivotFit
+from pivot_analysis.pivots.method import Method
+from pivot_analysis.study import accuracy, controls, examples, rankings
+
+
+def study_tables(
+    corpus: Corpus,
+    methods: Mapping[str, Method],
+    predictions: accuracy.Predictions,
+    logistic_weights: pd.DataFrame,
+    example_thresholds: tuple[float, int],
+    seeds: int,
+    ngram_sentences: int,
+) -> dict[str, pd.DataFrame]:
+    """The `STUDY_TABLES` of a corpus, given the method of each protocol."""
+    fits = {name: method.fit(corpus) for name, method in methods.items()}
+    untuned = {
+        (accuracy.UNTUNED, name): {
+            split: fit.at(*accuracy.DEFAULT_THRESHOLDS).predict(split) for split in ("dev", "test")
+        }
+        for name, fit in fits.items()
+    }
+    health, paper = check_health(corpus), fits["paper"]
+    strong = paper.at(*example_thresholds)
+    return {
+        "health": _health_table(paper, health),
+        "accuracy": accuracy.accuracy_table(corpus, {**predictions, **untuned}, health, paper.seed),
+        "tests": accuracy.paired_tests(corpus, predictions, paper.seed),
+        "seeds": controls.across_seeds(methods, fits, seeds),
+        "shuffled": controls.shuffled_labels(fits),
+        "ablation": controls.ablation(methods, fits),
+        "leak": controls.label_leak(methods["released"], corpus),
+        "rankings": rankings.compare_rankings(paper, logistic_weights),
+        "ngrams": rankings.ngram_pivots(methods["paper"], corpus, ngram_sentences),
+        "strong_pivots": examples.strong_pivots(strong),
+        "examples": examples.sentence_examples(strong),
+    }
+
+
+def _health_table(fit: PivotFit, health: Health) -> pd.DataFrame:
+    corpus = fit.corpus
+    give_aways = give_away_tokens(corpus, fit.counts.observed, fit.counts.sizes)
+    row = {
+        "train_size": len(corpus.final_train()),
+        "dev_size": len(corpus.dev),
+        "test_size": len(corpus.test),
+        "test_length": corpus.test.sentences.lengths.mean(),
+        "dev_from_train": corpus.info.dev_from_train,
+        "classes": ", ".join(corpus.classes),
+        "chance": 1 / len(corpus.classes),
+        "largest_class_share": np.bincount(corpus.train.labels).max() / len(corpus.train),
+        **{f"{split}_duplicates": count for split, count in health.duplicates.items()},
+        **health.overlap,
+        "conflicting": health.conflicting,
+        "give_away_tokens": " ".join(token["word"] for token in give_aways),
+        "label_token_stripped": ", ".join(corpus.info.label_token),
+    }
+    return pd.DataFrame([row])
