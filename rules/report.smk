@@ -66,7 +66,7 @@ rule page:
         summary=RESULTS / "summary",
         agreement=[RESULTS / "agreement"] if any(map(is_rated, EVALUATED)) else [],
         scores=lambda wildcards: evaluation_outputs(DATASETS),
-        example=[],
+        example=EXAMPLE,
         training=each_trained("training"),
         runs=each_trained("summary.json"),
     output:

@@ -77,13 +77,14 @@ def figure5(results: Results) -> Figure:
 def thresholds(results: Results) -> Figure:
     """Dev accuracy over the grid of p0 and f0, as points below the best pair."""
     figure = Figure(layout="constrained")
-    scale = ScalarMappable(Normalize(0, _WORST_LOSS), sns.color_palette("mako_r", as_cmap=True))
+    norm = Normalize(0, _WORST_LOSS)
+    scale = ScalarMappable(norm, sns.color_palette("mako_r", as_cmap=True))
     for protocol, name, axes, first in _panels(figure, results.datasets, 4, 1.75):
         grid = results.frame("grid", dataset=name, protocol=protocol)
         best = grid[grid["chosen"]].iloc[0]
         table: pd.DataFrame = grid.pivot(index="f0", columns="p0", values="dev_accuracy")
         loss = 100 * (best["dev_accuracy"] - table.to_numpy())
-        axes.imshow(loss, scale.get_cmap(), scale.norm, origin="lower", aspect="auto")
+        axes.imshow(loss, scale.get_cmap(), norm, origin="lower", aspect="auto")
         place = table.columns.get_loc(best["p0"]), table.index.get_loc(best["f0"])
         axes.plot(*place, "*", color=colour(0), markersize=8, markeredgewidth=0)
         axes.set_xticks(range(0, table.shape[1], 2), [f"{p0:g}" for p0 in table.columns[::2]])
