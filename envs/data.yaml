@@ -2,8 +2,9 @@
 channels: [conda-forge]
 dependencies:
   - python >=3.11,<3.14
+  - charset-normalizer >=3.3,<4
   - filelock >=3.13,<5
-  - gdown >=5.2,<8
+  - gdown >=6,<8
   - numpy >=2.0,<3
   - openpyxl >=3.1,<4
   - pandas >=2.2,<4
@@ -13,3 +14,4 @@ dependencies:
   - requests >=2.31,<3
   - scipy >=1.13,<2
   - tqdm >=4.66,<5
+  - urllib3 >=2,<3

@@ -5,6 +5,7 @@
 
 
 rule prepare:
+    """Clean, split and encode a dataset's corpus."""
     input:
         record=EDITION,
     output:
@@ -21,7 +22,7 @@ rule prepare:
         mem_mb=data_stage.scaled_by_record(800, per_mb=1.5),
         runtime=data_stage.scaled_by_record(10, per_mb=0.02),
     params:
-        settings=data_settings("path", *editions.READER_KEYS),
+        settings=data_settings("path", *data_stage.READER_KEYS),
         entry=registry_entry,
         seed=dataset_seed,
         code=code("prepare"),
@@ -30,6 +31,7 @@ rule prepare:
 
 
 rule released:
+    """Read the outputs of the released systems, and of those in the config, into one table."""
     input:
         record=EDITION,
         corpus=RESULTS / "data/{dataset}/corpus",

@@ -9,6 +9,7 @@ include: "helpers/data.smk"
 
 
 checkpoint edition:
+    """Download the most faithful edition of a dataset that is available, and record it."""
     input:
         own=own_corpus,
     output:
@@ -28,13 +29,14 @@ checkpoint edition:
     params:
         settings=data_settings(*editions.CHOICE_KEYS),
         entry=registry_entry,
-        attempt=edition_attempt,
+        retry_token=retry_token(Edition, EDITION),
         code=code("edition"),
     script:
         "../scripts/edition.py"
 
 
 rule stop_words:
+    """Get the stop words of the released protocol."""
     output:
         words=STOP_WORDS,
     log:
@@ -50,7 +52,7 @@ rule stop_words:
         runtime=scaled(5),
     params:
         source=config["stop_words"],
-        attempt=lambda wildcards: data_stage.attempt(STOP_WORDS, SOURCES),
+        retry_token=retry_token(StopWords, STOP_WORDS),
         code=code("stop_words"),
     script:
         "../scripts/stop_words.py"
@@ -82,6 +84,7 @@ rule download_data:
 for target, refreshed in data_stage.refresh_targets(DATASETS).items():
 
     rule:
+        """Choose editions again, and retry the downloads that failed."""
         name:
             target
         input:

@@ -32,6 +32,7 @@ additionalProperties:
     text_column: {type: [string, "null"]}
     label_column: {type: [string, "null"]}
     split_column: {type: [string, "null"]}
+    id_column: {type: [string, "null"]}
     classes: {type: [array, "null"], minItems: 2, items: {type: [string, integer]}}
     encoding: {type: [string, "null"]}
     sheet: {type: [string, "null"]}

@@ -1,12 +1,13 @@
-from pivot_analysis.workflow.job import announce, logged
+from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
-    from pivot_analysis.datasets.prepare import prepare
-    from pivot_analysis.datasets.records import read_record
     from pivot_analysis.datasets.sources import Sources
+    from pivot_analysis.workflow.stages.prepare import prepare_corpus
 
-    record, params = read_record(snakemake.input.record), snakemake.params
-    corpus = prepare(record, params.settings, Sources.from_config(snakemake.config), params.seed)
-    corpus.save(snakemake.output.corpus)
-    for warning in corpus.info.warnings:
-        announce(f"Warning: {warning}")
+    prepare_corpus(
+        snakemake.input.record,
+        snakemake.params.settings,
+        Sources.from_config(snakemake.config),
+        snakemake.params.seed,
+        snakemake.output.corpus,
+    )

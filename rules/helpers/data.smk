@@ -3,7 +3,8 @@
 import os
 
 from pivot_analysis.datasets import editions
-from pivot_analysis.datasets.records import read_record
+from pivot_analysis.datasets.records import Edition
+from pivot_analysis.datasets.records import StopWords
 from pivot_analysis.datasets.sources import RUN_VARIABLE
 from pivot_analysis.datasets.sources import Sources
 from pivot_analysis.datasets.sources import new_run_id
@@ -28,7 +29,7 @@ def dataset_entry(dataset):
 def is_evaluation_only(dataset):
     """Whether the dataset is not one of the paper's, and serves only the evaluation."""
     own = dataset_entry(dataset).get("path")
-    return not own and SOURCES.registry.dataset(dataset).get("evaluation_only", False)
+    return not own and SOURCES.registry.dataset(dataset).evaluation_only
 
 
 ANALYSED = [dataset for dataset in DATASETS if not is_evaluation_only(dataset)]
@@ -39,23 +40,18 @@ def edition_files(datasets):
     return expand(str(EDITION), dataset=datasets)
 
 
-def edition_record(dataset):
-    """What the checkpoint chose. For use in input functions."""
-    return read_record(checkpoints.edition.get(dataset=dataset).output[0])
-
-
 def is_available(dataset):
-    """Whether some edition of the dataset could be had. For use in input functions."""
-    return edition_record(dataset)["available"]
+    """Whether the checkpoint found an edition of the dataset. For use in input functions."""
+    return Edition.load(checkpoints.edition.get(dataset=dataset).output[0]).available
 
 
 def available_datasets(datasets):
-    """Those of `datasets` that could be had. For use in input functions."""
+    """Those of `datasets` that are available. For use in input functions."""
     return [dataset for dataset in datasets if is_available(dataset)]
 
 
 def require_some(datasets):
-    """An input function for a target: it ends the run if none of `datasets` could be had."""
+    """An input function for a target: it ends the run if none of `datasets` is available."""
 
     def check(wildcards):
         if datasets and not available_datasets(datasets):
@@ -74,7 +70,7 @@ def alone(wildcards):
 
 
 def data_message():
-    """For the end of a run: the editions that it holds, and how to get better ones."""
+    """For the end of a run: its editions, and how to get better ones."""
     return data_stage.closing_message(edition_files(DATASETS), STOP_WORDS, SOURCES)
 
 
@@ -89,9 +85,14 @@ def registry_entry(wildcards):
     return None if own else SOURCES.registry.digest(wildcards.dataset)
 
 
-def edition_attempt(wildcards):
-    """A params function that changes with the sources only while the dataset is unavailable."""
-    return data_stage.attempt(edition_files([wildcards.dataset])[0], SOURCES)
+def retry_token(record_type, path):
+    """A params function that changes when the download recorded at `path` should be retried."""
+
+    def token(wildcards):
+        record = record_type.load_if_valid(str(path).format(**wildcards))
+        return data_stage.retry_token(record, SOURCES)
+
+    return token
 
 
 def own_corpus(wildcards):

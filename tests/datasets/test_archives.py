@@ -40,8 +40,8 @@ def local(world, body, name="my bundle"):
 
 def refusal(sources):
     record = choose_edition("toy", {}, sources)
-    assert record["kind"] != "full"
-    return record["passed_over"]["full-bundle"]
+    assert record.kind != "full"
+    return record.passed_over["full-bundle"]
 
 
 def contents(record, sources):
@@ -59,14 +59,14 @@ def test_a_local_bundle_is_found_at_any_depth_and_beats_the_hashed_edition(world
         path = world.folder("own", {"bundle": pack(files, kind)}) / "bundle"
     sources = world.sources(bundle=path, mirror=world.mirror())
     record = choose_edition("toy", {}, sources)
-    assert (record["edition"], record["kind"]) == ("full-bundle", "full")
+    assert (record.edition, record.kind) == ("full-bundle", "full")
     assert contents(record, sources) == world.members
 
 
 def test_the_hashed_edition_beats_a_downloaded_bundle(world, server):
     world.serve()
     server.files["bundle"] = pack(world.members, "zip")
-    assert choose_edition("toy", {}, world.sources())["edition"] == "full"
+    assert choose_edition("toy", {}, world.sources()).edition == "full"
     assert not server.hits["bundle"]
 
 
@@ -74,7 +74,7 @@ def test_runs_that_share_a_cache_download_the_bundle_once(world, server):
     server.files["bundle"] = pack(world.members, "tgz")
     with ThreadPoolExecutor(3) as pool:
         records = list(pool.map(lambda _: choose_edition("toy", {}, world.sources()), range(3)))
-    assert [record["edition"] for record in records] == ["full-bundle"] * 3
+    assert [record.edition for record in records] == ["full-bundle"] * 3
     assert server.hits["bundle"] == 1
     assert contents(records[0], world.sources(offline=True)) == world.members
 
@@ -105,7 +105,7 @@ def test_a_bad_bundle_download_is_tried_once_a_run_and_not_kept(world, server, f
     assert refusal(sources) == refusal(sources)
     assert server.hits["bundle"] == 1
     assert world.cached() == []
-    assert choose_edition("toy", {}, world.sources())["edition"] == "full-bundle"
+    assert choose_edition("toy", {}, world.sources()).edition == "full-bundle"
 
 
 def test_a_corrupt_cached_bundle_is_fetched_again(world, server):
@@ -113,7 +113,7 @@ def test_a_corrupt_cached_bundle_is_fetched_again(world, server):
     record = choose_edition("toy", {}, world.sources())
     for path in world.cached():
         path.write_bytes(path.read_bytes()[:-40])
-    with pytest.raises(PivotError, match="cannot be had again"):
+    with pytest.raises(PivotError, match="no longer available"):
         contents(record, world.sources(offline=True))
     assert contents(record, world.sources()) == world.members
 
@@ -185,7 +185,7 @@ def test_a_local_copy_outlives_its_setting_but_reaches_no_other_run(world):
     record = choose_edition("toy", {}, local(world, pack(world.members, "zip")))
     without = world.sources(offline=True)
     assert contents(record, without) == world.members
-    assert not choose_edition("toy", {}, without)["available"]
+    assert not choose_edition("toy", {}, without).available
 
 
 def test_a_bundle_that_changed_since_it_was_recorded_is_refused(world):
@@ -211,18 +211,15 @@ def test_the_official_politics_archive_at_full_size(tmp_path):
     sources = Sources(cache=tmp_path / "cache", offline=True, local=local_copy)
     record = choose_edition("politics", {}, sources)
     corpus = prepare(record, {}, sources)
-    assert (record["edition"], len(corpus.train)) == ("full-official", 537_922)
+    assert (record.edition, len(corpus.train)) == ("full-official", 537_922)
     assert corpus.words.to_pylist() == ["it", "'s", "fine"]
-    assert corpus.info.label_token == (
-        "train",
-        "dev",
-    )
+    assert corpus.info.label_token == ("train", "dev")
 
 
 def test_a_mirror_may_hold_the_bundle_as_an_archive(world):
     mirror = world.folder("mirror", {"archives/bundle.zip": pack(world.members, "zip")})
     record = choose_edition("toy", {}, world.sources(mirror=mirror, offline=True))
-    assert record["edition"] == "full-bundle"
+    assert record.edition == "full-bundle"
 
 
 def test_an_exported_mirror_gives_the_same_edition_as_a_folder_and_as_a_url(world, server):
@@ -236,7 +233,7 @@ def test_an_exported_mirror_gives_the_same_edition_as_a_folder_and_as_a_url(worl
     for index, mirror in enumerate([folder, f"{server.url}/m"]):
         sources = world.sources(mirror=mirror, offline=True, cache=world.root / f"cache{index}")
         again = choose_edition("toy", {}, sources)
-        assert (again["files"], again["missing_systems"]) == (first["files"], {})
+        assert (again.files, again.missing_systems) == (first.files, {})
 
     (folder / "archives/bundle/toy/dev.0").write_bytes(world.members["toy/dev.1"])
     fresh = world.sources(mirror=folder, offline=True, cache=world.root / "fresh")

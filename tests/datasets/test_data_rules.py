@@ -50,7 +50,9 @@ def test_a_run_with_no_data_says_what_to_do_and_is_tried_again(world, run):
     mirror = world.root / "mirror"
     status, _, output = run("download_data", mirror=mirror)
     assert status == 1
-    assert all(part in output for part in ("No dataset can be had", "PIVOT_MIRROR", "pivots demo"))
+    assert all(
+        part in output for part in ("No dataset is available", "PIVOT_MIRROR", "pivots demo")
+    )
     world.mirror()
     status, rules, output = run("download_data", mirror=mirror)
     assert (status, sorted(rules)) == (0, ["download_data", "edition", "stop_words"]), output

@@ -3,7 +3,6 @@
 import errno
 import os
 import socket
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -59,7 +58,7 @@ def test_offline_uses_a_mirror_url_and_nothing_else(world, server):
         ("truncated", "cut the download short", 2),
         ("truncated silently", "the file fails the checksum", 1),
         ("altered", "the file fails the checksum", 1),
-        ("page", "a web page came and fails the checksum", 1),
+        ("page", "got a web page", 1),
         ("stalled", "timed out", 2),
         (404, "answered 404", 1),
         (429, "answered 429", 2),
@@ -80,7 +79,7 @@ def test_passing_faults_are_retried_with_growing_pauses(world, server, pauses):
     world.serve()
     server.faults[world.path("big.0")] = [500, "truncated", 429]
     assert fetch(world.sources()) == world.pinned["big.0"]
-    assert pauses == [0.5, 1, 7]
+    assert pauses == [0, 1, 7]
 
 
 def test_a_failing_server_costs_one_round_of_retries_and_may_recover(world, server):
@@ -96,31 +95,31 @@ def test_a_failing_server_costs_one_round_of_retries_and_may_recover(world, serv
     assert fetch(sources, "dev.1") == world.pinned["dev.1"]
 
 
-def test_a_silent_server_is_waited_for_once_a_run(world, silent_url, monkeypatch):
+def test_a_silent_server_is_given_up_for_one_run(world, silent_url, monkeypatch):
     world.write_registry(silent_url)
     lookups, resolve = [], socket.getaddrinfo
     monkeypatch.setattr(socket, "getaddrinfo", lambda *a: lookups.append(a) or resolve(*a))
-    monkeypatch.setenv("PIVOT_RUN_ID", "first")
-    for _ in range(3):
-        record = choose_edition("toy", {}, world.sources(download={"connect_timeout": 0.3}))
-        assert all("did not answer within 0.3 s" in why for why in record["passed_over"].values())
-    assert len(lookups) == 1
-    monkeypatch.setenv("PIVOT_RUN_ID", "second")
-    choose_edition("toy", {}, world.sources(download={"connect_timeout": 0.3}))
-    assert len(lookups) == 2
+    for run in (1, 2):
+        monkeypatch.setenv("PIVOT_RUN_ID", str(run))
+        for _ in range(3):
+            record = choose_edition("toy", {}, world.sources(download=BRIEF))
+            assert all("timed out" in why for why in record.passed_over.values())
+        assert len(lookups) == 4 * run  # two tries of the first file, and one of two more
 
 
-def test_a_name_lookup_that_hangs_is_bounded_too(world, monkeypatch):
-    released = threading.Event()
+def test_without_a_network_a_run_makes_one_attempt(world, monkeypatch, pauses):
+    lookups = []
 
-    def hang(*arguments):
-        released.wait(20)
+    def fail(*arguments):
+        lookups.append(arguments)
         raise socket.gaierror
 
-    monkeypatch.setattr(socket, "getaddrinfo", hang)
-    with pytest.raises(Unavailable, match="did not answer"):
-        fetch(world.sources(download={"connect_timeout": 0.05}))
-    released.set()
+    monkeypatch.setattr(socket, "getaddrinfo", fail)
+    sources = world.sources()
+    for _ in range(2):
+        record = choose_edition("toy", {}, sources)
+        assert all("cannot be reached" in why for why in record.passed_over.values())
+    assert (len(lookups), pauses) == (1, [])
 
 
 def test_a_mirrors_password_stays_out_of_messages(world, server):
@@ -156,7 +155,7 @@ def test_a_read_only_mirror_is_only_read(world):
         path.chmod(0o555 if path.is_dir() else 0o444)
     # Root ignores the modes, so the times show that nothing was written.
     before = [path.stat().st_mtime_ns for path in paths]
-    assert choose_edition("toy", {}, world.sources(mirror=mirror))["edition"] == "full"
+    assert choose_edition("toy", {}, world.sources(mirror=mirror)).edition == "full"
     assert [path.stat().st_mtime_ns for path in paths] == before
     assert all(os.access(path, os.W_OK) and path.stat().st_mode & 0o200 for path in world.cached())
     for path in paths:
@@ -180,14 +179,14 @@ def test_a_full_disk_is_an_error_and_not_a_lesser_edition(world, monkeypatch, so
             choose_edition("toy", {}, world.sources(**settings))
     assert not isinstance(caught.value, Unavailable)
     assert world.cached() == []
-    assert choose_edition("toy", {}, world.sources(**settings))["kind"] == "full"
+    assert choose_edition("toy", {}, world.sources(**settings)).kind == "full"
 
 
 def test_runs_that_share_a_cache_all_get_whole_files(world):
     world.serve()
     with ThreadPoolExecutor(4) as pool:
         records = list(pool.map(lambda _: choose_edition("toy", {}, world.sources()), range(4)))
-    assert all(record == records[0] and record["edition"] == "full" for record in records)
+    assert all(record == records[0] and record.edition == "full" for record in records)
     assert len(world.cached()) == 7
     assert all(path.read_bytes() == world.pinned[path.name] for path in world.cached())
 

@@ -3,18 +3,24 @@
 import csv
 import re
 import shutil
+from pathlib import Path
 
 import pytest
+import yaml
 
 from pivot_analysis.datasets import notices
-from pivot_analysis.datasets.editions import choose_edition, ranked_editions, refresh_edition
-from pivot_analysis.datasets.records import read_record, write_record
-from pivot_analysis.datasets.registry import CATALOG, Registry, Remote, expand, load_registry
+from pivot_analysis.datasets.declarations import expand
+from pivot_analysis.datasets.editions import CHOICE_KEYS, choose_edition, ranked_editions
+from pivot_analysis.datasets.records import Edition
+from pivot_analysis.datasets.registry import CATALOG, Registry, Remote, load_registry
 from pivot_analysis.datasets.released import collect_systems
 from pivot_analysis.datasets.sources import Sources
-from pivot_analysis.datasets.stop_words import get_stop_words, strings_in_pickle
+from pivot_analysis.datasets.stop_words import fetch_stop_words, strings_in_pickle
 from pivot_analysis.errors import InputError, PivotError
+from pivot_analysis.inputs.options import CorpusOptions, PairOptions
+from pivot_analysis.options import option_names
 from pivot_analysis.workflow.data import check_datasets
+from pivot_analysis.workflow.stages.refresh import refresh
 
 PAPER = ["yelp", "amazon", "caption", "paper", "gender", "politics", "reddit", "twitter"]
 
@@ -25,9 +31,9 @@ def test_braces_expand_in_order():
 
 def test_the_registry_has_the_papers_datasets_each_with_a_bundle_edition():
     datasets = load_registry().datasets
-    assert [name for name, entry in datasets.items() if not entry.get("evaluation_only")] == PAPER
-    assert all(datasets[name]["editions"]["full-bundle"]["kind"] == "full" for name in PAPER)
-    assert all(entry["credit"] for entry in datasets.values())
+    assert [name for name, entry in datasets.items() if not entry.evaluation_only] == PAPER
+    assert all(datasets[name].editions["full-bundle"].kind == "full" for name in PAPER)
+    assert all(entry.credit for entry in datasets.values())
 
 
 def test_every_repository_file_is_pinned_to_a_commit_and_a_checksum():
@@ -74,8 +80,8 @@ def test_editions_rank_by_kind_then_local_hashed_and_bundle(tmp_path):
 def test_a_lesser_edition_is_labelled_with_why_and_how_to_do_better(world):
     sources = world.sources(mirror=world.mirror(without="big"), offline=True)
     record = choose_edition("toy", {}, sources)
-    assert (record["edition"], record["licence"]) == ("reduced", "owner/repo: MIT")
-    assert list(record["passed_over"]) == ["full", "full-bundle"]
+    assert (record.edition, record.licence) == ("reduced", "owner/repo: MIT")
+    assert list(record.passed_over) == ["full", "full-bundle"]
     assert "not full: big.0 of owner/repo: mirror: not there" in notices.describe_choice(record)
     closing = notices.closing_message([record], sources)
     assert all(part in closing for part in ("Toy: reduced", "a mirror", "`bundle`", "`refresh`"))
@@ -98,23 +104,26 @@ def test_a_pinned_edition_fails_rather_than_falls_back(world):
     with pytest.raises(PivotError, match="pinned to its full edition"):
         choose_edition("toy", {"edition": "full"}, sources)
     complete = world.sources(mirror=world.mirror("complete"))
-    assert choose_edition("toy", {"edition": "reduced"}, complete)["edition"] == "reduced"
+    assert choose_edition("toy", {"edition": "reduced"}, complete).edition == "reduced"
 
 
-def test_a_held_edition_lasts_until_a_refresh_or_a_pin(world):
+def test_a_held_edition_lasts_until_a_refresh_or_a_pin(world, capsys):
     held = choose_edition(
         "toy", {}, world.sources(mirror=world.mirror(without="big"), offline=True)
     )
     better = world.sources(mirror=world.mirror("complete"), offline=True)
     assert choose_edition("toy", {}, better, held) == held
-    assert choose_edition("toy", {"edition": "full"}, better, held)["edition"] == "full"
+    assert choose_edition("toy", {"edition": "full"}, better, held).edition == "full"
 
     path = world.root / "toy.json"
-    write_record(path, held)
-    assert refresh_edition(path, "toy", {}, better)[1]
-    assert read_record(path)["edition"] == "full"
+    held.save(path)
+    config = world.config(mirror=better.mirror, offline=True, datasets={"toy": {}})
+    refresh({"toy": path}, world.root / "absent", [], config)
+    assert "Changed: toy" in capsys.readouterr().err
+    assert Edition.load(path).edition == "full"
     written = path.stat().st_mtime_ns
-    assert not refresh_edition(path, "toy", {}, better)[1]
+    refresh({"toy": path}, world.root / "absent", [], config)
+    assert "No change" in capsys.readouterr().err
     assert path.stat().st_mtime_ns == written
 
 
@@ -131,9 +140,9 @@ def test_a_missing_system_is_reported_and_the_dataset_goes_on(world):
     record = choose_edition("toy", {}, sources)
     pairs, systems = collect_systems(record, {}, ["negative", "positive"], sources)
     assert pairs.empty
-    assert systems["CA"]["status"] == "missing"
-    assert "system.tsv" in systems["CA"]["reason"]
-    assert "outputs not had: CA" in notices.closing_message([record], sources)
+    assert systems["CA"].status == "missing"
+    assert "system.tsv" in systems["CA"].reason
+    assert "missing outputs: CA" in notices.closing_message([record], sources)
 
 
 @pytest.mark.parametrize(
@@ -150,6 +159,16 @@ def test_slips_in_the_config_name_their_key(datasets, message):
         check_datasets(datasets, Sources())
 
 
+def test_the_schema_has_every_option_of_the_readers_and_no_other():
+    schema = yaml.safe_load((Path(__file__).parents[2] / "schemas/datasets.yaml").read_text())
+    dataset = schema["additionalProperties"]["properties"]
+    system = dataset["systems"]["additionalProperties"]["properties"]
+    sections = {key for key, value in dataset.items() if value == {"type": "object"}}
+    others = {*CHOICE_KEYS, *sections, "seed", "systems", "tokenizer"}
+    assert dataset.keys() - others == set(option_names(CorpusOptions))
+    assert system.keys() - {"path", "role", "kind", "credit"} == set(option_names(PairOptions))
+
+
 def test_the_stop_word_pickle_is_read_without_being_run(tmp_path):
     marker = tmp_path / "ran"
     (tmp_path / "list.pkl").write_bytes(b"cos\nmkdir\n(V%s\ntR." % bytes(marker))
@@ -158,9 +177,9 @@ def test_the_stop_word_pickle_is_read_without_being_run(tmp_path):
 
 
 def test_a_substitute_for_the_authors_stop_words_is_recorded_and_announced(world):
-    record = get_stop_words("authors", world.sources(offline=True))
-    assert (record["source"], record["available"]) == ("project", False)
-    assert "stop words cannot be had" in notices.closing_message([], world.sources(), record)
-    record = get_stop_words("authors", world.sources(mirror=world.mirror()))
-    assert record["source"] == "authors"
-    assert {"the", "was", "mightn't"} <= set(record["words"])
+    record = fetch_stop_words("authors", world.sources(offline=True))
+    assert (record.source, record.available) == ("project", False)
+    assert "stop words are unavailable" in notices.closing_message([], world.sources(), record)
+    record = fetch_stop_words("authors", world.sources(mirror=world.mirror()))
+    assert record.source == "authors"
+    assert {"the", "was", "mightn't"} <= set(record.words)

@@ -7,14 +7,20 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from pivot_analysis.datasets.declarations import Dataset
 from pivot_analysis.datasets.editions import choose_edition
+from pivot_analysis.datasets.pairs import load_pairs
 from pivot_analysis.datasets.prepare import encode_edition, prepare, stratified_cut
+from pivot_analysis.datasets.records import load_system_info
 from pivot_analysis.datasets.released import collect_systems
 from pivot_analysis.datasets.sources import Sources
-from pivot_analysis.datasets.stop_words import get_stop_words
+from pivot_analysis.datasets.stop_words import fetch_stop_words
 from pivot_analysis.datasets.store import Store, fetch_resource
 from pivot_analysis.datasets.textfiles import unescape
 from pivot_analysis.errors import InputError
+from pivot_analysis.inputs.systems import load_system
+from pivot_analysis.workflow.stages.prepare import prepare_corpus
+from pivot_analysis.workflow.stages.released import released
 
 
 def texts(corpus, split):
@@ -26,8 +32,10 @@ def encode(tmp_path, first, second, **options):
     for name, body in {"t.0": first, "t.1": second, "h.0": b"x\n", "h.1": b"y\n"}.items():
         paths[name] = tmp_path / name
         paths[name].write_bytes(body)
-    edition = {"train": "t.{0,1}", "dev": "h.{0,1}", "test": "h.{0,1}", **options}
-    return encode_edition({"title": "Toy", "classes": ["left", "right"]}, edition, paths, seed=0)
+    edition = {"kind": "full", "train": "t.{0,1}", "dev": "h.{0,1}", "test": "h.{0,1}", **options}
+    entry = {"title": "Toy", "classes": ["left", "right"], "editions": {"full": edition}}
+    dataset = Dataset.parse(entry)
+    return encode_edition(dataset, dataset.editions["full"], paths, seed=0)
 
 
 def test_blank_lines_and_bad_bytes_are_dropped_and_counted(tmp_path):
@@ -75,10 +83,23 @@ def test_released_and_own_systems_share_one_frame(world):
         ["CA", "it was good", "", "negative"],
         ["mine", "n/a", "null", "positive"],
     ]
-    assert (systems["mine"]["kind"], systems["mine"]["role"]) == ("user", "CG")
+    assert (systems["mine"].kind, systems["mine"].role) == ("user", "CG")
     for name, path, message in [("CA", own, "has that name"), ("mine", "gone.csv", "no file at")]:
         with pytest.raises(InputError, match=message):
             collect_systems(record, {"systems": {name: {"path": str(path)}}}, ["a", "b"], sources)
+
+
+def test_warnings_about_a_system_in_the_config_are_announced_and_kept(world, capsys):
+    own = world.folder("own", {"mine.csv": b"source,output\nbad,good\n,lost\n"}) / "mine.csv"
+    settings = {"systems": {"mine": {"path": str(own), "target": "positive", "kind": "human"}}}
+    sources = world.sources(mirror=world.mirror())
+    record, corpus, pairs, systems = (world.root / name for name in "rcps")
+    choose_edition("toy", {}, sources).save(record)
+    prepare_corpus(record, {}, sources, 0, corpus)
+    released(record, corpus, settings, sources, pairs, systems)
+    (warning,) = load_system("mine", own, ["negative", "positive"]).warnings
+    assert warning in capsys.readouterr().err
+    assert list(load_pairs(pairs, load_system_info(systems))[-1].warnings) == [warning]
 
 
 @pytest.fixture(scope="module")
@@ -185,10 +206,7 @@ def test_politics_loses_its_label_token_and_its_escapes(real):
     corpus, pairs = real("politics").corpus, real("politics").pairs
     first = [text.split()[0] for text in texts(corpus, corpus.test)]
     assert np.isin(first, corpus.classes).mean() < 0.01
-    assert corpus.info.label_token == (
-        "dev",
-        "test",
-    )
+    assert corpus.info.label_token == ("dev", "test")
     assert not [word for word in corpus.words.to_pylist() if "&apos;" in word]
     assert not (pairs["source"] + pairs["output"]).str.contains("&apos;").any()
 
@@ -212,7 +230,7 @@ def test_amazon_outputs_stay_with_their_sources_despite_missing_rows(real):
 
 
 def test_the_authors_stop_words_and_the_ratings(real, mirror, tmp_path):
-    words = set(get_stop_words("authors", real("caption").sources)["words"])
+    words = set(fetch_stop_words("authors", real("caption").sources).words)
     assert len(words) == 255 + 37
     assert {"not", "no", "very", "!", "wouldn"} <= words
     config = {"mirror": os.fspath(mirror), "offline": True, "cache": os.fspath(tmp_path)}

@@ -1,17 +1,14 @@
-"""Filling the cache for a run without a network, and exporting it as a mirror."""
+"""Exporting the cache as a mirror."""
 
 from __future__ import annotations
 
 import shutil
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from pivot_analysis.datasets.checksums import matches, sha256
-from pivot_analysis.datasets.editions import recorded_files
-from pivot_analysis.datasets.registry import KINDS, Member, references
-from pivot_analysis.datasets.sources import Sources, Unavailable
+from pivot_analysis.datasets.registry import Member
+from pivot_analysis.datasets.sources import Sources
 from pivot_analysis.datasets.store import Store
 from pivot_analysis.errors import InputError
 from pivot_analysis.storage import atomic_path, write_text
@@ -26,24 +23,6 @@ class Export:
     files: list[str] = field(default_factory=list)
     corrupt: list[str] = field(default_factory=list)
     size: int = 0
-
-
-def fill_cache(records: Iterable[Mapping[str, Any]], sources: Sources) -> dict[str, str]:
-    """Verify or fetch every file that later jobs read. Gives the resources that cannot be had."""
-    store = Store(sources)
-    declared = [record for record in records if record["kind"] in KINDS]
-    for record in declared:
-        recorded_files(record, sources)
-        for name, system in store.registry.dataset(record["dataset"])["systems"].items():
-            if name not in record["missing_systems"]:
-                store.fetch(references(system))
-    missing = {}
-    for name in store.registry.resources if declared else []:
-        try:
-            store.fetch(store.registry.resource(name))
-        except Unavailable as error:
-            missing[name] = str(error)
-    return missing
 
 
 def export_mirror(sources: Sources, folder: Path) -> Export:

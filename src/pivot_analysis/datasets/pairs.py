@@ -12,7 +12,6 @@ def load_pairs(path: StrPath, systems: Mapping[str, SystemInfo]) -> list[System]
     loaded = []
     for name, pairs in read_frame(path).groupby("system", sort=False):
         info = systems[str(name)]
-        # Those of a user's system are the warnings from reading its files.
-        warnings = info.notes if info.kind == "user" else ()
+        warnings = info.notes if info.own else ()
         loaded.append(System(str(name), pairs.reset_index(drop=True), warnings, info.tokenized))
     return loaded

@@ -16,8 +16,9 @@ from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.corpus.encoder import Encoder
 from pivot_analysis.corpus.info import CorpusInfo
 from pivot_analysis.datasets import textfiles
+from pivot_analysis.datasets.declarations import SPLITS, Dataset, Part, Recipe, expand
 from pivot_analysis.datasets.editions import recorded_files
-from pivot_analysis.datasets.registry import SPLITS, Entry, edition_option, expand, parts
+from pivot_analysis.datasets.records import Edition
 from pivot_analysis.datasets.sources import Sources
 from pivot_analysis.datasets.textfiles import decode_labels, read_rows
 from pivot_analysis.errors import InputError
@@ -25,79 +26,68 @@ from pivot_analysis.inputs.corpus import load_corpus
 from pivot_analysis.inputs.options import CorpusOptions
 from pivot_analysis.options import options_from
 
-_META_KEYS = ("dataset", "title", "edition", "kind", "offensive", "evaluation_only")
+_EDITION_FACTS = ("dataset", "title", "edition", "kind", "offensive", "evaluation_only")
 
 
 def prepare(
-    record: Mapping[str, Any], settings: Mapping[str, Any], sources: Sources, seed: int = 0
+    edition: Edition, settings: Mapping[str, Any], sources: Sources, seed: int = 0
 ) -> Corpus:
-    """The corpus that an edition record names. `settings` are the dataset's in the config."""
+    """The corpus of an edition. `settings` are the dataset's in the config."""
     if settings.get("path"):
-        loaded = load_corpus(
-            Path(settings["path"]).expanduser(),
-            options_from(CorpusOptions, settings),
-            tokenizer=settings.get("tokenizer") or "default",
-            seed=seed,
-        )
+        path, options = Path(settings["path"]).expanduser(), options_from(CorpusOptions, settings)
+        tokenizer = settings.get("tokenizer") or "default"
+        loaded = load_corpus(path, options, tokenizer=tokenizer, seed=seed)
         corpus = loaded.corpus
         corpus.info = replace(corpus.info, warnings=loaded.warnings)
     else:
-        dataset = sources.registry.dataset(record["dataset"])
-        edition = dataset["editions"][record["edition"]]
-        corpus = encode_edition(dataset, edition, recorded_files(record, sources), seed)
-    corpus.info = replace(corpus.info, **{key: record[key] for key in _META_KEYS})
+        dataset = sources.registry.dataset(edition.dataset)
+        recipe = dataset.editions[edition.edition]
+        corpus = encode_edition(dataset, recipe, recorded_files(edition, sources), seed)
+    corpus.info = replace(corpus.info, **{key: getattr(edition, key) for key in _EDITION_FACTS})
     return corpus
 
 
-def encode_edition(dataset: Entry, edition: Entry, paths: Mapping[str, Path], seed: int) -> Corpus:
+def encode_edition(
+    dataset: Dataset, recipe: Recipe, paths: Mapping[str, Path], seed: int
+) -> Corpus:
     """Stream the files into one vocabulary. Each split holds class 0 first, in file order."""
-    classes = dataset["classes"]
-    encoder = Encoder(edition_option(dataset, edition, "tokenizer", "whitespace"))
-    reader = _Reader(
-        classes,
-        paths,
-        unescape=edition_option(dataset, edition, "unescape", False),
-        strip_label=edition_option(dataset, edition, "strip_label", False),
-    )
+    classes = dataset.classes
+    encoder, reader = Encoder(recipe.tokenizer), _Reader(classes, recipe, paths)
     splits = {}
     for name in SPLITS:
         sizes = np.zeros(len(classes), np.int64)
-        chunks = reader.split(name, parts(edition, name), name in edition.get("unique", ()), sizes)
-        sentences = encoder.encode_chunks(chunks)
+        sentences = encoder.encode_chunks(reader.split(name, sizes))
         splits[name] = Split(sentences, np.repeat(np.arange(len(classes), dtype=np.int16), sizes))
 
-    meta: dict[str, Any] = {
-        "seed": seed,
-        "refit": bool(edition.get("refit")),
-        "label_token": reader.labelled_splits,
-        "unescaped": reader.unescape,
-        "dropped": {
-            key: reader.dropped[key] for key in ("blank_lines", "undecodable_bytes", "repeats")
-        },
-    }
-    if "cut" in edition:
-        shares = dict(edition["cut"])
+    rows: dict[str, np.ndarray] = {}
+    if recipe.cut:
+        shares = dict(recipe.cut)
         whole = splits[source := shares.pop("from")]
         rows = stratified_cut(whole.labels, shares, source, seed)
         splits |= {name: whole.take(chosen) for name, chosen in rows.items()}
         if source in reader.labelled_splits:
-            meta["label_token"] = [s for s in SPLITS if s in rows or s in reader.labelled_splits]
-        if meta["refit"]:
-            meta["dev_rows"] = rows["dev"].tolist()
-    if edition.get("disjoint"):
+            reader.labelled_splits.update(rows)
+    dropped = {key: reader.dropped[key] for key in ("blank_lines", "undecodable_bytes", "repeats")}
+    if recipe.disjoint:
         held_out = np.concatenate([splits[name].sentences.hashes() for name in ("dev", "test")])
         leaked = np.isin(splits["train"].sentences.hashes(), held_out)
         splits["train"] = splits["train"].take(~leaked)
-        meta["dropped"]["in_dev_or_test"] = int(leaked.sum())
+        dropped["in_dev_or_test"] = int(leaked.sum())
     for name, split in splits.items():
         counts = np.bincount(split.labels, minlength=len(classes))
         if not counts.all():
             missing = classes[counts.argmin()]
-            raise InputError(f"The {name} set of {dataset['title']} has no {missing} sentence.")
-    train, dev, test = (splits[name] for name in SPLITS)
-    return Corpus(
-        encoder.words, classes, train, dev, test, encoder.tokenizer, CorpusInfo.from_dict(meta)
+            raise InputError(f"The {name} set of {dataset.title} has no {missing} sentence.")
+    info = CorpusInfo(
+        seed=seed,
+        dev_from_train=recipe.refit,
+        dev_rows=tuple(rows["dev"].tolist()) if recipe.refit and rows else (),
+        label_token=tuple(name for name in SPLITS if name in reader.labelled_splits),
+        unescaped=recipe.unescape,
+        dropped=dropped,
     )
+    train, dev, test = (splits[name] for name in SPLITS)
+    return Corpus(encoder.words, classes, train, dev, test, encoder.tokenizer, info)
 
 
 def stratified_cut(
@@ -119,61 +109,60 @@ class _Reader:
     """Reads the parts of a split, and keeps count of what it changed."""
 
     classes: list[str]
+    recipe: Recipe
     paths: Mapping[str, Path]
-    unescape: bool
-    strip_label: bool
     dropped: Counter[str] = field(default_factory=Counter)
-    labelled_splits: list[str] = field(default_factory=list)
+    labelled_splits: set[str] = field(default_factory=set)
 
-    def split(
-        self, name: str, declared: list[str | Entry], unique: bool, sizes: np.ndarray
-    ) -> Iterator[pa.Array]:
+    def split(self, name: str, sizes: np.ndarray) -> Iterator[pa.Array]:
         """Clean chunks of text, class by class. Their sizes are added to `sizes`."""
-        loaded = [self._part(name, part) for part in declared]
+        loaded = [self._part(name, part) for part in self.recipe.parts[name]]
         for index in range(len(self.classes)):
             chunks: Iterable[pa.Array] = (self._clean(c) for part in loaded for c in part[index])
-            for chunk in [self._unique(chunks)] if unique else chunks:
+            for chunk in [self._unique(chunks)] if name in self.recipe.unique else chunks:
                 sizes[index] += len(chunk)
                 yield chunk
 
-    def _part(self, split: str, part: str | Entry) -> list[Iterable[pa.Array]]:
-        if isinstance(part, str):
-            files = expand(part)
+    def _part(self, split: str, part: Part) -> list[Iterable[pa.Array]]:
+        if part.class_files:
+            files = expand(part.class_files)
             if len(files) != len(self.classes):
-                raise InputError(f"{part} must name one file for each of {self.classes}.")
+                raise InputError(
+                    f"{part.class_files} must name one file for each of {self.classes}."
+                )
             pairs = zip(files, self.classes, strict=True)
             return [self._class_file(split, self.paths[file], label) for file, label in pairs]
         texts: dict[str, list[str]] = {label: [] for label in self.classes}
-        for text, label in self._table(part) if "table" in part else self._labelled_lines(part):
+        for text, label in self._table(part) if part.table else self._labelled_lines(part):
             texts[label].append(text.strip())
         return [[pa.array(rows, pa.string())] for rows in texts.values()]
 
     def _class_file(self, split: str, path: Path, label: str) -> Iterator[pa.Array]:
-        labelled = self.strip_label and textfiles.carries_label(path, label)
-        if labelled and split not in self.labelled_splits:
-            self.labelled_splits.append(split)
+        labelled = self.recipe.strip_label and textfiles.carries_label(path, label)
+        if labelled:
+            self.labelled_splits.add(split)
         for lines in textfiles.stream_lines(path, self.dropped):
             yield textfiles.strip_label(lines, label) if labelled else lines
 
-    def _labelled_lines(self, part: Entry) -> Iterator[tuple[str, str]]:
-        for lines, labels in zip(expand(part["lines"]), expand(part["labels"]), strict=True):
+    def _labelled_lines(self, part: Part) -> Iterator[tuple[str, str]]:
+        for lines, labels in zip(expand(part.lines), expand(part.labels), strict=True):
             texts = textfiles.read_lines(self.paths[lines], self.dropped)
             codes = textfiles.read_lines(self.paths[labels], self.dropped)
             if len(texts) != len(codes):
                 raise InputError(f"{lines} has {len(texts)} lines and {labels} has {len(codes)}.")
-            yield from zip(texts, decode_labels(codes, part["codes"], labels), strict=True)
+            yield from zip(texts, decode_labels(codes, part.codes, labels), strict=True)
 
-    def _table(self, part: Entry) -> Iterator[tuple[str, str]]:
-        rows = read_rows(self.paths[part["table"]], tabs=part["table"].endswith(".tsv"))
-        if "columns" in part:
-            for column, label in part["columns"].items():
+    def _table(self, part: Part) -> Iterator[tuple[str, str]]:
+        rows = read_rows(self.paths[part.table], tabs=part.table.endswith(".tsv"))
+        if part.columns:
+            for column, label in part.columns.items():
                 yield from ((row[column], label) for row in rows)
         else:
-            labels = decode_labels([r[part["label"]] for r in rows], part["codes"], part["table"])
-            yield from zip((row[part["text"]] for row in rows), labels, strict=True)
+            labels = decode_labels([r[part.label] for r in rows], part.codes, part.table)
+            yield from zip((row[part.text] for row in rows), labels, strict=True)
 
     def _clean(self, lines: pa.Array) -> pa.Array:
-        if self.unescape:
+        if self.recipe.unescape:
             lines = pc.utf8_trim_whitespace(textfiles.unescape_all(lines))
         kept = textfiles.non_blank(lines)
         self.dropped["blank_lines"] += len(lines) - len(kept)

@@ -2,21 +2,51 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, ClassVar, Self
 
 from pivot_analysis.errors import InputError
 from pivot_analysis.options import options_from
 from pivot_analysis.storage import StrPath, read_versioned, write_versioned
 
-EDITION_VERSION = SYSTEMS_VERSION = STOP_WORDS_VERSION = 1
-Record = dict[str, Any]
-Described = dict[str, dict[str, Any]]
+VERSION = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class DownloadRecord:
+    """The outcome of a download job."""
+
+    FORMAT: ClassVar[str]
+    reason: str = ""
+    """Why it is unavailable."""
+    retry_token: str = ""
+    """The job's parameter of that name. It is stored as `attempt`."""
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        """Read a stored record."""
+        stored = read_versioned(path, cls.FORMAT, VERSION)
+        return options_from(cls, stored | {"retry_token": stored.get("attempt")})
+
+    @classmethod
+    def load_if_valid(cls, path: StrPath) -> Self | None:
+        """The record at `path`, or None if it is absent or unreadable."""
+        try:
+            return cls.load(path)
+        except InputError:
+            return None
+
+    def save(self, path: StrPath) -> None:
+        """Write what `load` reads."""
+        stored = asdict(self)
+        stored["attempt"] = stored.pop("retry_token")
+        write_versioned(path, self.FORMAT, VERSION, stored)
 
 
 @dataclass(frozen=True)
-class Edition:
+class Edition(DownloadRecord):
     """The edition that a run uses of one dataset, or why there is none."""
 
+    FORMAT = "edition"
     dataset: str
     title: str
     available: bool
@@ -28,17 +58,27 @@ class Edition:
     credit: str = ""
     licence: str = ""
     notes: Sequence[str] = ()
-    reason: str = ""
     passed_over: Mapping[str, str] = field(default_factory=dict)
     """Why each better edition is unavailable."""
     files: Sequence[Mapping[str, Any]] = ()
     """The `name`, `bytes` and `sha256` of each file."""
     missing_systems: Mapping[str, str] = field(default_factory=dict)
 
-    @classmethod
-    def load(cls, path: StrPath) -> "Edition":
-        """Read a stored record."""
-        return options_from(cls, read_versioned(path, "edition", EDITION_VERSION))
+    def has_same_data(self, other: Self) -> bool:
+        """Whether the records differ only in their descriptions."""
+        same_corpus = self.edition == other.edition and list(self.files) == list(other.files)
+        return same_corpus and self.missing_systems.keys() == other.missing_systems.keys()
+
+
+@dataclass(frozen=True)
+class StopWords(DownloadRecord):
+    """A list of stop words. It is not `available` if it is a substitute for the one asked for."""
+
+    FORMAT = "stop-words"
+    source: str
+    """`authors` or `project`."""
+    words: Sequence[str]
+    available: bool = True
 
 
 @dataclass(frozen=True)
@@ -55,56 +95,37 @@ class SystemInfo:
     reason: str = ""
     pairs: int = 0
     notes: Sequence[str] = ()
+    own: bool = False
+    """Whether it comes from the config. Its `notes` are then warnings from reading its files."""
 
 
 def load_system_info(path: StrPath) -> dict[str, SystemInfo]:
     """Each of a dataset's systems, missing ones included."""
-    stored = read_versioned(path, "systems", SYSTEMS_VERSION)["systems"]
+    stored = read_versioned(path, "systems", VERSION)["systems"]
     return {name: options_from(SystemInfo, entry) for name, entry in stored.items()}
 
 
 def save_system_info(path: StrPath, systems: Mapping[str, SystemInfo]) -> None:
     """Write what `load_system_info` reads."""
     stored = {name: asdict(info) for name, info in systems.items()}
-    write_versioned(path, "systems", SYSTEMS_VERSION, {"systems": stored})
+    write_versioned(path, "systems", VERSION, {"systems": stored})
 
 
-def read_record(path: StrPath) -> Record:
+def read_record(path: StrPath) -> dict[str, Any]:
     """The edition that was chosen for a dataset."""
-    return read_versioned(path, "edition", EDITION_VERSION)
+    return read_versioned(path, "edition", VERSION)
 
 
-def write_record(path: StrPath, record: Mapping[str, Any]) -> None:
-    write_versioned(path, "edition", EDITION_VERSION, record)
-
-
-def held_record(path: StrPath) -> Record | None:
-    """The record at `path`, or None if there is none that can be read."""
-    try:
-        return read_record(path)
-    except InputError:
-        return None
-
-
-def read_systems(path: StrPath) -> Described:
+def read_systems(path: StrPath) -> dict[str, Any]:
     """A description of each of a dataset's systems, missing ones included."""
-    return read_versioned(path, "systems", SYSTEMS_VERSION)["systems"]
+    return read_versioned(path, "systems", VERSION)["systems"]
 
 
-def write_systems(path: StrPath, described: Described) -> None:
-    write_versioned(path, "systems", SYSTEMS_VERSION, {"systems": described})
-
-
-def read_stop_word_record(path: StrPath) -> Record:
-    """`words`, their `source`, whether the list asked for was `available`, and if not why."""
-    return read_versioned(path, "stop-words", STOP_WORDS_VERSION)
-
-
-def write_stop_words(path: StrPath, record: Mapping[str, Any]) -> None:
-    write_versioned(path, "stop-words", STOP_WORDS_VERSION, record)
+def write_systems(path: StrPath, described: dict[str, Any]) -> None:
+    write_versioned(path, "systems", VERSION, {"systems": described})
 
 
 def read_stop_words(path: StrPath) -> tuple[list[str], bool]:
     """The words, and whether they are the authors' list."""
-    record = read_stop_word_record(path)
-    return record["words"], record["source"] == "authors"
+    record = StopWords.load(path)
+    return list(record.words), record.source == "authors"

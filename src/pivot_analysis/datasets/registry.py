@@ -1,11 +1,9 @@
-"""The declared datasets, their editions and released systems, read from ``catalog/``."""
+"""The catalog: the declared datasets, and the address and checksum of each of their files."""
 
 from __future__ import annotations
 
 import hashlib
 import json
-import re
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,19 +11,12 @@ from typing import Any
 
 import yaml
 
+from pivot_analysis.datasets.declarations import Dataset, Recipe, expand
 from pivot_analysis.errors import InputError
 
 CATALOG = Path(__file__).with_name("catalog")
-KINDS = ("full", "variant", "reduced", "stand-in")
-"""Kinds of edition, the most faithful first."""
-SPLITS = ("train", "dev", "test")
 NO_LICENCE = "none stated"
-
 _GITHUB = "https://raw.githubusercontent.com"
-_FILE_KEYS = ("lines", "labels", "table", "tabs", "csv", "sources", "outputs")
-_BRACES = re.compile(r"\{([^{}]*)\}")
-
-Entry = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -33,7 +24,7 @@ class Remote:
     """A file of a repository at a pinned commit."""
 
     path: str
-    """Where it lies below the root of a mirror or the cache."""
+    """Its path below the root of a mirror or the cache."""
     url: str
     checksum: str
     """``sha256:HEX``, or ``git:HEX`` for a git blob's SHA-1."""
@@ -43,7 +34,7 @@ class Remote:
 
 @dataclass(frozen=True)
 class Archive:
-    """A set of files with no known checksum, which users may hold themselves."""
+    """A set of files with no known checksum, of which users may have their own copy."""
 
     name: str
     title: str
@@ -69,71 +60,40 @@ class Member:
         return self.archive.title
 
 
-def expand(pattern: str) -> list[str]:
-    """``a.{0,1}`` becomes ``a.0`` and ``a.1``."""
-    match = _BRACES.search(pattern)
-    if match is None:
-        return [pattern]
-    head, tail = pattern[: match.start()], pattern[match.end() :]
-    return [name for part in match[1].split(",") for name in expand(head + part + tail)]
-
-
-def parts(edition: Entry, split: str) -> list[str | Entry]:
-    """The one or more declarations that make up a split."""
-    declared = edition.get(split, [])
-    return declared if isinstance(declared, list) else [declared]
-
-
-def references(declared: str | Entry) -> list[str]:
-    """Every ``alias:path`` that an edition, one of its parts or a system names."""
-
-    def walk(node: str | Entry) -> Iterator[str]:
-        if isinstance(node, str):
-            yield from expand(node)
-            return
-        for key in _FILE_KEYS:
-            if key in node:
-                yield from expand(node[key])
-        for split in SPLITS:
-            for part in parts(node, split):
-                yield from walk(part)
-
-    return list(dict.fromkeys(walk(declared)))
-
-
 class Registry:
     """The catalog folders, of which a later one adds to or replaces an earlier one's entries."""
 
     def __init__(self, *folders: Path) -> None:
-        self.datasets: dict[str, Entry] = {}
-        self._sources: dict[str, Entry] = {"repositories": {}, "archives": {}, "resources": {}}
+        self.datasets: dict[str, Dataset] = {}
+        self.resources: dict[str, list[str]] = {}
+        """The references of files that are fetched by name, such as ``li_ratings``."""
+        self._repositories: dict[str, dict[str, str]] = {}
+        self._archives: dict[str, dict[str, str]] = {}
         self._checksums: dict[str, str] = {}
         for folder in folders:
             self._read(folder)
-        self.datasets = dict(
-            sorted(self.datasets.items(), key=lambda item: (item[1].get("order", 100), item[0]))
-        )
+        self.datasets = dict(sorted(self.datasets.items(), key=lambda d: (d[1].order, d[0])))
 
     def _read(self, folder: Path) -> None:
         if not folder.is_dir():
             raise InputError(f"registry: {folder} is not a folder.")
-        if (sources := folder / "sources.yaml").exists():
-            declared = read_yaml(sources)
-            for section, entries in self._sources.items():
-                entries.update(declared.get(section, {}))
-        if (checksums := folder / "checksums.tsv").exists():
-            for line in checksums.read_text(encoding="utf-8-sig").splitlines():
-                if line.strip() and not line.startswith("#"):
-                    reference, _, checksum = line.partition("\t")
-                    self._checksums[reference] = checksum.strip()
+        if (path := folder / "sources.yaml").exists():
+            sources = read_yaml(path)
+            self._repositories |= sources.get("repositories", {})
+            self._archives |= sources.get("archives", {})
+            self.resources |= {k: expand(v) for k, v in sources.get("resources", {}).items()}
+        if (path := folder / "checksums.tsv").exists():
+            for line in path.read_text(encoding="utf-8-sig").splitlines():
+                reference, _, checksum = line.partition("\t")
+                self._checksums[reference] = checksum.strip()
         for path in folder.glob("datasets/*.yaml"):
-            self.datasets[path.stem] = _checked(read_yaml(path), path)
+            entry = {"title": path.stem} | read_yaml(path)
+            try:
+                self.datasets[path.stem] = Dataset.parse(entry)
+            except InputError as error:
+                raise InputError(f"{path}: {error}") from error
 
-    @property
-    def resources(self) -> list[str]:
-        return list(self._sources["resources"])
-
-    def dataset(self, name: str) -> Entry:
+    def dataset(self, name: str) -> Dataset:
         if name not in self.datasets:
             raise InputError(
                 f"There is no dataset '{name}'. Choose from {', '.join(self.datasets)}, "
@@ -141,21 +101,17 @@ class Registry:
             )
         return self.datasets[name]
 
-    def resource(self, name: str) -> list[str]:
-        """The references of a named resource, such as ``li_ratings``."""
-        return expand(self._sources["resources"][name])
-
     def file(self, reference: str) -> Remote | Member:
         alias, _, name = reference.partition(":")
         if name.startswith("/") or ".." in name.split("/"):
             raise InputError(f"The registry's file {reference} points outside its source.")
-        if alias in self._sources["archives"]:
-            return Member(Archive(alias, **self._sources["archives"][alias]), name)
-        if alias not in self._sources["repositories"]:
+        if alias in self._archives:
+            return Member(Archive(alias, **self._archives[alias]), name)
+        if alias not in self._repositories:
             raise InputError(f"The registry names {reference}, but sources.yaml has no '{alias}'.")
         if not self._checksums.get(reference, "").startswith(("sha256:", "git:")):
             raise InputError(f"The registry's checksums.tsv has no checksum for {reference}.")
-        source = self._sources["repositories"][alias]
+        source = self._repositories[alias]
         path = f"{source['repo']}/{source['commit']}/{name}"
         return Remote(
             path=path,
@@ -165,23 +121,19 @@ class Registry:
             licence=source.get("licence", NO_LICENCE),
         )
 
-    def all_references(self, name: str | None = None) -> list[str]:
-        """Every file that one dataset names, or that the whole registry does."""
-        entries = [self.dataset(name)] if name else self.datasets.values()
-        found = [
-            reference
-            for entry in entries
-            for declared in (*entry["editions"].values(), *entry["systems"].values())
-            for reference in references(declared)
-        ]
-        if name is None:
-            found += [reference for key in self.resources for reference in self.resource(key)]
-        return list(dict.fromkeys(found))
+    def archive_of(self, recipe: Recipe) -> Archive | None:
+        """The archive that an edition comes from, or None if all its files have checksums."""
+        files = map(self.file, recipe.references())
+        return next((file.archive for file in files if isinstance(file, Member)), None)
+
+    def all_references(self) -> list[str]:
+        groups = [*(d.references() for d in self.datasets.values()), *self.resources.values()]
+        return list(dict.fromkeys(reference for group in groups for reference in group))
 
     def digest(self, name: str) -> str:
-        """Changes when this dataset's entry, or the pin of one of its files, does."""
-        files = [repr(self.file(reference)) for reference in self.all_references(name)]
-        return digest([self.dataset(name), files])
+        """Changes when this dataset's entry, or the source of one of its files, does."""
+        dataset = self.dataset(name)
+        return digest([dataset, *map(self.file, dataset.references())])
 
 
 def digest(value: object) -> str:
@@ -191,16 +143,11 @@ def digest(value: object) -> str:
 
 @cache
 def load_registry(extra: str | None = None) -> Registry:
-    """The shipped registry, with a user's folder of the same layout laid over it."""
+    """The shipped registry, extended by a user's folder of the same layout."""
     return Registry(CATALOG, *([Path(extra).expanduser()] if extra else []))
 
 
-def edition_option(dataset: Mapping[str, Any], edition: Entry, key: str, default: Any) -> Any:
-    """An option that an edition inherits from its dataset unless it sets its own."""
-    return edition.get(key, dataset.get(key, default))
-
-
-def read_yaml(path: Path) -> Entry:
+def read_yaml(path: Path) -> dict[str, Any]:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
         declared = yaml.load(path.read_bytes(), loader) or {}
@@ -209,17 +156,3 @@ def read_yaml(path: Path) -> Entry:
     if not isinstance(declared, dict):
         raise InputError(f"{path} must hold a map of keys to values.")
     return declared
-
-
-def _checked(entry: Entry, path: Path) -> Entry:
-    for key in ("classes", "editions"):
-        if not entry.get(key):
-            raise InputError(f"{path} needs '{key}'.")
-    for name, edition in entry["editions"].items():
-        if edition.get("kind") not in KINDS:
-            raise InputError(f"{path}: the kind of edition '{name}' must be one of {KINDS}.")
-        for split in SPLITS:
-            if split not in edition and split not in edition.get("cut", {}):
-                raise InputError(f"{path}: edition '{name}' has no {split} set.")
-    classes = [str(name) for name in entry["classes"]]
-    return {"title": path.stem, "systems": {}, **entry, "classes": classes}

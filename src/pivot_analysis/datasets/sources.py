@@ -24,7 +24,7 @@ _SWITCH |= {"": False, "0": False, "false": False, "no": False, "off": False}
 
 
 class Unavailable(PivotError):
-    """A file cannot be had from its sources. A fault on this machine is a plain `PivotError`."""
+    """No source has a file. A fault on this machine is a plain `PivotError`."""
 
 
 def new_run_id() -> str:
@@ -69,7 +69,7 @@ class Sources:
         return load_registry(self.extra_registry)
 
     def fingerprint(self) -> str:
-        """Changes with any setting that could bring a missing file within reach."""
+        """Changes with any setting that could make a missing file available."""
         return digest([self.cache, self.mirror, self.offline, sorted(self.local.items())])
 
 

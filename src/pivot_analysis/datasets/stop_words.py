@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import pickletools
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pivot_analysis.datasets.records import read_stop_word_record, write_stop_words
+from pivot_analysis.datasets.records import StopWords
 from pivot_analysis.datasets.sources import Sources, Unavailable
 from pivot_analysis.datasets.store import fetch_resource
-from pivot_analysis.storage import StrPath
 
 # The authors' code joins its list with NLTK's English one, which adds these.
 _FROM_NLTK = """
@@ -31,27 +31,18 @@ def strings_in_pickle(path: Path) -> list[str]:
     return [str(value) for opcode, value, _ in opcodes if "UNICODE" in opcode.name]
 
 
-def get_stop_words(source: str, sources: Sources) -> dict[str, Any]:
-    """The list named `authors` or `project`.
-
-    If the authors' list cannot be had, the record holds the project's, and says so and why.
-    """
-    own = {"source": "project", "available": True, "reason": "", "words": sorted(_PROJECT.split())}
+def fetch_stop_words(source: str, sources: Sources) -> StopWords:
+    """The list named `authors` or `project`. The latter stands in if the former is unavailable."""
+    own = StopWords("project", sorted(_PROJECT.split()))
     if source == "project":
         return own
     try:
         (path,) = fetch_resource("stop_words", sources).values()
     except Unavailable as error:
-        return own | {"available": False, "reason": str(error)}
-    words = sorted({*strings_in_pickle(path), *_FROM_NLTK.split()})
-    return own | {"source": "authors", "words": words}
+        return replace(own, available=False, reason=str(error))
+    return StopWords("authors", sorted({*strings_in_pickle(path), *_FROM_NLTK.split()}))
 
 
-def refresh_stop_words(path: StrPath, sources: Sources) -> bool:
-    """Try again for a list that could not be had, and say whether it now could."""
-    if not Path(path).exists() or (held := read_stop_word_record(path))["available"]:
-        return False
-    record = get_stop_words("authors", sources)
-    if record["available"]:
-        write_stop_words(path, held | record)
-    return bool(record["available"])
+def get_stop_words(source: str, sources: Sources) -> dict[str, Any]:
+    """`fetch_stop_words` as a dict."""
+    return vars(fetch_stop_words(source, sources))

@@ -6,7 +6,6 @@ A file is verified before it is moved into place, and again whenever it is asked
 
 from __future__ import annotations
 
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -56,7 +55,7 @@ class Store:
         return {reference: paths[reference] for reference in files}
 
     def fetch_recorded(self, hashes: Mapping[str, str]) -> Paths:
-        """The very files that were recorded, given as their SHA-256 by reference."""
+        """The files with these SHA-256 hashes, which are given by reference."""
         objects = {reference: self._object(value) for reference, value in hashes.items()}
         if all(matches(path, f"sha256:{path.name}") for path in objects.values()):
             return objects
@@ -88,7 +87,7 @@ class Store:
         return self.sources.cache / f"{member.path}.sha256"
 
     def _first(self, mirror: Callable[[], T], network: Callable[[], T] | str) -> T:
-        """Try the mirror, then the network, or the reason why there is none to try."""
+        """Try the mirror, then the network. A string says why the network is not tried."""
         reasons = ["no mirror is set"]
         if self.sources.mirror is not None:
             try:
@@ -122,7 +121,7 @@ class Store:
             with atomic_path(path) as candidate:
                 get(candidate)
                 if not matches(candidate, file.checksum):
-                    raise Unavailable(f"{_impostor(candidate)} fails the checksum")
+                    raise Unavailable(_checksum_failure(candidate))
             return path
 
         def from_network() -> Path:
@@ -153,9 +152,6 @@ class Store:
                         write_text(self._pointer(members[key]), f"{path.name}\n")
             return paths
 
-        def from_cache_or_network() -> Paths:
-            return take(partial(self._unpack_download, archive))
-
         try:
             if archive.name in self.sources.local:
                 # A user's own copy is not offered to other runs that share the cache.
@@ -165,9 +161,10 @@ class Store:
                 with suppress(Unavailable):
                     check(held)
                     return held
+            download = partial(take, partial(self._unpack_download, archive))
             return self._first(
                 lambda: take(partial(self._unpack_mirror, archive)),
-                from_cache_or_network if archive.url else "no live link is known",
+                download if archive.url else "no live link is known",
             )
         except Unavailable as error:
             raise Unavailable(f"{archive.title}: {error}") from error
@@ -206,12 +203,6 @@ class Store:
             with self._scratch() as folder:
                 download = folder / archive.name
                 self._network.download_archive(archive, download)
-                try:
-                    with archives.open_archive(download):
-                        pass
-                except Unavailable as error:
-                    reason = str(error).replace(str(download), "the download")
-                    raise self._network.give_up(str(archive.url), reason) from error
                 if path.exists():
                     path.replace(folder / "damaged")
                 download.replace(path)
@@ -220,18 +211,14 @@ class Store:
     @contextmanager
     def _scratch(self) -> Iterator[Path]:
         """A folder on the cache's disk. A failure to write there ends the job."""
-        folder = None
         try:
             (objects := self.sources.cache / "objects").mkdir(parents=True, exist_ok=True)
-            folder = Path(tempfile.mkdtemp(prefix=".partial-", dir=objects))
-            yield folder
+            with tempfile.TemporaryDirectory(prefix=".partial-", dir=objects) as folder:
+                yield Path(folder)
         except OSError as error:
             raise PivotError(
                 f"Cannot write to the cache {self.sources.cache}: {error.strerror or error}."
             ) from error
-        finally:
-            if folder is not None:
-                shutil.rmtree(folder, ignore_errors=True)
 
 
 def _unpack(archive: Path, members: dict[str, Member], staged: Paths) -> None:
@@ -242,14 +229,14 @@ def _unpack(archive: Path, members: dict[str, Member], staged: Paths) -> None:
                 archives.copy(opener, staged[wanted[name]], archive)
 
 
-def _impostor(path: Path) -> str:
+def _checksum_failure(path: Path) -> str:
     with path.open("rb") as file:
-        start = file.read(200).lstrip().lower()
-    return "a web page came and" if start.startswith((b"<!doctype", b"<html")) else "the file"
+        is_page = file.read(200).lstrip().lower().startswith((b"<!doctype", b"<html"))
+    return "got a web page instead of the file" if is_page else "the file fails the checksum"
 
 
 def fetch_resource(name: str, sources: Sources) -> Paths:
     """The files of a named resource, by their paths in their repository, or `Unavailable`."""
     store = Store(sources)
-    paths = store.fetch(store.registry.resource(name))
+    paths = store.fetch(store.registry.resources[name])
     return {reference.partition(":")[2]: path for reference, path in paths.items()}

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from pivot_analysis.datasets import editions, notices
-from pivot_analysis.datasets.records import held_record, read_record, read_stop_word_record
+from pivot_analysis.datasets.records import Edition, StopWords
 from pivot_analysis.datasets.sources import Sources
 from pivot_analysis.errors import InputError
+from pivot_analysis.inputs.options import CorpusOptions
+from pivot_analysis.options import option_names
 from pivot_analysis.storage import StrPath
 from pivot_analysis.workflow.config import suggestion
 
 Settings = Mapping[str, Any]
+READER_KEYS = (*option_names(CorpusOptions), "tokenizer")
+"""The settings that say how to read a user's own dataset."""
 
 
 def check_datasets(datasets: Mapping[str, Settings | None], sources: Sources) -> None:
-    """Refuse settings that the schema allows and that could only be a slip."""
-    own_keys = {*editions.CHOICE_KEYS, *editions.READER_KEYS} - {"edition"}
+    """Refuse settings that the schema allows but that must be a mistake."""
+    own_keys = {*editions.CHOICE_KEYS, *READER_KEYS} - {"edition"}
     for name, entry in datasets.items():
         settings = picked(entry or {}, entry or {})
         if "path" in settings:
@@ -52,25 +54,21 @@ def own_files(entries: Iterable[Settings]) -> list[str]:
     return [str(file) for path in paths for file in editions.local_files(path)]
 
 
-def attempt(record: StrPath, sources: Sources) -> str:
+def retry_token(record: Edition | StopWords | None, sources: Sources) -> str:
     """A parameter that makes a download job run again only if it failed and the sources changed.
 
-    The job stores the value in its record. Once the record says `available`, that stored value is
-    given back, and so Snakemake sees no change whatever happens to the mirror setting.
+    The job stores the value in its record. An available record gives that value back, so that
+    Snakemake sees no change whatever happens to the mirror setting.
     """
-    with suppress(OSError, ValueError, KeyError):
-        held = json.loads(Path(record).read_bytes())
-        if held["available"]:
-            return str(held["attempt"])
-    return sources.fingerprint()
+    return record.retry_token if record and record.available else sources.fingerprint()
 
 
 def scaled_by_record(base: float, per_mb: float) -> Callable[..., int]:
     """A resource function like `scaled`, for the files that an edition record names."""
 
     def amount(wildcards: Any, input: Any, attempt: int) -> int:
-        record = held_record(input.record) or {"files": []}
-        megabytes = sum(file["bytes"] for file in record["files"]) / 1e6
+        record = Edition.load_if_valid(input.record)
+        megabytes = sum(file["bytes"] for file in record.files) / 1e6 if record else 0
         return int((base + per_mb * megabytes) * attempt)
 
     return amount
@@ -78,7 +76,7 @@ def scaled_by_record(base: float, per_mb: float) -> Callable[..., int]:
 
 def give_up(paths: Sequence[StrPath]) -> str:
     """The error for these unavailable datasets. Their records go, so the next run tries again."""
-    message = notices.nothing_available_message([read_record(path) for path in paths])
+    message = notices.nothing_available_message([Edition.load(path) for path in paths])
     for path in paths:
         Path(path).unlink()
     return message
@@ -86,6 +84,6 @@ def give_up(paths: Sequence[StrPath]) -> str:
 
 def closing_message(paths: Iterable[StrPath], stop_words: Path, sources: Sources) -> str:
     """What to say about the records that exist among `paths`."""
-    records = [record for path in paths if (record := held_record(path))]
-    words = read_stop_word_record(stop_words) if stop_words.exists() else None
+    records = [record for path in paths if (record := Edition.load_if_valid(path))]
+    words = StopWords.load_if_valid(stop_words)
     return notices.closing_message(records, sources, words) if records else ""

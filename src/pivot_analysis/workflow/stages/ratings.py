@@ -12,14 +12,14 @@ RESOURCES = {LI: "li_ratings", MIR: "mir_ratings"}
 
 
 def fetch_ratings(dataset: str, released: StrPath, sources: Sources, path: StrPath) -> list[str]:
-    """Write a dataset's ratings, matched to its systems. Returns why any could not be had."""
+    """Write a dataset's ratings, matched to its systems. Returns why any are unavailable."""
     pairs = read_frame(released)
     tables, missing = [], []
     for study in STUDIES[dataset]:
         try:
             files = fetch_resource(RESOURCES[study], sources)
         except Unavailable as error:
-            missing.append(f"{study} et al.'s ratings cannot be had: {error}")
+            missing.append(f"{study} et al.'s ratings are unavailable: {error}")
             continue
         if study == LI:
             own = files[f"evaluation/human_ratings/ratings-{dataset}.csv"]

@@ -1,0 +1,147 @@
+"""What a file in ``catalog/datasets/`` declares: a dataset, its editions and released systems.
+
+A file is named by a reference, ``source:path``, and ``{a,b}`` in one stands for several files.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pivot_analysis.errors import InputError
+from pivot_analysis.options import options_from
+
+KINDS = ("full", "variant", "reduced", "stand-in", "synthetic")
+"""Kinds of edition, the most faithful first."""
+SPLITS = ("train", "dev", "test")
+
+
+def expand(*patterns: str) -> list[str]:
+    """``a.{0,1}`` becomes ``a.0`` and ``a.1``. Empty patterns are left out."""
+    names = []
+    for pattern in filter(None, patterns):
+        if match := re.search(r"\{([^{}]*)\}", pattern):
+            head, tail = pattern[: match.start()], pattern[match.end() :]
+            names += expand(*(head + choice + tail for choice in match[1].split(",")))
+        else:
+            names.append(pattern)
+    return names
+
+
+@dataclass(frozen=True)
+class Part:
+    """Sentences of a split: a file for each class, `lines` with their `labels`, or a `table`."""
+
+    class_files: str = ""
+    lines: str = ""
+    labels: str = ""
+    table: str = ""
+    text: str = ""
+    label: str = ""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The class of each column, for a table that has no `text` and `label` columns."""
+    codes: Mapping[Any, str] = field(default_factory=dict)
+    """The class of each label."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How one edition of a dataset is made from files."""
+
+    kind: str
+    parts: Mapping[str, Sequence[Part]]
+    about: str = ""
+    credit: str = ""
+    tokenizer: str = "whitespace"
+    unescape: bool = False
+    strip_label: bool = False
+    """Remove the class's name from a file in which every line starts with it."""
+    unique: Sequence[str] = ()
+    """The splits whose repeated sentences are dropped."""
+    cut: Mapping[str, Any] = field(default_factory=dict)
+    """The shares of the split named by `from` that become other splits."""
+    refit: bool = False
+    disjoint: bool = False
+    """Drop the training sentences that are also in dev or test."""
+
+    def references(self, splits: Sequence[str] = SPLITS) -> list[str]:
+        parts = [part for split in splits for part in self.parts[split]]
+        return [name for p in parts for name in expand(p.class_files, p.lines, p.labels, p.table)]
+
+
+@dataclass(frozen=True)
+class ReleasedSystem:
+    """Published outputs: files of `tabs`, a `csv`, or `sources` and `outputs` line by line."""
+
+    tabs: str = ""
+    output_column: int = 1
+    csv: str = ""
+    codes: Mapping[Any, str | None] = field(default_factory=dict)
+    sources: str = ""
+    outputs: str = ""
+    targets: Sequence[str] = ()
+    """The target class of each file, or of each equal part of a single file."""
+    neutral: bool = False
+    """Whether the sources belong to neither class."""
+    kind: str = "model"
+    role: str | None = None
+    credit: str = ""
+    tokenized: bool = True
+    notes: Sequence[str] = ()
+
+    def references(self) -> list[str]:
+        return expand(self.tabs, self.csv, self.sources, self.outputs)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """One file of ``catalog/datasets/``."""
+
+    title: str
+    classes: list[str]
+    editions: Mapping[str, Recipe]
+    systems: Mapping[str, ReleasedSystem]
+    order: int = 100
+    credit: str = ""
+    sizes: Mapping[str, str | int] = field(default_factory=dict)
+    """The size of each split as the paper prints it, such as 554K."""
+    notes: Sequence[str] = ()
+    unescape: bool = False
+    offensive: bool = False
+    evaluation_only: bool = False
+
+    @classmethod
+    def parse(cls, entry: Mapping[str, Any]) -> Dataset:
+        """Read a declaration. Editions inherit the settings that they leave out."""
+        for key in ("classes", "editions"):
+            if not entry.get(key):
+                raise InputError(f"'{key}' is missing.")
+        systems = entry.get("systems", {})
+        return options_from(
+            cls,
+            entry,
+            classes=[str(name) for name in entry["classes"]],
+            editions={name: _recipe(name, own, entry) for name, own in entry["editions"].items()},
+            systems={name: options_from(ReleasedSystem, own) for name, own in systems.items()},
+        )
+
+    def references(self) -> list[str]:
+        declared: list[Recipe | ReleasedSystem] = [*self.editions.values(), *self.systems.values()]
+        return [reference for each in declared for reference in each.references()]
+
+
+def _recipe(name: str, edition: Mapping[str, Any], dataset: Mapping[str, Any]) -> Recipe:
+    if edition.get("kind") not in KINDS:
+        raise InputError(f"the kind of edition '{name}' must be one of {KINDS}.")
+    parts = {}
+    for split in SPLITS:
+        if split not in edition and split not in edition.get("cut", {}):
+            raise InputError(f"edition '{name}' has no {split} set.")
+        declared = edition.get(split, [])
+        parts[split] = [
+            Part(class_files=part) if isinstance(part, str) else options_from(Part, part)
+            for part in (declared if isinstance(declared, list) else [declared])
+        ]
+    return options_from(Recipe, {**dataset, **edition}, parts=parts)
