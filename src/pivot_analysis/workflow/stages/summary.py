@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.datasets.records import Edition, load_system_info, read_stop_words
+from pivot_analysis.datasets.records import Edition, StopWords, load_system_info
 from pivot_analysis.pivots.protocol import PROTOCOLS
 from pivot_analysis.spreadsheet import write_csv
 from pivot_analysis.storage import StrPath, read_frame
@@ -44,7 +44,8 @@ def summarize(
             if len(table):
                 parts.setdefault(name, []).append(pd.DataFrame(labels, table.index).join(table))
     tables = {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
-    results = Results(editions, tables, read_stop_words(stop_words)[1], settings, _versions())
+    authors = StopWords.load(stop_words).source == "authors"
+    results = Results(editions, tables, authors, settings, _versions())
     conclude(results, settings["seed"])
     results.save(folder)
     write_csv(reproduction, results.tables["reproduction"].round(4), "%.10g")
