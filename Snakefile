@@ -30,6 +30,7 @@ include: "rules/targets.smk"
 
 
 rule all:
+    """Build the tables, the figures, the evaluation and the report."""
     default_target: True
     input:
         require_some(ANALYSED),

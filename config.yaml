@@ -27,7 +27,7 @@ download:
 registry: null  # a folder of further dataset declarations
 stop_words: authors  # for the released protocol; "project" is a list that needs no download
 
-# Each dataset gets its most faithful edition that can be had, and keeps it until a `refresh`.
+# Each dataset gets its most faithful available edition, and keeps it until a `refresh`.
 datasets:
   yelp: {evaluation: {scorers: sentiment, style_words: sentiment}}
   amazon: {evaluation: {scorers: sentiment, style_words: sentiment}}

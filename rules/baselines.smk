@@ -8,62 +8,8 @@
 include: "helpers/baselines.smk"
 
 
-rule baseline_logistic:
-    input:
-        corpus=RESULTS / "data/{dataset}/corpus",
-    output:
-        predictions=RESULTS / "baselines/{dataset}/logistic.parquet",
-        record=RESULTS / "baselines/{dataset}/logistic.json",
-        weights=RESULTS / "baselines/{dataset}/weights.parquet",
-    log:
-        LOGS / "baselines/{dataset}.logistic.log",
-    benchmark:
-        BENCHMARKS / "baselines/{dataset}.logistic.tsv"
-    conda:
-        conda_env("torch")
-    threads: 1
-    resources:
-        processors=1,
-        mem_mb=scaled(1500, per_mb=3),
-        runtime=scaled(10, per_mb=0.03),
-    params:
-        model="logistic",
-        settings=baseline_settings("logistic"),
-        device=config["device"],
-        seed=dataset_seed,
-        code=code("baseline"),
-    script:
-        "../scripts/baseline.py"
-
-
-rule baseline_logistic_capped:
-    input:
-        corpus=RESULTS / "data/{dataset}/corpus",
-    output:
-        predictions=RESULTS / "baselines/{dataset}/logistic_capped.parquet",
-        record=RESULTS / "baselines/{dataset}/logistic_capped.json",
-    log:
-        LOGS / "baselines/{dataset}.logistic_capped.log",
-    benchmark:
-        BENCHMARKS / "baselines/{dataset}.logistic_capped.tsv"
-    conda:
-        conda_env("torch")
-    threads: 1
-    resources:
-        processors=1,
-        mem_mb=scaled(1500, per_mb=2),
-        runtime=scaled(10, per_mb=0.01),
-    params:
-        model="logistic_capped",
-        settings={},
-        device=config["device"],
-        seed=dataset_seed,
-        code=code("baseline"),
-    script:
-        "../scripts/baseline.py"
-
-
 rule baseline_cnn:
+    """Train one baseline, and predict the dev and test sentences."""
     input:
         corpus=RESULTS / "data/{dataset}/corpus",
     output:
@@ -81,10 +27,42 @@ rule baseline_cnn:
         mem_mb=scaled(2000, per_mb=4),
         runtime=scaled(20, per_mb=0.75),
     params:
-        model="cnn",
         settings=baseline_settings("cnn"),
         device=config["device"],
         seed=dataset_seed,
         code=code("baseline"),
     script:
         "../scripts/baseline.py"
+
+
+use rule baseline_cnn as baseline_logistic with:
+    output:
+        predictions=RESULTS / "baselines/{dataset}/logistic.parquet",
+        record=RESULTS / "baselines/{dataset}/logistic.json",
+        weights=RESULTS / "baselines/{dataset}/weights.parquet",
+    log:
+        LOGS / "baselines/{dataset}.logistic.log",
+    benchmark:
+        BENCHMARKS / "baselines/{dataset}.logistic.tsv"
+    resources:
+        processors=1,
+        mem_mb=scaled(1500, per_mb=3),
+        runtime=scaled(10, per_mb=0.03),
+    params:
+        settings=baseline_settings("logistic"),
+
+
+use rule baseline_cnn as baseline_logistic_capped with:
+    output:
+        predictions=RESULTS / "baselines/{dataset}/logistic_capped.parquet",
+        record=RESULTS / "baselines/{dataset}/logistic_capped.json",
+    log:
+        LOGS / "baselines/{dataset}.logistic_capped.log",
+    benchmark:
+        BENCHMARKS / "baselines/{dataset}.logistic_capped.tsv"
+    resources:
+        processors=1,
+        mem_mb=scaled(1500, per_mb=2),
+        runtime=scaled(10, per_mb=0.01),
+    params:
+        settings={"model": "logistic", "recipe": "authors"},

@@ -45,6 +45,7 @@ with config_errors():
 for name in DATASETS:
 
     rule:
+        """Build everything that belongs to this dataset alone."""
         name:
             name
         input:

@@ -12,6 +12,7 @@ include: "helpers/transfer.smk"
 
 
 rule transfer_train:
+    """Train CG or CA, choose a checkpoint on dev, and rewrite the test sentences."""
     input:
         corpus=RESULTS / "data/{dataset}/corpus",
         warmup=shared_warmup,
@@ -46,6 +47,7 @@ rule transfer_train:
 
 
 rule transfer_training:
+    """Audit the dev rewrites of every check, and draw them over training."""
     input:
         corpus=RESULTS / "data/{dataset}/corpus",
         stop_words=RESULTS / "data/stop_words.json",

@@ -1,13 +1,7 @@
 from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
-    from pivot_analysis.classifiers.fit import fit_baseline
-    from pivot_analysis.classifiers.settings import get_settings
-    from pivot_analysis.corpus.corpus import Corpus
-    from pivot_analysis.workflow.stages.baseline import save_baseline
+    from pivot_analysis.workflow.stages.baseline import baseline
 
-    params = snakemake.params
-    corpus = Corpus.load(snakemake.input.corpus)
-    settings = get_settings(params.model, **params.settings)
-    fit = fit_baseline(corpus, settings, params.device, params.seed)
-    save_baseline(fit, corpus, **dict(snakemake.output.items()))
+    params, outputs = snakemake.params, dict(snakemake.output.items())
+    baseline(snakemake.input.corpus, params.settings, params.device, params.seed, outputs)

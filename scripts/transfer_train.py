@@ -1,18 +1,9 @@
-from pivot_analysis.workflow.job import announce, logged
+from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
     from pathlib import Path
 
-    from pivot_analysis.corpus.corpus import Corpus
-    from pivot_analysis.workflow.stages.transfer_train import train_run
+    from pivot_analysis.workflow.stages.transfer_train import transfer_train
 
-    train_run(
-        Corpus.load(snakemake.input.corpus),
-        snakemake.wildcards.run,
-        snakemake.params.settings,
-        Path(snakemake.output.summary).parent,
-        seed=snakemake.params.seed,
-        device=snakemake.params.device,
-        threads=snakemake.threads,
-        say=announce,
-    )
+    params, folder = snakemake.params, Path(snakemake.output.summary).parent
+    transfer_train(snakemake.input.corpus, params.settings, params.device, params.seed, folder)

@@ -6,6 +6,6 @@ def baseline_settings(model):
 
     def chosen(wildcards):
         section = settings("baselines")(wildcards)
-        return {"recipe": section["recipe"], "overrides": section[model] or {}}
+        return {"model": model, "recipe": section["recipe"], "overrides": section[model] or {}}
 
     return chosen

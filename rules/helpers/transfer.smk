@@ -1,12 +1,11 @@
 # Names and input functions for ../transfer.smk.
 
-from pivot_analysis.transfer import plan as transfer_plan
-from pivot_analysis.workflow.transfer import trained_datasets
+from pivot_analysis.workflow import transfer as transfer_plan
 
 RUN_FOLDER = RESULTS / "transfer/{dataset}/{run}"
 
 with config_errors():
-    TRANSFER_DATASETS = trained_datasets(config)
+    TRANSFER_DATASETS = transfer_plan.trained_datasets(config)
 
 
 def transfer_config(dataset):

@@ -8,7 +8,6 @@ from sklearn.linear_model import LogisticRegression
 from pivot_analysis.classifiers import judge as module
 from pivot_analysis.classifiers.judge import Judge
 from pivot_analysis.corpus.corpus import Corpus
-from pivot_analysis.errors import InputError
 
 
 @pytest.mark.parametrize("classes", [("a", "b"), ("c", "a", "b")])
@@ -50,23 +49,6 @@ def test_a_large_corpus_is_sampled_by_the_seed(planted, monkeypatch):
     assert first.accuracy > 0.98
 
 
-def test_a_saved_judge_gives_the_same_answers_and_bad_files_are_refused(
-    planted, tmp_path, monkeypatch
-):
-    judge, path, texts = Judge.fit(planted(noise=0.2)), tmp_path / "judge", ["a0 w1 w2", "b1 new"]
-    judge.save(path)
-    loaded = Judge.load(path)
-    assert np.array_equal(loaded.probabilities(texts), judge.probabilities(texts))
-    assert (loaded.classes, loaded.accuracy) == (judge.classes, judge.accuracy)
-    for content in (b"", b"text", path.read_bytes()[:500]):
-        (tmp_path / "bad").write_bytes(content)
-        with pytest.raises(InputError, match="damaged"):
-            Judge.load(tmp_path / "bad")
-    monkeypatch.setattr(module, "FORMAT_VERSION", 0)
-    with pytest.raises(InputError, match="version 1"):
-        Judge.load(path)
-
-
 def test_the_judge_does_not_import_torch():
-    code = "import sys, pivot_analysis.baselines.judge; sys.exit('torch' in sys.modules)"
+    code = "import sys, pivot_analysis.classifiers.judge; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

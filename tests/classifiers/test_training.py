@@ -11,7 +11,7 @@ from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.corpus.info import CorpusInfo
 from pivot_analysis.errors import InputError, PivotError
 from pivot_analysis.storage import read_frame, read_versioned
-from pivot_analysis.workflow.stages.baseline import save_baseline
+from pivot_analysis.workflow.stages.baseline import baseline
 
 both_models = pytest.mark.parametrize("model", ["logistic", "cnn"])
 
@@ -96,7 +96,9 @@ def test_empty_sentences_unseen_words_and_no_dev(model):
 def test_results_are_written_in_corpus_order(planted, tmp_path):
     corpus = planted(("a", "b", "c"), 200)
     paths = [tmp_path / name for name in ("logistic.parquet", "logistic.json", "weights.parquet")]
-    save_baseline(fit(corpus, "logistic"), corpus, *paths)
+    corpus.save(tmp_path / "corpus")
+    outputs = dict(zip(("predictions", "record", "weights"), paths, strict=True))
+    baseline(tmp_path / "corpus", {"model": "logistic"}, "cpu", 0, outputs)
     frame, record = read_frame(paths[0]), read_versioned(paths[1], "baseline", 1)
     for name in ("dev", "test"):
         rows = frame[frame.split == name]

@@ -6,7 +6,9 @@ import torch
 
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.info import CorpusInfo
-from pivot_analysis.workflow.stages.transfer_train import train_run
+from pivot_analysis.transfer.results import read_summary
+from pivot_analysis.workflow.stages.transfer_train import transfer_train
+from pivot_analysis.workflow.transfer import run_config
 
 STYLE_WORDS = {"negative": "awful", "positive": "lovely"}
 TINY = {
@@ -56,11 +58,25 @@ def section():
 
 
 @pytest.fixture(scope="session")
-def trained(planted, tmp_path_factory):
+def train_run(tmp_path_factory):
+    """Runs the stage on a corpus, and gives the summary. The folder's name says which run."""
+
+    def run(corpus, section, folder, seed=0):
+        stored = tmp_path_factory.mktemp("data") / "corpus"
+        corpus.save(stored)
+        transfer_train(stored, run_config(section, folder.name), "cpu", seed, folder)
+        return read_summary(folder / "summary.json")
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def trained(planted, train_run, tmp_path_factory):
     """A dataset's folder with all three runs."""
     folder = tmp_path_factory.mktemp("results") / "transfer" / "planted"
     threads = torch.get_num_threads()
+    torch.set_num_threads(1)
     for run in ("cg", "ca", "ca-no-adversary"):
-        train_run(planted, run, SECTION, folder / run, device="cpu", threads=1)
+        train_run(planted, SECTION, folder / run)
     torch.set_num_threads(threads)
     return folder

@@ -9,9 +9,9 @@ import yaml
 
 from pivot_analysis.classifiers.judge import Judge
 from pivot_analysis.errors import InputError
-from pivot_analysis.transfer import plan
+from pivot_analysis.storage import plain
 from pivot_analysis.transfer.selection import Scorer, Scores, choose, failures
-from pivot_analysis.transfer.settings import MODELS, SIZES, get_settings
+from pivot_analysis.transfer.settings import MODELS, get_settings
 from pivot_analysis.workflow.config import checked_config
 from pivot_analysis.workflow.transfer import trained_datasets
 
@@ -46,7 +46,7 @@ def test_scores_and_flags(planted):
     assert (silent.success, failures(silent)) == (0, ["collapsed"])
 
 
-@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("size", ["small", "paper"])
 def test_every_setting_is_in_the_schema_and_the_manual(config, size):
     manual = (ROOT / "docs/transfer.md").read_text()
     for model, foreign in zip(MODELS, ("gate", "attention_size"), strict=True):
@@ -72,7 +72,23 @@ def test_contradictory_settings_stop_the_workflow_at_its_start(config):
         trained_datasets(config)
 
 
-def test_the_ablation_follows_ca_and_not_cg():
-    section = {"size": "paper", "cg": {"epochs": 30}, "ca": {"epochs": 7}}
-    settings = plan.run_settings(plan.ABLATION, plan.run_config(section, plan.ABLATION), 3)
-    assert settings == get_settings("ca", "paper", epochs=7, style_weight=0, seed=3)
+def test_the_ablation_follows_ca_and_not_cg(planted, section, train_run, tmp_path):
+    short = section["ca"] | {"epochs": 2, "warmup_epochs": 1, "epoch_steps": 2}
+    summary = train_run(planted, section | {"ca": short}, tmp_path / "ca-no-adversary", seed=3)
+    expected = get_settings("ca", **short, style_weight=0, seed=3)
+    assert summary["settings"] == plain(asdict(expected))
+
+
+@pytest.mark.parametrize(
+    ("section", "change", "message"),
+    [
+        ("transfer", {"cg": {"gate": 1}}, "unknown key 'transfer.cg.gate'"),
+        ("transfer", {"ca": {"dropout": 1}}, "'transfer.ca.dropout'"),
+        ("baselines", {"cnn": {"widths": [0]}}, "'baselines.cnn.widths.0'"),
+        ("baselines", {"logistic": {"filters": 3}}, "unknown key 'baselines.logistic.filters'"),
+    ],
+)
+def test_the_config_is_checked_against_the_settings_classes(config, section, change, message):
+    config[section] |= change
+    with pytest.raises(InputError, match=message):
+        checked_config(config, ROOT / "schemas")

@@ -14,7 +14,6 @@ from pivot_analysis.transfer import training
 from pivot_analysis.transfer.results import FIGURES, RUNS, read_outputs, read_summary, write_outputs
 from pivot_analysis.transfer.trajectory import audit_training
 from pivot_analysis.workflow.stages.page import load_training
-from pivot_analysis.workflow.stages.transfer_train import train_run
 
 SWAP = {"awful": "lovely", "lovely": "awful"}
 
@@ -41,30 +40,35 @@ def test_only_ca_has_a_gate_and_its_ablation_shares_the_warmup(trained):
     assert len(list(trained.glob("checkpoints/style-*"))) == 3
 
 
-def test_a_run_without_its_style_loss_is_flagged_as_copying(section, tmp_path):
+def test_a_run_without_its_style_loss_is_flagged_as_copying(section, train_run, tmp_path, capsys):
     # With ten words to a class, the label cannot say which to write, so CG learns to copy it.
     texts = [f"the w{i % 7} was s{i % 20}" for i in range(640)]
     split = texts, ["negative", "positive"] * 320
     planted = Corpus.from_texts(dict.fromkeys(("train", "dev", "test"), split))
-    said, changed = [], {"size": "small", "cg": section["cg"] | {"style_weight": 0, "epochs": 3}}
-    summary = train_run(planted, "cg", changed, tmp_path / "cg", device="cpu", say=said.append)
+    changed = {"size": "small", "cg": section["cg"] | {"style_weight": 0, "epochs": 3}}
+    summary = train_run(planted, changed, tmp_path / "cg")
+    said = capsys.readouterr().err.splitlines()
     assert summary["flags"] == ["copies", "low_success"]
     assert "step 120/120" in said[2] and "warning: it only copies" in said[4]
 
 
 def test_deleted_outputs_come_back_without_training(
-    planted, section, trained, tmp_path, monkeypatch
+    planted, section, trained, train_run, tmp_path, monkeypatch
 ):
     shutil.copytree(trained / "checkpoints", tmp_path / "checkpoints")
     monkeypatch.delattr(training, "_advance")
-    train_run(planted, "ca", section, tmp_path / "ca", device="cpu")
+    train_run(planted, section, tmp_path / "ca")
     assert (tmp_path / "ca/outputs.tsv").read_bytes() == (trained / "ca/outputs.tsv").read_bytes()
 
 
 def test_audit_over_training_reaches_figures_and_report(planted, trained, tmp_path):
     method = Method(p0=0.9, f0=1).with_settings(hold_out_sources=False)
     lexicon = method.fit(planted).lexicon
-    table = audit_training(planted, method, lexicon, [trained / run for run in RUNS])
+    checks, rewrites = (
+        pd.concat(read_frame(trained / run / name).assign(run=run) for run in RUNS)
+        for name in ("checks.parquet", "dev_outputs.parquet")
+    )
+    table = audit_training(planted, method, lexicon, checks, rewrites)
     assert table.groupby("run").size().to_dict() == {"cg": 5, "ca": 6, "ca-no-adversary": 6}
     cg = table[table["run"] == "cg"]
     warm, chosen = cg[cg["warmup"]].iloc[-1], cg[cg["chosen"]].iloc[0]

@@ -27,8 +27,8 @@ def brief(section, model, **changes):
 
 
 def final_weights(data, settings, folder, progress=None):
-    finished = train(data, settings, folder, CPU, progress)
-    return finished.stage.read_weights(finished.checks[-1].step)
+    checks, phase = train(data, settings, folder, CPU, progress)
+    return phase.read_weights(checks[-1].step)
 
 
 def same(first, second):
@@ -64,10 +64,10 @@ def test_checkpoints_belong_to_their_settings_and_data(planted, section, tmp_pat
     settings = brief(section, "ca", epochs=2)
     data = TrainingSet.from_corpus(planted, settings)
     state = torch.get_rng_state()
-    first = train(data, settings, tmp_path, CPU).stage
+    first = train(data, settings, tmp_path, CPU)[1]
     assert torch.equal(state, torch.get_rng_state())
     respelled = brief(section, "ca", epochs=2.0, gate=9, beam=4)
-    assert train(data, respelled, tmp_path, CPU).stage.folder == first.folder
+    assert train(data, respelled, tmp_path, CPU)[1].folder == first.folder
     for other in (
         (replace(data, labels=1 - data.labels), settings),
         (data, replace(settings, seed=1)),

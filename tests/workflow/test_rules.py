@@ -21,8 +21,10 @@ RULES = {
 }
 CONDA_NAMES = {
     "Levenshtein": "levenshtein",
+    "charset_normalizer": "charset-normalizer",
     "matplotlib": "matplotlib-base",
     "seaborn": "seaborn-base",
+    "sentence_transformers": "sentence-transformers",
     "torch": "pytorch",
     "yaml": "pyyaml",
 }
@@ -35,8 +37,16 @@ def packages(kind):
     return {re.sub("-[cg]pu$", "", line.split()[0]) for line in environment["dependencies"]}
 
 
-def test_every_script_has_a_rule():
-    assert {name.split(":")[0] for name in RULES} == {p.stem for p in ROOT.glob("scripts/*.py")}
+def test_every_script_has_a_rule_and_a_stage():
+    scripts = {path.stem for path in ROOT.glob("scripts/*.py")}
+    assert {name.split(":")[0] for name in RULES} == scripts
+    assert scripts <= {path.stem for path in ROOT.glob("src/pivot_analysis/workflow/stages/*.py")}
+
+
+@pytest.mark.parametrize("file", ["Snakefile", *sorted(p.name for p in ROOT.glob("rules/*.smk"))])
+def test_every_rule_has_a_docstring(file):
+    text = (ROOT / (file if file == "Snakefile" else f"rules/{file}")).read_text()
+    assert re.findall(r'^ *((?:rule|checkpoint)\b.*):\n(?! +""")', text, re.M) == []
 
 
 @pytest.mark.parametrize("name", RULES)
@@ -61,6 +71,7 @@ def test_a_cuda_environment_differs_only_in_torch(kind):
 def test_the_slurm_profile_gives_a_gpu_to_training_alone_and_downloads_stay_local():
     profile = yaml.safe_load((ROOT / "profiles/slurm/config.yaml").read_text())
     training = {n.split(":")[1] for n, block in RULES.items() if 'conda_env("torch")' in block}
+    training |= set(re.findall(r"use rule baseline_cnn as (\w+)", TEXT))
     assert set(profile["set-resources"]) == training
     local = {n.split(":")[0] for n, block in RULES.items() if "localrule: True" in block}
     assert local >= {"edition", "stop_words", "download_data", "download_models", "ratings"}

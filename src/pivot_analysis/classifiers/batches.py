@@ -1,4 +1,4 @@
-"""Sentences kept on the device as ids and offsets, and the batches cut from them."""
+"""Sentences kept on the device as ids and offsets, and batches of them."""
 
 import warnings
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ BATCHES_PER_POOL = 4
 
 
 def to_device(array: np.ndarray, device: torch.device) -> Tensor:
-    """An array as a tensor that is only read. On the CPU, a memory map is shared, not copied."""
+    """An array as a read-only tensor. On the CPU, a memory map is shared, not copied."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The given NumPy array is not writable")
         return torch.from_numpy(array).to(device)

@@ -1,9 +1,10 @@
-"""Giving each class the same say in training."""
+"""Class weights and class-balanced samples."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from pivot_analysis.corpus.corpus import Split
 from pivot_analysis.errors import InputError
 
 
@@ -29,3 +30,8 @@ def capped_rows(labels: np.ndarray, cap: int, seed: int) -> np.ndarray:
         return np.arange(len(labels))
     groups = rows_by_class(labels, np.random.default_rng(seed))
     return np.sort(np.concatenate([rows[: cap // len(groups)] for rows in groups]))
+
+
+def capped(split: Split, cap: int, seed: int) -> Split:
+    """The sentences of `capped_rows`. A split that is small enough is not copied."""
+    return split if len(split) <= cap else split.take(capped_rows(split.labels, cap, seed))

@@ -4,9 +4,10 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
 
-from pivot_analysis.classifiers.classes import capped_rows, class_weights, rows_by_class
+from pivot_analysis.classifiers.classes import capped, class_weights, rows_by_class
 from pivot_analysis.classifiers.cnn import KimCNN
 from pivot_analysis.classifiers.device import choose_device, describe_device, seed_torch
 from pivot_analysis.classifiers.logistic import Logistic
@@ -25,10 +26,29 @@ AUTHORS_TRAIN_SHARE = 0.9
 class BaselineFit:
     """A trained model, its class for each dev and test sentence, and a record of the run."""
 
+    corpus: Corpus
     model: Classifier
     predictions: dict[str, np.ndarray]
     accuracy: dict[str, float]
     record: dict[str, Any]
+
+    def prediction_table(self) -> pd.DataFrame:
+        """A row per dev and test sentence, in corpus order. Classes are given by their index."""
+        splits = self.corpus.splits
+        return pd.concat(
+            pd.DataFrame({"split": name, "label": splits[name].labels, "prediction": predicted})
+            for name, predicted in self.predictions.items()
+        )
+
+    def weight_table(self) -> pd.DataFrame:
+        """A logistic model's weight for each word and class. A positive one favours the class."""
+        assert isinstance(self.model, Logistic)
+        known = self.model.known
+        words = self.corpus.words.filter(known).to_pandas()
+        return pd.concat(
+            pd.DataFrame({"word": words, "class": name, "weight": weights[known]})
+            for name, weights in zip(self.corpus.classes, self.model.word_weights(), strict=True)
+        )
 
 
 def fit_baseline(
@@ -40,7 +60,7 @@ def fit_baseline(
     trained afresh on both, for the number of epochs found.
     """
     target = choose_device(device)
-    dev = corpus.dev.take(capped_rows(corpus.dev.labels, STOPPING_SENTENCES, seed))
+    dev = capped(corpus.dev, STOPPING_SENTENCES, seed)
     model, size, best, history = _train(corpus, corpus.train, dev, settings, target, seed)
     predictions = {"dev": _predict(model, corpus.dev)}
     refit = corpus.info.dev_from_train
@@ -51,6 +71,8 @@ def fit_baseline(
     labels = {name: corpus.splits[name].labels for name in predictions}
     accuracy = {n: balanced_mean(predictions[n] == labels[n], labels[n]) for n in predictions}
     record = {
+        "classes": corpus.classes,
+        "accuracy": accuracy,
         "settings": asdict(settings),
         "seed": seed,
         "device": describe_device(target),
@@ -59,7 +81,7 @@ def fit_baseline(
         "epochs": best,
         "history": [asdict(epoch) for epoch in history],
     }
-    return BaselineFit(model, predictions, accuracy, record)
+    return BaselineFit(corpus, model, predictions, accuracy, record)
 
 
 def build_model(corpus: Corpus, train: Split, settings: Settings) -> Classifier:
@@ -77,7 +99,7 @@ def build_model(corpus: Corpus, train: Split, settings: Settings) -> Classifier:
 def _train(
     corpus: Corpus, train: Split, dev: Split, settings: Settings, device: torch.device, seed: int
 ) -> tuple[Classifier, int, int, list[Epoch]]:
-    class_weights(train.labels, corpus.classes)
+    class_weights(train.labels, corpus.classes)  # raises if a class has no sentences
     seed_torch(seed, device)
     model = build_model(corpus, train, settings).to(device)
     train = _sample(train, settings, seed)
@@ -89,7 +111,7 @@ def _sample(train: Split, settings: Settings, seed: int) -> Split:
     """The sentences to train on. The authors' recipe repeats smaller classes, then samples."""
     cap = settings.max_sentences
     if settings.recipe != "authors":
-        return train.take(capped_rows(train.labels, cap, seed)) if cap else train
+        return capped(train, cap, seed) if cap else train
     groups = rows_by_class(train.labels, np.random.default_rng(seed))
     each = min(max(map(len, groups)), cap // len(groups) if cap else len(train))
     each = max(1, round(each * AUTHORS_TRAIN_SHARE))

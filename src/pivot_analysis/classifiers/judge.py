@@ -2,27 +2,19 @@
 
 from __future__ import annotations
 
-import json
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 from scipy import optimize, sparse, special
 
-from pivot_analysis.classifiers.classes import capped_rows, class_weights
-from pivot_analysis.corpus.corpus import Corpus, Sentences, Split
+from pivot_analysis.classifiers.classes import capped, class_weights
+from pivot_analysis.corpus.corpus import Corpus, Sentences
 from pivot_analysis.corpus.encoder import Encoder
 from pivot_analysis.corpus.ngrams import NgramIndex
-from pivot_analysis.errors import InputError
 from pivot_analysis.stats import balanced_mean
-from pivot_analysis.storage import StrPath, atomic_path
 
-FORMAT = "pivot-analysis/judge"
-FORMAT_VERSION = 1
 MAX_TRAIN = 500_000
 MAX_HELD_OUT = 200_000
 PENALTIES = (25.0, 5.0, 1.0, 0.2)
@@ -34,7 +26,7 @@ PENALTY_WITHOUT_DEV = 1.0
 class Judge:
     """Class-balanced logistic regression on words and bigrams, tuned and calibrated on dev.
 
-    Texts are cut with the tokeniser of the corpus it was fitted on. To judge raw text, fit it on
+    Texts are split with the tokeniser of the corpus it was fitted on. To judge raw text, fit it on
     `corpus.retokenize("default")`.
     """
 
@@ -46,18 +38,17 @@ class Judge:
     """Features by classes, and a last row of biases."""
     accuracy: float
     """Balanced accuracy on the test split, or on dev without one. NaN if neither exists."""
-    recipe: str
+    recipe = "logistic-1+2grams-v1"
+    """The name by which results and fits refer to this method."""
 
     @classmethod
     def fit(cls, corpus: Corpus, seed: int = 0) -> Judge:
         """Fit on train, calibrate on dev and measure on test. `seed` samples very large splits."""
-        by_class = class_weights(corpus.train.labels, corpus.classes)
-        train = _capped(corpus.train, MAX_TRAIN, seed)
-        if len(train) < len(corpus.train):
-            by_class = class_weights(train.labels, corpus.classes)
+        train = capped(corpus.train, MAX_TRAIN, seed)
+        by_class = class_weights(train.labels, corpus.classes)
         index = NgramIndex.fit(train.sentences, len(corpus.words), 2)
         features = _features(index, train.sentences)
-        dev, test = (_capped(split, MAX_HELD_OUT, seed) for split in (corpus.dev, corpus.test))
+        dev, test = (capped(split, MAX_HELD_OUT, seed) for split in (corpus.dev, corpus.test))
         if len(dev):
             path = _fit_weights(features, train.labels, by_class, PENALTIES)
             weights = _best_calibrated(path, _features(index, dev.sentences), dev.labels)
@@ -67,57 +58,13 @@ class Judge:
         if len(held_out):
             predictions = (_features(index, held_out.sentences) @ weights).argmax(axis=1)
             accuracy = balanced_mean(predictions == held_out.labels, held_out.labels)
-        recipe = f"logistic-1+2grams-v{FORMAT_VERSION}"
-        return cls(
-            tuple(corpus.classes), corpus.tokenizer, corpus.words, index, weights, accuracy, recipe
-        )
+        return cls(tuple(corpus.classes), corpus.tokenizer, corpus.words, index, weights, accuracy)
 
     def probabilities(self, texts: Sequence[str]) -> np.ndarray:
         """Each text's probability of each class, given equally likely classes."""
         sentences = Encoder(self.tokenizer, self.words).encode(texts)
         scores = _features(self.index, sentences) @ self.weights
         return special.softmax(scores.astype(np.float64), axis=1)
-
-    def save(self, path: StrPath) -> None:
-        """Write the judge as one NumPy archive, atomically."""
-        header = {
-            "format": FORMAT,
-            "version": FORMAT_VERSION,
-            "classes": self.classes,
-            "tokenizer": self.tokenizer,
-            "accuracy": self.accuracy,
-            "recipe": self.recipe,
-            "words": self.words.to_pylist(),
-        }
-        text = np.frombuffer(json.dumps(header).encode(), np.uint8)
-        with atomic_path(path) as partial, partial.open("wb") as file:
-            np.savez(file, header=text, bigrams=self.index.keys[0], weights=self.weights)
-
-    @classmethod
-    def load(cls, path: StrPath) -> Judge:
-        """Read a judge from `save`."""
-        try:
-            with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as archive:
-                header = json.loads(archive["header"].tobytes())
-                bigrams, weights = archive["bigrams"], archive["weights"]
-            stamp = header["format"], header["version"]
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
-        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-            raise InputError(f"{path} is damaged, or is not a saved judge.") from error
-        if stamp != (FORMAT, FORMAT_VERSION):
-            raise InputError(
-                f"{path} is {stamp[0]} version {stamp[1]}, and this release reads "
-                f"{FORMAT} version {FORMAT_VERSION}."
-            )
-        words = pa.array(header["words"], pa.string())
-        index = NgramIndex(len(words), [bigrams])
-        classes, accuracy = tuple(header["classes"]), header["accuracy"]
-        return cls(classes, header["tokenizer"], words, index, weights, accuracy, header["recipe"])
-
-
-def _capped(split: Split, cap: int, seed: int) -> Split:
-    return split if len(split) <= cap else split.take(capped_rows(split.labels, cap, seed))
 
 
 def _features(index: NgramIndex, sentences: Sentences) -> sparse.csr_array:

@@ -9,8 +9,8 @@ from torch import Tensor
 class LazyAdagrad:
     """Adagrad that touches only the embedding rows of a batch's words.
 
-    Sparse gradients must name each row once. That spares the sorting and masking on which
-    `torch.optim.Adagrad` spends most of a sparse step.
+    Sparse gradients must name each row once. It takes the steps of `torch.optim.Adagrad`, without
+    its sorting and masking, and without the second that it takes to import torch's compiler.
     """
 
     def __init__(self, parameters: Iterable[Tensor], rate: float, floor: float) -> None:

@@ -1,4 +1,4 @@
-"""The one training loop of the baselines."""
+"""The training loop of the baselines."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -39,7 +39,7 @@ class Classifier(nn.Module):
     stops_on: str
     """The dev measure that decides when to stop: `loss` or `error`."""
     adagrad_floor: float
-    """Where Adagrad's sums of squares start. It keeps faint gradients from taking full steps."""
+    """Where Adagrad's sums of squares start. It keeps tiny gradients from taking full steps."""
 
     def prepare(self, sentences: Sentences) -> Sentences:
         """The sentences as the model reads them."""

@@ -1,4 +1,4 @@
-"""CA: an autoencoder whose rewriting states must pass for those of real sentences."""
+"""CA: the cross-aligned autoencoder of Shen et al. (2017)."""
 
 from itertools import islice
 from typing import NamedTuple

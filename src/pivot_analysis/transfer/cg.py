@@ -52,7 +52,7 @@ class Classifier(nn.Module):
         self.embedding = nn.Embedding(n_words, settings.embedding_size)
         nn.init.xavier_uniform_(self.embedding.weight)
         self.cnn = TextCNN(settings.embedding_size, settings, pad=True, leak=0.0, bias=False)
-        # Matched batches hold almost no padding, which must not be new to it in a rewrite.
+        # Matched batches have almost no padding, but rewrites do. So always add some.
         self.margin = max(settings.filter_widths) - 1 if settings.batching == "matched" else 0
 
     def forward(self, embedded: Tensor, present: Tensor) -> Tensor:
@@ -89,7 +89,7 @@ class CGLearner(Learner):
     def _style_loss(
         self, batch: Batch, encoding: Encoding, choices: Choices, temperature: float
     ) -> Tensor:
-        """How far the classifier is from reading a soft rewrite as the other class."""
+        """The classifier's loss on a soft rewrite, against the other class."""
         flipped = 1 - batch.labels
         start = self.generator.start(encoding, flipped)
         limit = batch.source.shape[1] + 1 if self.settings.single_pass else self.data.max_length

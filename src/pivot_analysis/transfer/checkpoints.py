@@ -1,4 +1,4 @@
-"""What a stage of training leaves on disk, in a folder named after its settings and its data."""
+"""Checkpoints: a folder for each phase of training, named by a digest of its settings and data."""
 
 import hashlib
 import json
@@ -42,12 +42,12 @@ class Check:
     warmup: bool
     losses: dict[str, float]
     outputs: list[str]
-    seconds: float  # of the clock, since training began
+    seconds: float  # wall time since training began
     cpu_seconds: float
 
 
-class Stage:
-    """The warm-up, or the training after it. The state is saved last, so it never runs ahead."""
+class Phase:
+    """The warm-up, or the training after it. The state is saved last, after its check."""
 
     def __init__(self, root: Path, name: str, key: Mapping[str, Any]) -> None:
         self.key = {**key, "checkpoint_version": FORMAT_VERSION}

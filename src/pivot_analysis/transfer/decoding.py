@@ -10,11 +10,11 @@ from pivot_analysis.transfer.generator import Generator
 from pivot_analysis.transfer.training_set import LENGTH_SLACK, min_width
 from pivot_analysis.transfer.vocabulary import EOS, GO, PAD, SPECIALS
 
-ROWS_AT_ONCE = 256
+BATCH_ROWS = 256
 
 
 class Search:
-    """Hypotheses under way, one to a row. Words are columns of `choices`, specials first.
+    """The unfinished hypotheses, one per row. Words are columns of `choices`, specials first.
 
     A model trained on a shortlist may write the frequent words and those of its own source.
     """
@@ -27,19 +27,19 @@ class Search:
         n_open = n_words if shortlist is None else min(n_words, len(SPECIALS) + shortlist)
         ids = torch.cat([torch.arange(n_open).to(sources), sources.flatten()]).unique()
         self.choices = generator.words.choices(None if shortlist is None else ids)
-        self.barred = (ids >= n_open).repeat(len(sources), 1)
-        self.barred.scatter_(1, torch.searchsorted(ids, sources), False)
-        self.barred[:, [PAD, GO]] = True
+        self.excluded = (ids >= n_open).repeat(len(sources), 1)
+        self.excluded.scatter_(1, torch.searchsorted(ids, sources), False)
+        self.excluded[:, [PAD, GO]] = True
 
     def advance(self, words: Tensor) -> Tensor:
         """Feed each row its last word, and return the logits of the next."""
         embedded = self.choices.embeddings[words]
         features, self.state = self.generator.step(embedded, self.state, self.encoding)
-        return self.choices.logits(features).masked_fill_(self.barred, -torch.inf)
+        return self.choices.logits(features).masked_fill_(self.excluded, -torch.inf)
 
     def keep(self, rows: Tensor) -> None:
         self.encoding = self.encoding.take(rows)
-        self.state, self.barred = self.state[rows], self.barred[rows]
+        self.state, self.excluded = self.state[rows], self.excluded[rows]
 
 
 @torch.no_grad()
@@ -65,7 +65,7 @@ def decode(
     for length, group in by_length.items():
         padding = [PAD] * (min_width(generator.settings) - length)
         limit = max(max_length, length + LENGTH_SLACK)
-        size = max(1, ROWS_AT_ONCE // beam)
+        size = max(1, BATCH_ROWS // beam)
         for rows in (group[i : i + size] for i in range(0, len(group), size)):
             words = torch.tensor([[*sources[row], *padding] for row in rows], device=device)
             labels = torch.tensor([float(targets[row]) for row in rows], device=device)

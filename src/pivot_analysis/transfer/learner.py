@@ -1,4 +1,4 @@
-"""A generator, its critic and their optimisers: what the training loop drives."""
+"""A generator, its critics and their optimisers."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -13,11 +13,13 @@ from pivot_analysis.transfer.training_set import TrainingSet
 
 
 def uses_mixed_precision(requested: bool, device: torch.device) -> bool:
-    """Half precision pays only on a GPU."""
+    """Half precision is faster only on a GPU."""
     return requested and device.type == "cuda"
 
 
 class Learner(ABC):
+    """The models and optimisers of one run. Subclasses define a training step."""
+
     def __init__(
         self,
         generator: Generator,

@@ -1,12 +1,11 @@
 """The files of a finished run, for the stages that come after it. Nothing here needs torch."""
 
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from pivot_analysis.storage import StrPath, read_versioned, write_text, write_versioned
-from pivot_analysis.transfer.plan import ABLATION
+from pivot_analysis.transfer.settings import ABLATION
 
 FORMAT_VERSION = 1
 RUNS = {"cg": "CG", "ca": "CA", ABLATION: "CA, no adversary"}
@@ -31,12 +30,14 @@ def write_outputs(path: StrPath, pairs: pd.DataFrame) -> None:
 
 def read_outputs(path: StrPath) -> pd.DataFrame:
     """Read `outputs.tsv`. Every cell is a string, and an empty rewrite is ""."""
-    return pd.read_csv(Path(path), sep="\t", dtype=str, na_filter=False)
+    return pd.read_csv(path, sep="\t", dtype=str, na_filter=False)
 
 
 def write_summary(path: StrPath, summary: dict[str, Any]) -> None:
+    """Write `summary.json`."""
     write_versioned(path, "transfer-summary", FORMAT_VERSION, summary)
 
 
 def read_summary(path: StrPath) -> dict[str, Any]:
+    """Read `summary.json`."""
     return read_versioned(path, "transfer-summary", FORMAT_VERSION)

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from pivot_analysis.classifiers.device import choose_device
+from pivot_analysis.classifiers.setting_types import converted
 from pivot_analysis.corpus.tokenize import tokenize
 from pivot_analysis.errors import InputError
 from pivot_analysis.storage import StrPath, atomic_path, read_versioned, write_versioned
@@ -16,12 +17,11 @@ from pivot_analysis.transfer.cg import CGGenerator
 from pivot_analysis.transfer.checkpoints import read_tensors, write_tensors
 from pivot_analysis.transfer.decoding import decode
 from pivot_analysis.transfer.generator import Generator
-from pivot_analysis.transfer.settings import Settings, settings_from
+from pivot_analysis.transfer.settings import MAX_BEAM, Settings
 from pivot_analysis.transfer.training_set import MAX_WORDS
 from pivot_analysis.transfer.vocabulary import SPECIALS, UNK, Vocabulary
 
 FORMAT_VERSION = 1
-MAX_BEAM = 64
 
 
 def build_generator(n_words: int, settings: Settings, weights: dict[str, Tensor]) -> Generator:
@@ -48,7 +48,12 @@ class Rewriter:
 
     @classmethod
     def load(cls, folder: StrPath, device: str = "auto") -> "Rewriter":
-        """Load `results/transfer/<dataset>/<model>`, or the `model` folder inside it."""
+        """Load a trained model.
+
+        Args:
+            folder: `results/transfer/<dataset>/<model>`, or a folder written by `save`.
+            device: `cpu`, `cuda`, or `auto` for a GPU if one works.
+        """
         places = [Path(folder) / "model", Path(folder)]
         place = next((each for each in places if (each / "model.json").is_file()), None)
         if place is None:
@@ -60,7 +65,8 @@ class Rewriter:
         weights = read_tensors(place / "weights.safetensors")
         try:
             vocabulary = Vocabulary([str(word) for word in header["words"]])
-            generator = build_generator(len(vocabulary), settings_from(header["settings"]), weights)
+            settings = Settings(**converted(Settings, header["settings"]))
+            generator = build_generator(len(vocabulary), settings, weights)
             first, second = map(str, header["classes"])
             max_length = int(header["max_length"])
         except (KeyError, TypeError, ValueError, RuntimeError) as error:
@@ -69,7 +75,11 @@ class Rewriter:
         return cls(generator.to(choose_device(device)), vocabulary, (first, second), max_length)
 
     def save(self, folder: StrPath) -> None:
-        """Write the model as a folder of JSON and safetensors, atomically."""
+        """Write the model as JSON and safetensors, atomically.
+
+        Args:
+            folder: A new or empty folder, or one that holds a model, which is replaced.
+        """
         header = {
             "classes": self.classes,
             "max_length": self.max_length,
@@ -91,10 +101,14 @@ class Rewriter:
         beam: int = 1,
         restore_unknown: bool = True,
     ) -> list[str]:
-        """Rewrite each text into the class `target`: one name for all, or one for each text.
+        """Rewrite each text into another class, as lower-case tokens joined by spaces.
 
-        Rewrites are lower-case tokens joined by spaces. The model writes `<unk>` for a word that
-        it does not know; `restore_unknown` puts the source's unknown words back there, in order.
+        Args:
+            texts: The sentences to rewrite.
+            target: The class to write in: one name for all texts, or one for each.
+            beam: The width of the beam search, from 1 (greedy) to 64.
+            restore_unknown: Replace each `<unk>` that the model writes with the source's next
+                unknown word.
         """
         if isinstance(texts, str):
             raise InputError("Give a list of texts, even for a single one.")

@@ -19,7 +19,7 @@ class Scores(NamedTuple):
     bleu: float
     copy_rate: float
     distinct: float  # distinct rewrites for each distinct source
-    copying_success: float  # the success of handing the sources back
+    copying_success: float  # the success of the unchanged sources
 
 
 class Scorer:
@@ -52,7 +52,7 @@ def choose(candidates: Sequence[Scores], min_success: float) -> int:
     """The position of the highest BLEU among those that reach `min_success`.
 
     If none does, it is that of the highest product of success and BLEU. A collapsed checkpoint
-    can please the judge with one sentence, so it is chosen only when all have collapsed.
+    can satisfy the judge with one sentence, so it is chosen only when all have collapsed.
     """
 
     def rank(position: int) -> tuple[bool, bool, float]:
@@ -65,7 +65,7 @@ def choose(candidates: Sequence[Scores], min_success: float) -> int:
 
 
 def failures(scores: Scores) -> list[str]:
-    """Which of the `FLAGS` for copying and collapse these rewrites earn."""
+    """Which of the `FLAGS` for copying and collapse apply to these scores."""
     found = {
         "copies": scores.bleu >= 80 and scores.success < scores.copying_success + 0.1,
         "collapsed": scores.bleu < 2 or scores.distinct < 0.2,

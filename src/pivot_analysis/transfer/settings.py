@@ -1,67 +1,81 @@
 """The settings of CG and CA at each size. docs/transfer.md explains every one."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
-from typing import Any
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any
 
+from pivot_analysis.classifiers.setting_types import (
+    Count,
+    Fraction,
+    Limit,
+    Positive,
+    Switch,
+    Weight,
+    Whole,
+    Widths,
+    converted,
+)
 from pivot_analysis.errors import InputError
 
 MODELS = ("cg", "ca")
-SIZES = ("small", "paper")
+ABLATION = "ca-no-adversary"
+"""The run of CA with no weight on its adversary."""
+MAX_BEAM = 64
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Everything that shapes one run. The defaults are those of CG's released code."""
+    """The settings of one run. The defaults are those of CG's released code."""
 
     model: str = "cg"
-    seed: int = 0
+    seed: Whole = 0
     # Data
-    min_count: int = 5
-    max_words: int | None = None
-    max_length: int | None = None
-    batch_size: int = 64
-    batching: str = "shuffled"
-    reshuffle: bool = True
-    word_shuffle: int = 0
-    word_dropout: float = 0.0
+    min_count: Count = 5
+    max_words: Limit = None
+    max_length: Limit = None
+    batch_size: Annotated[int, {"type": "integer", "minimum": 2}] = 64
+    batching: Annotated[str, {"enum": ["shuffled", "paired", "matched"]}] = "shuffled"
+    reshuffle: Switch = True
+    word_shuffle: Whole = 0
+    word_dropout: Fraction = 0.0
     # Generator
-    embedding_size: int = 100
-    style_size: int = 200
-    content_size: int = 500
-    attention_size: int = 700
-    dropout: float = 0.5
-    content_noise: float = 0.0
-    tied_output: bool = False
-    shortlist: int | None = None
+    embedding_size: Count = 100
+    style_size: Count = 200
+    content_size: Count = 500
+    attention_size: Count = 700
+    dropout: Fraction = 0.5
+    content_noise: Weight = 0.0
+    tied_output: Switch = False
+    shortlist: Limit = None
     # Critic: CG's classifier, or each of CA's discriminators
-    filter_widths: tuple[int, ...] = (3, 4, 5)
-    filters: int = 128
-    critic_dropout: float = 0.5
-    critic_learning_rate: float = 5e-4
+    filter_widths: Widths = (3, 4, 5)
+    filters: Count = 128
+    critic_dropout: Fraction = 0.5
+    critic_learning_rate: Positive = 5e-4
     # Schedule
-    epochs: int = 12
-    warmup_epochs: int = 10
-    epoch_steps: int | None = None
-    learning_rate: float = 5e-4
-    beta1: float = 0.9
-    clip_norm: float | None = None
-    mixed_precision: bool = True
+    epochs: Count = 12
+    warmup_epochs: Whole = 10
+    epoch_steps: Limit = None
+    learning_rate: Positive = 5e-4
+    beta1: Fraction = 0.9
+    clip_norm: Annotated[float | None, {"type": ["number", "null"], "exclusiveMinimum": 0}] = None
+    mixed_precision: Switch = True
     # After the warm-up
-    style_weight: float = 0.1
-    temperature: float = 0.5
-    temperature_decay: float = 0.5
-    gate: float = 1.2
-    rate_start: float = 1.0
-    rate_end: float = 1.0
-    single_pass: bool = False
+    style_weight: Weight = 0.1
+    temperature: Positive = 0.5
+    temperature_decay: Annotated[float, {"type": "number", "exclusiveMinimum": 0, "maximum": 1}] = (
+        0.5
+    )
+    gate: Weight = 1.2
+    rate_start: Weight = 1.0
+    rate_end: Weight = 1.0
+    single_pass: Switch = False
     # Checks on dev
-    checks_per_epoch: int = 4
-    dev_sentences: int = 2000
+    checks_per_epoch: Count = 4
+    dev_sentences: Count = 2000
     # After training
-    min_success: float = 0.87
-    beam: int = 1
-    test_sentences: int | None = None
+    min_success: Annotated[float, {"type": "number", "minimum": 0, "maximum": 1}] = 0.87
+    beam: Annotated[int, {"type": "integer", "minimum": 1, "maximum": MAX_BEAM}] = 1
+    test_sentences: Limit = None
 
     def __post_init__(self) -> None:
         if self.model not in MODELS:
@@ -80,15 +94,15 @@ class Settings:
     def hidden_size(self) -> int:
         return self.style_size + self.content_size
 
-    def shaping(self, warmup: bool = False) -> dict[str, Any]:
+    def affecting_weights(self, warmup: bool = False) -> dict[str, Any]:
         """The settings that can change the weights, in the whole run or in its warm-up."""
-        idle = ["min_success", "beam", "test_sentences"]
+        unused = ["min_success", "beam", "test_sentences"]
         if warmup:
-            idle += ["epochs", "style_weight", "temperature", "temperature_decay", "gate"]
-            idle += ["rate_start", "rate_end", "single_pass"]
+            unused += ["epochs", "style_weight", "temperature", "temperature_decay", "gate"]
+            unused += ["rate_start", "rate_end", "single_pass"]
         if warmup and self.model == "ca":
-            idle += ["critic_dropout", "critic_learning_rate"]
-        return {name: value for name, value in asdict(self).items() if name not in idle}
+            unused += ["critic_dropout", "critic_learning_rate"]
+        return {name: value for name, value in asdict(self).items() if name not in unused}
 
 
 _PAPER_CA: dict[str, Any] = {
@@ -163,26 +177,4 @@ _PRESETS: dict[tuple[str, str], dict[str, Any]] = {
 
 def get_settings(model: str, size: str = "small", **overrides: Any) -> Settings:
     """The settings of `model` at `size`, with any of them overridden by name."""
-    if (model, size) not in _PRESETS:
-        raise InputError(
-            f"No transfer model {model!r} of size {size!r}: the models are "
-            f"{', '.join(MODELS)} and the sizes {', '.join(SIZES)}."
-        )
-    return settings_from({**_PRESETS[model, size], **overrides, "model": model})
-
-
-def settings_from(values: Mapping[str, Any]) -> Settings:
-    """Settings from plain values, as JSON or YAML holds them."""
-    if unknown := sorted(set(values) - {field.name for field in fields(Settings)}):
-        raise InputError(f"Unknown transfer setting: {', '.join(unknown)}.")
-    return Settings(**{name: _typed(name, value) for name, value in values.items()})
-
-
-def _typed(name: str, value: Any) -> Any:
-    """One spelling for each value, since checkpoints are found by their settings: 1 is 1.0."""
-    kind = Settings.__annotations__[name]
-    if value is None or kind in (str, bool):
-        return value
-    if name == "filter_widths":
-        return tuple(map(int, value))
-    return float(value) if kind in (float, float | None) else int(value)
+    return Settings(**converted(Settings, {**_PRESETS[model, size], **overrides, "model": model}))

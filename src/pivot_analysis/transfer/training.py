@@ -1,4 +1,4 @@
-"""The one training loop of CG and CA."""
+"""The training loop of CG and CA."""
 
 import math
 import time
@@ -15,7 +15,7 @@ from pivot_analysis.classifiers.device import seed_torch
 from pivot_analysis.errors import PivotError
 from pivot_analysis.transfer.ca import CALearner
 from pivot_analysis.transfer.cg import CGLearner
-from pivot_analysis.transfer.checkpoints import Check, Stage
+from pivot_analysis.transfer.checkpoints import Check, Phase
 from pivot_analysis.transfer.decoding import decode
 from pivot_analysis.transfer.learner import Learner
 from pivot_analysis.transfer.settings import Settings
@@ -25,12 +25,12 @@ MIN_TEMPERATURE = 0.001
 MAX_PASSES = 2
 """An epoch of `epoch_steps` ends early once it has been this often through a small corpus."""
 Progress = Callable[[Check, int], None]
-"""Hears of each new check once it is saved, and of the number of steps in all."""
+"""Called with each new check once it is saved, and with the total number of steps."""
 
 
 @dataclass
 class Schedule:
-    """What changes with the step. Steps count from 0."""
+    """The learning rate, the style loss and the checks over the steps, which count from 0."""
 
     settings: Settings
     epoch_steps: int
@@ -66,14 +66,6 @@ class Schedule:
         )
 
 
-@dataclass
-class Training:
-    """A finished run: every check, and the stage that holds the generators to choose from."""
-
-    checks: list[Check]
-    stage: Stage
-
-
 def _seed(seed: int, step: int, device: torch.device) -> None:
     seed_torch(int(np.random.SeedSequence([seed, step]).generate_state(1)[0]), device)
 
@@ -89,15 +81,18 @@ def train(
     checkpoints: Path,
     device: torch.device,
     progress: Progress | None = None,
-) -> Training:
-    """Train, or go on from what `checkpoints` holds for these settings and this data.
+) -> tuple[list[Check], Phase]:
+    """Train, or resume from what `checkpoints` holds for these settings and this data.
 
     Every step is seeded by its number, so a resumed run equals an uninterrupted one. Runs that
-    differ only after the warm-up share it.
+    differ only after the warm-up share it. Returns every check, and the phase after the warm-up,
+    which holds the generators to choose from.
     """
     digest = data.digest()
-    warmup = Stage(checkpoints, "warmup", {"data": digest, **settings.shaping(warmup=True)})
-    style = Stage(checkpoints, "style", {"data": digest, **settings.shaping()})
+    warmup = Phase(
+        checkpoints, "warmup", {"data": digest, **settings.affecting_weights(warmup=True)}
+    )
+    style = Phase(checkpoints, "style", {"data": digest, **settings.affecting_weights()})
     with torch.random.fork_rng([device] if device.type == "cuda" else []):
         learner = build_learner(data, settings, device)
         one_pass = len(learner.batches)
@@ -108,15 +103,15 @@ def train(
             learner.load_state_dict(saved[1])
         checks: list[Check] = []
         for step in schedule.checks():
-            stage = warmup if step <= schedule.warmup_steps else style
+            phase = warmup if step <= schedule.warmup_steps else style
             if step <= reached:
-                checks.append(stage.read_check(step))
+                checks.append(phase.read_check(step))
                 continue
             checks.append(_advance(learner, schedule, checks[-1] if checks else None, step))
-            stage.save(checks[-1], learner.state_dict(), learner.generator.state_dict())
+            phase.save(checks[-1], learner.state_dict(), learner.generator.state_dict())
             if progress:
                 progress(checks[-1], schedule.steps)
-    return Training(checks, style)
+    return checks, style
 
 
 def _advance(learner: Learner, schedule: Schedule, last: Check | None, stop: int) -> Check:

@@ -29,6 +29,8 @@ def sample(split: Split, size: int | None) -> Split:
 
 @dataclass
 class TrainingSet:
+    """The training sentences as ids of `vocabulary`, and the dev sample as text."""
+
     vocabulary: Vocabulary
     classes: tuple[str, ...]
     sentences: Sentences

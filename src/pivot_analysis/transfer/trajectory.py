@@ -1,8 +1,6 @@
 """The audit of a model's dev rewrites at every check: does it matter where training stops?"""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 
@@ -11,33 +9,26 @@ from pivot_analysis.audit.summary import totals
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.pivots.method import Method
-from pivot_analysis.storage import StrPath, read_frame
 
 AUDITED = ("modified", "pivot_share", "masked_distance", "distance_0")
 
 
 def audit_training(
-    corpus: Corpus, method: Method, lexicon: Lexicon, runs: Sequence[StrPath]
+    corpus: Corpus, method: Method, lexicon: Lexicon, checks: pd.DataFrame, rewrites: pd.DataFrame
 ) -> pd.DataFrame:
-    """A row for each `run` and `step`: its losses, its scores, and the audit with chance levels.
+    """Add the audit and its chance levels to `checks`, which has a row for each `run` and `step`.
 
-    `runs` are folders of finished runs. Pivots are mined under the `paper` protocol. The dev
-    sentences are the ones audited here, so the thresholds are those already in `lexicon`.
+    `rewrites` holds the dev pairs of each `run` and `step`. Since dev is what is audited, the
+    thresholds are not tuned again: they are those of `lexicon`.
     """
-    rewrites = {Path(run): read_frame(Path(run) / "dev_outputs.parquet") for run in runs}
-    sources = pd.concat([frame["source"] for frame in rewrites.values()]).unique().tolist()
     if method.protocol.audit_thresholds == "dev":
         method = replace(method, p0=lexicon.p0, f0=lexicon.f0)
+    sources = rewrites["source"].unique().tolist()
     auditor = Auditor.fit(corpus.retokenize("default"), method, sources)
-    tables = [
-        read_frame(folder / "checks.parquet")
-        .merge(_audit_steps(auditor, frame), on="step")
-        .assign(run=folder.name)
-        for folder, frame in rewrites.items()
-    ]
+    audits = [_audit_steps(auditor, rows).assign(run=run) for run, rows in rewrites.groupby("run")]
     labels = corpus.info.labels
-    table = pd.concat(tables, ignore_index=True).assign(**labels)
-    table = table.assign(p0=auditor.lexicon.p0, f0=auditor.lexicon.f0)
+    table = checks.merge(pd.concat(audits), on=["run", "step"])
+    table = table.assign(**labels, p0=auditor.lexicon.p0, f0=auditor.lexicon.f0)
     return table[list(dict.fromkeys([*labels, "run", *table.columns]))]
 
 

@@ -11,7 +11,10 @@ from typing import Any
 import jsonschema
 import yaml
 
+from pivot_analysis.classifiers.setting_types import config_schema
+from pivot_analysis.classifiers.settings import ARCHITECTURES
 from pivot_analysis.errors import InputError, PivotError
+from pivot_analysis.transfer.settings import Settings as TransferSettings
 
 Config = Mapping[str, Any]
 
@@ -34,7 +37,7 @@ def config_errors() -> Iterator[None]:
 
 
 def load_schema(folder: Path) -> dict[str, Any]:
-    """The schema of the whole config, put together from one file per section."""
+    """The schema of the whole config, from one file per section and the models' settings."""
     properties: dict[str, Any] = {}
     for path in sorted(folder.glob("*.yaml")):
         schema = yaml.load(path.read_bytes(), _LOADER)
@@ -42,6 +45,10 @@ def load_schema(folder: Path) -> dict[str, Any]:
             properties |= schema.get("properties", schema)
         else:
             properties[path.stem] = schema
+    for name, settings in ARCHITECTURES.items():
+        properties["baselines"]["properties"][name] = config_schema(settings)
+    for name, unused in (("cg", "gate"), ("ca", "attention_size")):
+        properties["transfer"]["properties"][name] = config_schema(TransferSettings, unused)
     return {"type": "object", "properties": properties, "additionalProperties": False}
 
 

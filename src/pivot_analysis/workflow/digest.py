@@ -21,14 +21,21 @@ class Closure:
     libraries: frozenset[str]
 
 
-def _nodes(tree: ast.AST) -> Iterator[ast.AST]:
-    """The nodes that run: not docstrings, and not imports made only for type checkers."""
-    for node in ast.iter_child_nodes(tree):
-        is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        for_types = isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING"
-        if not (is_docstring or for_types):
-            yield node
-            yield from _nodes(node)
+def _is_inert(node: ast.AST) -> bool:
+    """Whether a statement is a docstring, or is there for type checkers only."""
+    if isinstance(node, ast.If):
+        return getattr(node.test, "id", "") == "TYPE_CHECKING"
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+@cache
+def _syntax_tree(module: Path) -> ast.Module:
+    """A module's code, without comments, docstrings and imports for type checkers."""
+    tree = ast.parse(module.read_bytes())
+    for node in ast.walk(tree):
+        if isinstance(body := getattr(node, "body", None), list):
+            body[:] = [statement for statement in body if not _is_inert(statement)]
+    return tree
 
 
 def _assets(module: Path, strings: set[str]) -> Iterator[Path]:
@@ -44,7 +51,7 @@ def _assets(module: Path, strings: set[str]) -> Iterator[Path]:
 @cache
 def _direct(module: Path) -> Closure:
     imported, strings = set(), set()
-    for node in _nodes(ast.parse(module.read_bytes())):
+    for node in ast.walk(_syntax_tree(module)):
         if isinstance(node, ast.Import):
             imported |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom) and node.module:
@@ -72,9 +79,16 @@ def import_closure(script: Path) -> Closure:
     return Closure(frozenset(files), frozenset(libraries))
 
 
+@cache
+def _content(path: Path) -> bytes:
+    # Source text, since the form of `ast.dump` changes with Python's version.
+    return ast.unparse(_syntax_tree(path)).encode() if path.suffix == ".py" else path.read_bytes()
+
+
 def code_digest(script: Path) -> str:
-    """A digest of a script and all it uses of the package. It ignores paths and file times."""
-    digest = hashlib.sha256(script.read_bytes())
-    for path in sorted(import_closure(script).files):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+    """A digest of a script and of the package's code and assets that it uses.
+
+    Comments, docstrings, formatting, file times and the place of the checkout do not count.
+    """
+    files = [script, *sorted(import_closure(script).files)]
+    return hashlib.sha256(b"\0".join(map(_content, files))).hexdigest()[:16]

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from pivot_analysis.errors import PivotError
-from pivot_analysis.workflow.isolation import isolate_imports
 
 _terminal: int | None = None
 
@@ -22,6 +21,23 @@ def announce(message: str) -> None:
         os.write(_terminal, f"{message}\n".encode(errors="backslashreplace"))
 
 
+def _isolate_imports() -> None:
+    """Under conda, drop the paths of Snakemake's own interpreter, which it appends to a script's.
+
+    They are how this package was found. But a library that the environment lacks would be found
+    there too, silently, and built for another Python.
+    """
+    own_library = Path(os.__file__).resolve().parent
+    paths = [Path(entry).resolve() for entry in sys.path]
+    if any(path != own_library and (path / "os.py").is_file() for path in paths):
+        roots = {Path(sys.prefix).resolve(), Path(sys.base_prefix).resolve()}
+        sys.path[:] = [
+            entry
+            for entry, path in zip(sys.path, paths, strict=True)
+            if any(map(path.is_relative_to, roots))
+        ]
+
+
 @contextmanager
 def logged(snakemake: Any) -> Iterator[None]:
     """Send all output to the rule's log, and end a failure with its cause there and on screen.
@@ -30,8 +46,8 @@ def logged(snakemake: Any) -> Iterator[None]:
     missing dependency reaches the log.
     """
     global _terminal
-    isolate_imports()
-    # `--cores 8` is believed on any machine, and spinning threads then run 20 times slower.
+    _isolate_imports()
+    # With more threads than processors, spinning threads run 20 times slower.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     os.environ.setdefault("MPLBACKEND", "agg")
     _terminal = os.dup(sys.stderr.fileno())

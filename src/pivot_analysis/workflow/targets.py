@@ -1,4 +1,4 @@
-"""What rules/targets.smk needs: checking the targets' names, and the last words of a run."""
+"""Checking the targets' names, and the closing message of a run."""
 
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path

@@ -11,8 +11,8 @@ from matplotlib.ticker import PercentFormatter
 from pivot_analysis.report.figures.style import paper_style, save_figure
 from pivot_analysis.spreadsheet import write_csv
 from pivot_analysis.storage import StrPath, atomic_path, write_frame
-from pivot_analysis.transfer.plan import ABLATION
 from pivot_analysis.transfer.results import FIGURES, RUNS
+from pivot_analysis.transfer.settings import ABLATION
 
 _COLOURS = {"cg": "#0072b2", "ca": "#d55e00", ABLATION: "#6b7280"}
 _LOSSES = {
