@@ -10,9 +10,8 @@ if TYPE_CHECKING:
     from pivot_analysis.api.analysis import Analysis, analyze_corpus
     from pivot_analysis.api.audit import Audit, audit_systems
     from pivot_analysis.api.classifier import PivotClassifier
-    from pivot_analysis.api.evaluation import evaluate_systems
+    from pivot_analysis.api.evaluation import Evaluation, evaluate_systems
     from pivot_analysis.evaluation.aggregate.formulas import PUBLISHED_T, g_score, j_score
-    from pivot_analysis.evaluation.evaluator import Evaluation
     from pivot_analysis.pivots.lexicon import Lexicon
     from pivot_analysis.transfer.rewriter import Rewriter
 
@@ -20,9 +19,8 @@ if TYPE_CHECKING:
 _MODULES = {
     "api.analysis": ("Analysis", "analyze_corpus"),
     "api.classifier": ("PivotClassifier",),
-    "api.evaluation": ("evaluate_systems",),
+    "api.evaluation": ("Evaluation", "evaluate_systems"),
     "api.audit": ("Audit", "audit_systems"),
-    "evaluation.evaluator": ("Evaluation",),
     "evaluation.aggregate.formulas": ("PUBLISHED_T", "g_score", "j_score"),
     "pivots.lexicon": ("Lexicon",),
     "transfer.rewriter": ("Rewriter",),

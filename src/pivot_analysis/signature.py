@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Protocol, runtime_checkable
 
+import pandas as pd
+
 from pivot_analysis.version import __version__
 
 
@@ -59,6 +61,9 @@ class Signature:
 def _text(value: object) -> str:
     if isinstance(value, Digestible):
         return value.digest()[:8]
+    if isinstance(value, pd.DataFrame):  # by its rows, in any order
+        rows = pd.util.hash_pandas_object(value.astype("string"), index=False, categorize=False)
+        return f"{rows.to_numpy().sum():016x}"[:8] if len(value) else "none"
     if isinstance(value, set | frozenset):
         return words_digest(value, 8) if value else "none"
     if isinstance(value, list | tuple):

@@ -12,7 +12,7 @@ import pytest
 
 from pivot_analysis import Lexicon, Rewriter
 from pivot_analysis.corpus.corpus import Corpus
-from pivot_analysis.datasets.records import read_record, read_stop_words, read_systems
+from pivot_analysis.datasets.records import Edition, StopWords, load_system_info
 from pivot_analysis.evaluation.scorers.cache import ScoreCache
 from pivot_analysis.storage import read_frame
 
@@ -51,22 +51,22 @@ def test_model(folder, golden):
 
 
 def test_edition_record(folder):
-    record = read_record("stored/edition.json")
-    assert (record["dataset"], record["edition"]) == ("reviews", "synthetic")
+    record = Edition.load("stored/edition.json")
+    assert (record.dataset, record.edition) == ("reviews", "synthetic")
     digest = hashlib.sha256((folder / "reviews.csv").read_bytes()).hexdigest()
-    assert record["available"] and [file["sha256"] for file in record["files"]] == [digest]
+    assert record.available and [file["sha256"] for file in record.files] == [digest]
 
 
 def test_systems_record(folder):
-    systems = read_systems("stored/systems.json")
+    systems = load_system_info("stored/systems.json")
     assert list(systems) == ["good", "poor", "PivotSwap"]
-    assert (systems["good"]["kind"], systems["good"]["pairs"]) == ("human", 60)
-    assert (systems["poor"]["role"], systems["poor"]["status"]) == ("CG", "ok")
+    assert (systems["good"].kind, systems["good"].pairs) == ("human", 60)
+    assert (systems["poor"].role, systems["poor"].status) == ("CG", "ok")
 
 
 def test_stop_word_record(folder):
-    words, from_authors = read_stop_words("stored/stop_words.json")
-    assert {"the", "was"} <= set(words) and not from_authors
+    record = StopWords.load("stored/stop_words.json")
+    assert {"the", "was"} <= set(record.words) and record.source == "project"
 
 
 def test_encoded_corpus(folder):

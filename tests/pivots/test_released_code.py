@@ -12,7 +12,7 @@ from pivot_analysis.datasets.editions import choose_edition
 from pivot_analysis.datasets.prepare import prepare
 from pivot_analysis.datasets.released import collect_systems
 from pivot_analysis.datasets.sources import Sources
-from pivot_analysis.datasets.stop_words import get_stop_words
+from pivot_analysis.datasets.stop_words import fetch_stop_words
 from pivot_analysis.pivots.fit import fit_pivots
 from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.protocol import get_protocol
@@ -25,7 +25,7 @@ DISTANCES = [*(f"distance_{d}" for d in range(7)), "distance_over_6"]
 @pytest.fixture(scope="module")
 def real(mirror, tmp_path_factory):
     sources = Sources(cache=tmp_path_factory.mktemp("cache"), mirror=mirror, offline=True)
-    data = {"stop_words": get_stop_words("authors", sources)["words"]}
+    data = {"stop_words": fetch_stop_words("authors", sources).words}
     for name, edition in (("caption", "full"), ("yelp", "reduced")):
         record = choose_edition(name, {"edition": edition}, sources)
         corpus = prepare(record, {}, sources)

@@ -9,7 +9,7 @@ from typing import Any
 
 from pivot_analysis.corpus.tokenize import TOKENIZERS, get_tokenizer, normalize
 from pivot_analysis.datasets.sources import Sources
-from pivot_analysis.datasets.stop_words import get_stop_words
+from pivot_analysis.datasets.stop_words import fetch_stop_words
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.lines import read_lines
 from pivot_analysis.options import MergeSettings, key_values, option, whole_number
@@ -78,8 +78,8 @@ class MethodOptions:
 
 
 def _named_list(name: str) -> list[str] | None:
-    record = get_stop_words(_LISTS[name], Sources.from_config({}))
-    return record["words"] if record["available"] else None
+    record = fetch_stop_words(_LISTS[name], Sources.from_config({}))
+    return list(record.words) if record.available else None
 
 
 def _stop_words(given: StopWords, tokenizer: str) -> tuple[str, frozenset[str]]:

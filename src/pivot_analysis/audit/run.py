@@ -61,7 +61,9 @@ def run_audit(
         tuned=auditor.pivot_fit is not None and len(auditor.pivot_fit.grid) > 1,
         lexicon="mined" if lexicon is None else f"file-{found.digest()[:8]}",
         corpus=auditor.corpus,
-        tasks=_tasks_digest(systems),
+        tasks=pd.concat(
+            [system.pairs[["source", "target"]] for system in systems]
+        ).drop_duplicates(),
     )
     return AuditResult(
         systems=table,
@@ -76,13 +78,6 @@ def run_audit(
         inputs=list(systems),
         audits=audits,
     )
-
-
-def _tasks_digest(systems: Sequence[System]) -> str:
-    """A hash of the distinct sources and targets, which reading options such as --labels set."""
-    tasks = (system.pairs[["source", "target"]].astype("string") for system in systems)
-    hashes = np.concatenate([pd.util.hash_pandas_object(each, index=False) for each in tasks])
-    return f"{pd.unique(hashes).sum():016x}"[:8]
 
 
 def _intervals(audits: Mapping[str, SystemAudit]) -> pd.DataFrame:

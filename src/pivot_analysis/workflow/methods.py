@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pivot_analysis.datasets.records import read_stop_words
+from pivot_analysis.datasets.records import StopWords
 from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.protocol import PROTOCOLS, get_protocol
 from pivot_analysis.storage import StrPath
@@ -11,7 +11,7 @@ from pivot_analysis.storage import StrPath
 
 def load_methods(section: Mapping[str, Any], stop_words: StrPath, seed: int) -> dict[str, Method]:
     """A method for each protocol, with the stop words of a stored list."""
-    words = frozenset(read_stop_words(stop_words)[0])
+    words = frozenset(StopWords.load(stop_words).words)
     return {
         name: Method(get_protocol(name, **section[name]), section["p0"], section["f0"], words, seed)
         for name in PROTOCOLS
