@@ -9,7 +9,7 @@ from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, prog
 from pivot_analysis.evaluation.options import ScorerOptions
 from pivot_analysis.inputs.options import CorpusOptions, PairOptions
 from pivot_analysis.inputs.systems import files_named
-from pivot_analysis.report.evaluation_labels import MAIN, METRICS, show
+from pivot_analysis.report.formats import leaderboard_measures, show
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -61,18 +61,11 @@ def run(args: Namespace) -> int:
 
 
 def _summary(screen: Screen, evaluation: Evaluation, out: Path | None) -> None:
-    about, metrics = evaluation.scorers, [*MAIN, *evaluation.own_scores]
+    about, measures = evaluation.scorers, leaderboard_measures(evaluation.own_scores)
     screen.line(f"Leaderboard, by the {about['set']} scorers", "bold")
-    bounds, rows = evaluation.intervals.set_index(["system", "metric"]), []
-    for name, values in evaluation.systems.to_dict("index").items():
-        spans = ((m, bounds["low"][name, m], bounds["high"][name, m]) for m in metrics)
-        rows += [
-            [str(name), f"{values['pairs']:,}", *(show(m, values[m]) for m in metrics)],
-            ["  95%", "", *(f"{show(m, a).rstrip('%')}-{show(m, b)}" for m, a, b in spans)],
-        ]
-    screen.table(["system", "pairs", *(METRICS.get(m, m).lower() for m in metrics)], rows)
+    screen.estimates(evaluation.systems, evaluation.intervals, measures)
     screen.line()
-    screen.line(f"The style judge is right on {show('acc', about['judge_accuracy'])} of real text.")
+    screen.line(f"The style judge is right on {show(about['judge_accuracy'], '.1%')} of real text.")
     screen.line(f"Signature: {evaluation.signature}", "dim")
     if out:
         screen.line(f"Report: {out / 'evaluation.html'}")

@@ -13,8 +13,8 @@ from pivot_analysis.evaluation.human.preferences import read_key
 from pivot_analysis.evaluation.options import ScorerOptions
 from pivot_analysis.inputs.systems import files_named
 from pivot_analysis.options import whole_number
+from pivot_analysis.report.formats import Number
 from pivot_analysis.report.out_folder import check_out_folder
-from pivot_analysis.report.page import percent
 from pivot_analysis.report.rating_files import write_rating_files
 from pivot_analysis.storage import plain
 
@@ -80,8 +80,9 @@ def _sample(args: Namespace) -> int:
     return 0
 
 
-def _span(estimate: dict[str, float]) -> str:
-    return "{} ({} to {})".format(*map(percent, estimate.values()))
+def _span(estimate: dict[str, float], spec: str = ".1%") -> str:
+    number = Number(spec=spec, **estimate)
+    return f"{number} ({number.interval})"
 
 
 def _show(screen: Screen, summary: dict[str, Any]) -> None:
@@ -91,11 +92,11 @@ def _show(screen: Screen, summary: dict[str, Any]) -> None:
         screen.line(
             f"On {summary['shared_pairs']:,} shared pairs, raters agree in "
             f"{_span(summary['agreement'])}. Krippendorff's alpha is "
-            "{value:.2f} ({low:.2f} to {high:.2f}).".format(**summary["alpha"])
+            f"{_span(summary['alpha'], '.2f')}."
         )
     else:
         screen.line("No pair has two raters, so their agreement is unknown.")
-    screen.table(["system", "wins"], [[n, percent(w)] for n, w in summary["wins"].items()])
+    screen.table(["system", "wins"], [[n, f"{w:.1%}"] for n, w in summary["wins"].items()])
     if "fit" in summary:
         screen.heading("Preferences predicted, on sources held out of the fit")
         screen.table(["score", "right"], [[n, _span(e)] for n, e in summary["held_out"].items()])

@@ -110,6 +110,3 @@ def edit_runs(old: list[Word], new: list[Word]) -> list[tuple[bool, list[Word], 
     """Two sentences as aligned runs: whether the run was changed, and its words on each side."""
     matcher = difflib.SequenceMatcher(None, [w for w, _ in old], [w for w, _ in new], False)
     return [(kind != "equal", old[a:b], new[c:d]) for kind, a, b, c, d in matcher.get_opcodes()]
-
-
-percent = partial(formats.show, spec=".1%")  # for cli/preferences.py

@@ -7,7 +7,6 @@ import pandas as pd
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.datasets.pairs import load_pairs
 from pivot_analysis.datasets.records import load_system_info
-from pivot_analysis.evaluation.example import score_example
 from pivot_analysis.evaluation.files import load_resources
 from pivot_analysis.evaluation.options import ScorerOptions
 from pivot_analysis.evaluation.result import DatasetEvaluation
@@ -71,4 +70,3 @@ def evaluate_dataset(
     with atomic_path(folder) as partial:
         evaluation.save(partial)
         write_frame(partial / "rated.parquet", pd.concat(rated) if rated else pd.DataFrame())
-        write_frame(partial / "example.parquet", score_example(options, resources.models))
