@@ -20,25 +20,15 @@ MAX_LABEL_LENGTH = 200
 class ClassTally:
     """Numbers classes as they are met, and remembers each one's spellings and first place.
 
-    With `chosen`, only those classes are kept, in that order.
+    If any classes are `chosen`, they keep the order and the spelling given there.
     """
 
-    def __init__(self, name: str, chosen: Sequence[str] | None = None) -> None:
+    def __init__(self, name: str, chosen: Sequence[str]) -> None:
         self.name = name
-        self.chosen = {label_key(str(label)): str(label) for label in chosen or ()}
+        self.chosen = {label_key(label): label for label in chosen}
         self._numbers: dict[str, int] = {}
         self._spellings: list[Counter[str]] = []
         self._first_places: list[str] = []
-        self._others: set[str] = set()
-
-    def select(self, rows: Rows, notes: Notes) -> Rows:
-        """The rows of the chosen classes."""
-        if not self.chosen:
-            return rows
-        wanted = np.array([label_key(label) in self.chosen for label in rows.labels])[rows.codes]
-        self._others.update(rows.labels[: limits.MAX_CLASSES - len(self._others)])
-        notes.count(rows.file, "left out {} of other classes", rows.places[~wanted], unit=rows.unit)
-        return rows.keep(wanted)
 
     def add(self, rows: Rows) -> np.ndarray:
         """Count some rows, and return the number of each one's class."""
@@ -58,7 +48,7 @@ class ClassTally:
 
     def _check_new(self, label: str, place: str) -> None:
         if len(self._spellings) >= limits.MAX_CLASSES:
-            problem = f"is distinct label number {limits.MAX_CLASSES + 1}; the limit is one less"
+            problem = f"goes beyond the limit of {limits.MAX_CLASSES} classes"
         elif len(label) > MAX_LABEL_LENGTH:
             problem = f"is longer than the limit of {MAX_LABEL_LENGTH} characters"
         else:
@@ -84,8 +74,8 @@ class ClassTally:
     def _check_all(self, names: list[str]) -> None:
         if absent := [label for key, label in self.chosen.items() if key not in self._numbers]:
             raise InputError(
-                f"{self.name}: no row has the class {quoted(absent[0])}. Set --classes from "
-                f"{listing(sorted(self._others))}."
+                f"{self.name}: no row has the class {quoted(absent[0])}. Correct --classes, or "
+                "leave it out to see the classes."
             )
         rows = sum(spellings.total() for spellings in self._spellings)
         if not rows:

@@ -12,33 +12,12 @@ from pivot_analysis.inputs.notes import Notes
 from pivot_analysis.messages import listing, quoted
 
 
-def flag_of(role: str) -> str:
-    """The flag that names a role's column."""
-    return f"--{role.replace('_', '-')}-column"
-
-
-def given_column(table: Table, role: str, name: str) -> int:
-    """The column that the user named, in any case, or numbered from 1."""
-    found = [i for i, column in enumerate(table.columns) if column == name] or [
-        i for i, column in enumerate(table.columns) if column_key(column) == column_key(name)
-    ]
-    if len(found) == 1:
-        return found[0]
-    if not found and name.isdecimal() and 1 <= int(name) <= len(table.columns):
-        return int(name) - 1
-    problem = f"has {len(found)} columns" if found else "has no column"
-    raise InputError(
-        f"{table.name}: {problem} named {quoted(name)}. Set {flag_of(role)} to one of "
-        f"{listing(table.columns)}, or to a column's number."
-    )
-
-
 def named_column(
     table: Table, role: str, given: str | None = None, taken: Collection[int | None] = ()
 ) -> int | None:
-    """The column for `role` by the user's word or by a usual name, if there is one."""
+    """The column that the user gave for `role`, or else one with a usual name, if any."""
     if given is not None:
-        return given_column(table, role, str(given))
+        return _given_column(table, role, str(given))
     keys = [column_key(column) for column in table.columns]
     for tier in ROLES[role]:
         found = [i for i, key in enumerate(keys) if key in tier.split() and i not in taken]
@@ -49,17 +28,31 @@ def named_column(
     return None
 
 
-def undecided(table: Table, role: str, candidates: list[int]) -> InputError:
+def _given_column(table: Table, role: str, name: str) -> int:
+    """The column with this name, in any case, or with this number, counting from 1."""
+    found = [i for i, column in enumerate(table.columns) if column == name] or [
+        i for i, column in enumerate(table.columns) if column_key(column) == column_key(name)
+    ]
+    if len(found) == 1:
+        return found[0]
+    if not found and name.isdecimal() and 1 <= int(name) <= len(table.columns):
+        return int(name) - 1
+    problem = f"has {len(found)} columns" if found else "has no column"
+    raise InputError(
+        f"{table.name}: {problem} named {quoted(name)}. Set --{role}-column to one of "
+        f"{listing(table.columns)}, or to a column's number."
+    )
+
+
+def undecided(table: Table, role: str, candidates: Collection[int] = ()) -> InputError:
     """The error for a role that no column, or more than one, could have."""
-    what = role.replace("_", " ")
     if candidates:
         names = listing(table.columns[i] for i in candidates)
-        problem = f"the {what} could be in any of the columns {names}"
+        problem = f"the {role} could be in any of the columns {names}"
     else:
-        problem = f"found no {what} column among {listing(table.columns)}"
-    return InputError(
-        f"{table.name}: {problem}. Name it with {flag_of(role)}, which also takes a number."
-    )
+        problem = f"found no {role} column among {listing(table.columns)}"
+    fix = "Remove all but one" if role == "source_class" else f"Name it with --{role}-column"
+    return InputError(f"{table.name}: {problem}. {fix}.")
 
 
 def holds_labels(cells: list[str]) -> bool:
@@ -79,50 +72,50 @@ def holds_prose(cells: list[str]) -> bool:
 
 def text_and_label(
     table: Table, text_column: str | None, label_column: str | None, notes: Notes
-) -> tuple[int, int]:
-    """The positions of the text and of the label. A guess from content is noted."""
+) -> tuple[dict[str, int], str]:
+    """The positions of the `text` and the `label`, and how the label's column was found."""
     if len(table.columns) == 1:
         raise InputError(
             f"{table.name}: has only one column, so the text or the label is missing. Give a "
             "table with both (see --text-column and --label-column), or one file per class."
         )
-    label = None if label_column is None else given_column(table, "label", str(label_column))
+    label = None if label_column is None else named_column(table, "label", label_column)
     text = named_column(table, "text", text_column, [label])
     if label is None:
         label = named_column(table, "label", taken=[text])
-    if text is not None and text == label:
-        raise InputError(f"{table.name}: --text-column and --label-column name the same column.")
     if text is not None and label is not None:
-        return text, label
+        if text == label:
+            raise InputError(f"{table.name}: --text-column and --label-column name one column.")
+        return {"text": text, "label": label}, "classes from a column"
+    cells = table.sample
     taken = {text, label, named_column(table, "id"), split_column(table, None, Notes())}
-    free = [i for i in range(len(table.columns)) if i not in taken and table.sample[i]]
+    free = [i for i in range(len(cells)) if i not in taken and cells[i]]
     if text is None:
-        found = [i for i in free if holds_prose(table.sample[i])]
-        found = found or [i for i in free if not holds_labels(table.sample[i])]
-        if len(found) != 1:
-            raise undecided(table, "text", found)
-        text = found[0]
+        prose = [i for i in free if holds_prose(cells[i])]
+        text = _only(table, "text", prose or [i for i in free if not holds_labels(cells[i])])
     if label is None:
-        found = [i for i in free if i != text and holds_labels(table.sample[i])]
-        found = [i for i in found if len(set(table.sample[i])) > 1] or found
-        if len(found) != 1:
-            raise undecided(table, "label", found)
-        label = found[0]
+        found = [i for i in free if i != text and holds_labels(cells[i])]
+        label = _only(table, "label", [i for i in found if len(set(cells[i])) > 1] or found)
     notes.say(
         table.name,
         f"took column {quoted(table.columns[text])} as the text and "
         f"{quoted(table.columns[label])} as the label; --text-column and --label-column choose",
     )
-    return text, label
+    return {"text": text, "label": label}, "classes from a column, guessed by its content"
+
+
+def _only(table: Table, role: str, candidates: list[int]) -> int:
+    if len(candidates) != 1:
+        raise undecided(table, role, candidates)
+    return candidates[0]
 
 
 def split_column(table: Table, given: str | None, notes: Notes) -> int | None:
     """The column that says train, dev or test, if there is one."""
     if given is not None:
-        return given_column(table, "split", str(given))
-    names = " ".join(ROLES["split"]).split()
+        return named_column(table, "split", given)
     for i, column in enumerate(table.columns):
-        if column_key(column) in names:
+        if column_key(column) in " ".join(ROLES["split"]).split():
             if any(cell.casefold() in SPLIT_NAMES for cell in table.sample[i]):
                 return i
             notes.say(table.name, f"ignored column {quoted(column)}: not train, dev or test")

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from pivot_analysis.corpus.corpus import Corpus, Sentences, Split
+from pivot_analysis.corpus.corpus import SPLITS, Corpus, Sentences, Split
 from pivot_analysis.corpus.encoder import Encoder
 from pivot_analysis.corpus.info import CorpusInfo
 from pivot_analysis.corpus.splits import DEV, TEST, TRAIN, cut_splits
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.classes import ClassTally
-from pivot_analysis.inputs.labelled import UNASSIGNED, Rows, open_examples
-from pivot_analysis.inputs.names import SPLITS
+from pivot_analysis.inputs.labelled import LabelledTable, Rows, open_examples
 from pivot_analysis.inputs.notes import Notes
 from pivot_analysis.inputs.options import CorpusOptions
+from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.messages import listing, plural, quoted
 
 FEW_EXAMPLES = 30
@@ -26,17 +26,32 @@ FEW_EXAMPLES = 30
 
 @dataclass(frozen=True)
 class LoadedCorpus:
-    """A corpus, what happened on the way to it, and the way back to the user's rows.
+    """A corpus, how it was read, and the way back to the user's rows.
 
-    `parts` holds each row's split (0, 1, 2) in input order; within a split, rows keep that order.
-    `rows()` reads the input again, for its texts as written and its ids.
+    Attributes:
+        corpus: The encoded examples.
+        warnings: What was skipped or assumed.
+        name: The input, for messages.
+        readings: How each file was read.
+        parts: Each row's split (0, 1, 2) in input order. Within a split, rows keep that order.
     """
 
     corpus: Corpus
     warnings: list[str]
     name: str
+    readings: Sequence[Reading]
     parts: np.ndarray = field(repr=False)
-    rows: Callable[[], Iterator[Rows]] = field(repr=False)
+    _tables: Sequence[LabelledTable] = field(repr=False)
+
+    @property
+    def extra_columns(self) -> list[str]:
+        """The columns of `Rows.extra`: those of any file that are not text, label, split or id."""
+        return list(dict.fromkeys(name for table in self._tables for name in table.other_columns))
+
+    def rows(self) -> Iterator[Rows]:
+        """Read the input again, for its texts as written, its ids and its other columns."""
+        for table in self._tables:
+            yield from table.rows(self.corpus.classes, Notes(), self.extra_columns)
 
 
 def load_corpus(
@@ -57,26 +72,28 @@ def load_corpus(
         raise InputError(f"The seed must not be negative (got {seed}).")
     notes, encoder = Notes(), Encoder(tokenizer)
     options = options or CorpusOptions()
-    name, streams = open_examples(path, options, notes)
-    tally = ClassTally(name, options.classes and [str(each) for each in options.classes])
-    numbers, given = [], []
-
-    def rows(notes: Notes) -> Iterator[Rows]:
-        selected = (tally.select(each, notes) for stream in streams for each in stream(notes))
-        return (each for each in selected if len(each.places))
+    name, tables = open_examples(path, options, notes)
+    chosen = [str(each) for each in options.classes or ()]
+    tally, given, readings = ClassTally(name, chosen), [], []
+    numbers: list[np.ndarray] = []
 
     def texts() -> Iterator[pa.Array]:
-        for each in rows(notes):
-            numbers.append(tally.add(each))
-            given.append(each.splits)
-            if progress:
-                progress(sum(map(len, numbers)))
-            yield each.texts
+        for table in tables:
+            start = len(numbers)
+            for rows in table.rows(chosen, notes):
+                numbers.append(tally.add(rows))
+                given.append(rows.splits)
+                if progress:
+                    progress(sum(map(len, numbers)))
+                yield rows.texts
+            readings.append(table.reading(sum(map(len, numbers[start:]))))
 
     sentences = encoder.encode_chunks(texts())
     names, positions, first_places = tally.finish(notes)
     labels, parts = positions[np.concatenate(numbers)], np.concatenate(given)
-    _use_given_splits(parts, name, notes)
+    if (first := int(parts.min())) != TRAIN:
+        notes.say(name, f"has no train split, so its {SPLITS[first]} split is used as train")
+        parts[parts == first] = TRAIN
     cut = [part for part in ((TEST, DEV) if hold_out else (DEV,)) if not (parts == part).any()]
     _check_sizes(
         np.bincount(labels[parts == TRAIN], minlength=len(names)), cut, names, first_places
@@ -94,15 +111,7 @@ def load_corpus(
     info = CorpusInfo(kind="user", cut=sorted(SPLITS[p] for p in cut), dev_from_train=cut == [DEV])
     corpus = Corpus(encoder.words, names, train, dev, test, tokenizer, info)
     _note_thin_classes(corpus, name, notes)
-    return LoadedCorpus(corpus, notes.messages(), name, parts, lambda: rows(Notes()))
-
-
-def _use_given_splits(parts: np.ndarray, name: str, notes: Notes) -> None:
-    """Rows without a split are training rows. So is the first split there is, if there are none."""
-    parts[parts == UNASSIGNED] = TRAIN
-    if (first := int(parts.min())) != TRAIN:
-        notes.say(name, f"has no train split, so its {SPLITS[first]} split is used as train")
-        parts[parts == first] = TRAIN
+    return LoadedCorpus(corpus, notes.messages(), name, readings, parts, tables)
 
 
 def _check_sizes(sizes: np.ndarray, cut: list[int], names: list[str], places: list[str]) -> None:

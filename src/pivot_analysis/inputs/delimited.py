@@ -1,258 +1,213 @@
-"""CSV and TSV. Well-formed blocks go through Arrow; others through a parser that forgives."""
+"""CSV and TSV, parsed by Arrow a block at a time."""
 
 from __future__ import annotations
 
+import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain, islice
+from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv
+from pyarrow import csv as arrow_csv
 
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs import limits
-from pivot_analysis.inputs.decode import Block, as_arrow, text_blocks
 from pivot_analysis.inputs.layout import (
+    HEAD_ROWS,
     Batch,
     Table,
-    batch_of,
-    check_width,
     column_names,
     find_header,
+    keep_rows,
+    scan_rows,
 )
-from pivot_analysis.inputs.names import KNOWN_COLUMNS, column_key
+from pivot_analysis.inputs.lines import raw_lines
+from pivot_analysis.inputs.names import column_key, known_columns
 from pivot_analysis.inputs.notes import Notes
-from pivot_analysis.inputs.source import Source
+from pivot_analysis.inputs.source import BLOCK_SIZE, Source
 
-SEPARATORS = "\t,;|"
-SNIFFED_ROWS = 300
-MAX_RAGGED_SHARE = 0.1
-_OPEN_QUOTE = re.compile(r' *"(?:[^"]++|"")*+\Z')
+FORMATS = {"\t": "TSV", ",": "CSV", ";": "CSV with semicolons", "|": "CSV with bars"}
+MAX_WIDE_SHARE = 0.1
+csv.field_size_limit(max(csv.field_size_limit(), 3 * limits.MAX_LINE_BYTES))
+
+
+def _rows(text: str, separator: str, quoting: bool = True) -> Iterator[tuple[list[str], int]]:
+    """The first rows of `text`, of any widths, each with the number of its last line."""
+    reader = csv.reader(
+        io.StringIO(text),
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
+        skipinitialspace=separator != "\t",
+    )
+    return ((row, reader.line_num) for row in islice(reader, HEAD_ROWS))
+
+
+def _well_quoted(separator: str, end: str = "") -> str:
+    """A pattern for rows in which every quote opens a cell, closes one or is doubled."""
+    ends = re.escape(separator).replace("\\\t", r"\t") + r"\n"
+    return rf'\A(?:(?:"(?:[^"]|"")*" *|[^"{ends}]*)[{ends}])*{end}\z'
+
+
+def find_separator(source: Source, wanted: Sequence[str]) -> str | None:
+    """The separator that best cuts the first lines into equal rows, or None for plain lines."""
+    head, known = source.head_text, known_columns(wanted)
+    if hint := re.match(r'"?sep=([\t,;|])"?\n', head):
+        return hint[1]
+    expected = {".csv": ",", ".tsv": "\t", ".tab": "\t"}.get(source.suffix)
+    scores = {}
+    for separator in FORMATS:
+        readings = (
+            [row for row, _ in _rows(head, separator, quoting)] for quoting in (True, False)
+        )
+        rows = max(readings, key=_regularity)
+        share = _regularity(rows)
+        named = any(len(known.intersection(map(column_key, row))) > 1 for row in rows[:30])
+        if named or share >= (0.5 if separator in ("\t", expected) else 0.9):
+            # Punctuation inside sentences is followed by a space; a separator seldom is.
+            in_prose = separator != "\t" and head.count(separator + " ") * 2 > head.count(separator)
+            usual = 0.2 * (separator == "\t") + 0.01 * (separator == expected)
+            scores[separator] = named + share + usual + 0.3 * (len(rows[0]) > 1) - 0.5 * in_prose
+    if not scores and expected and all(len(row) < 2 for row, _ in _rows(head, expected)):
+        return expected  # a table of one column
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _regularity(rows: list[list[str]]) -> float:
+    """The share of the filled rows that have the commonest width above one."""
+    widths = Counter(len(row) for row in rows if any(map(str.strip, row)))
+    return max((count / widths.total() for width, count in widths.items() if width > 1), default=0)
+
+
+def open_delimited(source: Source, separator: str, wanted: Sequence[str] | None) -> Table:
+    """Find a file's quoting and, unless `wanted` is None, its header, from its first block."""
+    text = _joined(next(raw_lines(source, Notes()))[0]).to_pybytes().decode()
+    quoting = separator != "\t" or not _has_bare_quotes(text)
+    rows, last_lines = zip(*_rows(text, separator, quoting), strict=True)
+    first, has_header = find_header(rows, wanted or ())
+    has_header &= wanted is not None
+    filled = [row for row in rows[first:] if any(map(str.strip, row))] or list(rows)
+    width = Counter(map(len, filled)).most_common(1)[0][0]
+    while not has_header and first and len(rows[first - 1]) == width and any(rows[first - 1]):
+        first -= 1  # a row that merely has an empty cell is data, not a title
+    header = rows[first] if has_header else []
+    if header and len(header) == width - 1 and all(row[0].isdigit() for row in filled[1:]):
+        header = ["", *header]  # R leaves out the name of its column of row numbers
+    names = column_names(header, 0 if header else max(width, 1))
+    titles = [last_lines[i] for i in range(first) if any(map(str.strip, rows[i]))]
+    skipped = (0, *last_lines)[first + has_header]
+    scan = _Scanner(source, separator, quoting, len(names), skipped, titles)
+    return Table(source.name, FORMATS[separator], names, scan, has_header, "line", source.encoding)
+
+
+def _has_bare_quotes(text: str) -> bool:
+    """Whether a TSV was written without quoting, so that every quote in it is text."""
+    if '"' not in text or len({line.count("\t") for line in text.split("\n")} - {0}) > 1:
+        return False
+    cut_cell = '(?:"(?:[^"]|"")*)?' if len(text) >= BLOCK_SIZE else ""
+    return not pc.match_substring_regex(text, _well_quoted("\t", cut_cell)).as_py()
+
+
+def _joined(lines: pa.Array) -> pa.Buffer:
+    """The bytes of consecutive lines."""
+    offsets = np.frombuffer(lines.buffers()[1], np.int32)
+    return lines.buffers()[2][offsets[lines.offset] : offsets[lines.offset + len(lines)]]
 
 
 @dataclass(frozen=True)
-class Dialect:
-    """How a file separates and quotes its cells, and how many a row has (0 while unknown)."""
+class _Scanner:
+    """Streams the rows below the first `skipped` lines. `titles` are lines above the header."""
 
+    source: Source
     separator: str
-    quoting: bool = True
-    width: int = 0
+    quoting: bool
+    width: int
+    skipped: int
+    titles: list[int]
 
-    @cached_property
-    def _cell(self) -> re.Pattern[str]:
-        ends = re.escape(self.separator) + r"\n"
-        return re.compile(rf'(?: *"((?:[^"]++|"")*+)" *|([^{ends}]*+))([{ends}])')
+    def __call__(self, positions: Sequence[int], notes: Notes) -> Iterator[Batch]:
+        name = self.source.name
+        notes.count(name, "skipped {} above the table", self.titles)
+        lines, first, n_rows = pa.array([], pa.string()), self.skipped + 1, 0
+        too_wide: list[int] = []
+        for more, numbers in raw_lines(self.source, notes):
+            lines = pa.concat_arrays([lines, more[max(0, first - numbers[0]) :], pa.array(["\n"])])
+            columns, starts = self._parse(lines, first, too_wide)
+            # The last row is the blank line added above, or else a quoted cell that goes on.
+            yield [columns[i][:-1] for i in positions], starts[:-1]
+            lines, first = lines[starts[-1] - first : -1], starts[-1]
+            n_rows += len(starts) - 1
+            if len(too_wide) > max(3, MAX_WIDE_SHARE * (n_rows + len(too_wide))):
+                raise InputError(
+                    f"{name}, line {too_wide[0]}: this and {len(too_wide) - 1:,} more rows have "
+                    f"more than {self.width} cells. Put quotes around text that contains "
+                    f"{self.separator!r}, or save the table as JSON Lines or xlsx."
+                )
+            if lines.nbytes > limits.MAX_LINE_BYTES:
+                break
+        if len(lines):
+            raise self._unclosed_quote(first)
+        message = f"skipped {{}} with more than {self.width} cells; quote text that contains "
+        notes.count(name, message + repr(self.separator), too_wide)
 
-    @cached_property
-    def well_formed(self) -> str:
-        """An RE2 pattern for text whose every quote opens, closes or is doubled."""
-        ends = re.escape(self.separator).replace("\\\t", r"\t") + r"\n"
-        return rf'\A(?:(?:"(?:[^"]|"")*"|[^"{ends}]*)[{ends}])*\z'
+    def _parse(self, lines: pa.Array, first: int, too_wide: list[int]) -> Batch:
+        """Every column, and the line on which each row starts. Short rows are padded."""
+        odd: dict[int, str] = {}
 
-    def records(self, text: str, final: bool = True) -> Iterator[tuple[list[str], int]]:
-        """Each row of `text` with the position where it ends.
+        def set_aside(row: arrow_csv.InvalidRow) -> str:
+            odd[row.number - 1] = (
+                self.separator if row.text == "```" else row.text
+            )  # a Markdown fence
+            return "skip"
 
-        A quote is syntax only if it closes just before a separator; any other is text. Unless
-        `final`, stops before a row whose quote may close in text still to come.
-        """
-        start = 0
-        while start < len(text):
-            end = text.index("\n", start) + 1
-            line = text[start : end - 1]
-            row = line.split(self.separator)
-            if self.quoting and '"' in line:
-                parsed = self._quoted_record(text, start, final)
-                if parsed is None:
-                    return
-                if not self._swallows_rows(text[start : parsed[1] - 1], parsed[0]):
-                    row, end = parsed
-            yield row, end
-            start = end
-
-    def _quoted_record(self, text: str, at: int, final: bool) -> tuple[list[str], int] | None:
-        row = []
-        while True:
-            if not final and _OPEN_QUOTE.match(text, at):
-                return None
-            match = self._cell.match(text, at)
-            assert match is not None
-            row.append(match[2] if match[1] is None else match[1].replace('""', '"'))
-            at = match.end()
-            if match[3] == "\n":
-                return row, at
-
-    def _swallows_rows(self, raw: str, row: list[str]) -> bool:
-        """Whether two stray quotes merely look like a pair, around cells that stand alone."""
-        if not self.width or (self.separator != "\t" and len(row) >= self.width):
-            return False
-        lines = raw.split("\n")
-        complete = all(line.count(self.separator) == self.width - 1 for line in lines)
-        return complete and (len(lines) > 1 or len(row) != self.width)
-
-
-def sniff_separator(head: str, suffix: str = "", wanted: Sequence[str] = ()) -> str | None:
-    """The separator that best cuts `head` into equal rows, or None for plain lines."""
-    if hint := re.match(r'"?sep=([\t,;|])"?\n', head):
-        return hint[1]
-    known = KNOWN_COLUMNS | {column_key(name) for name in wanted if not name.isdigit()}
-    expected = {".csv": ",", ".tsv": "\t", ".tab": "\t"}.get(suffix)
-    scores = {}
-    for separator in SEPARATORS:
-        rows = [row for row, _ in islice(Dialect(separator).records(head), SNIFFED_ROWS)]
-        widths = Counter(len(row) for row in rows if any(map(str.strip, row)))
-        regular = max((n for width, n in widths.items() if width > 1), default=0)
-        if not regular:
-            continue
-        named = any(len({column_key(cell) for cell in row} & known) > 1 for row in rows[:30])
-        share = regular / widths.total()
-        if named or share >= (0.5 if separator in ("\t", expected) else 0.9):
-            scores[separator] = named + share + 0.2 * (separator == "\t")
-            scores[separator] += 0.01 * (separator == expected) - 0.5 * _cuts_prose(rows, separator)
-    if not scores and expected:  # a table of one column
-        records = islice(Dialect(expected).records(head), SNIFFED_ROWS)
-        return expected if all(len(row) == 1 for row, _ in records) else None
-    return max(scores, key=lambda separator: scores[separator], default=None)
-
-
-def _cuts_prose(rows: list[list[str]], separator: str) -> bool:
-    """Punctuation inside sentences is followed by a space; a separator seldom is."""
-    cells = [cell for row in rows for cell in row[1:] if cell]
-    return separator != "\t" and sum(cell[0] == " " for cell in cells) > len(cells) / 2
-
-
-def open_delimited(source: Source, separator: str, wanted: Sequence[str] = ()) -> Table:
-    """Find the quoting and the header of a file, from its first block."""
-    text = next(text_blocks(source, Notes())).data.decode()
-    dialect = Dialect(separator, quoting=not _has_bare_quotes(text, separator))
-    records = list(islice(dialect.records(text), SNIFFED_ROWS))
-    check_width(source.name, max(len(row) for row, _ in records))
-    rows = [row for row, _ in records]
-    first, has_header = find_header(rows, wanted)
-    filled = [row for row in rows[first:] if any(map(str.strip, row))] or rows
-    usual = Counter(map(len, filled)).most_common(1)[0][0]
-    if not has_header:  # a first row that merely lacks a cell is data, not a title
-        while first and len(rows[first - 1]) == usual and any(map(str.strip, rows[first - 1])):
-            first -= 1
-    header = rows[first] if has_header else None
-    if header and len(header) == usual - 1 and all(row[0].isdigit() for row in filled[1:]):
-        header = ["", *header]  # R leaves out the name of its column of row numbers
-    dialect = replace(dialect, width=len(header) if header else usual)
-    skipped = first + has_header
-    first_line = text.count("\n", 0, records[skipped - 1][1]) + 1 if skipped else 1
-    titles = [i + 1 for i in range(first) if any(map(str.strip, rows[i]))]
-
-    def scan(positions: Sequence[int], notes: Notes) -> Iterator[Batch]:
-        notes.count(source.name, "skipped {} above the table", titles)
-        return _scan(source, dialect, first_line, positions, notes)
-
-    return Table(source.name, column_names(header, dialect.width), scan, has_header)
-
-
-def _has_bare_quotes(text: str, separator: str) -> bool:
-    """Whether a TSV was written without quoting, so that every quote in it is text."""
-    if separator != "\t" or '"' not in text:
-        return False
-    lines = [line for line in text.split("\n") if "\t" in line]
-    if len({line.count("\t") for line in lines}) > 1:
-        return False
-    quoted_lines = "".join(line + "\n" for line in lines if '"' in line).encode()
-    pattern = Dialect(separator).well_formed
-    return not _matches(quoted_lines, pattern) and not _matches(text.encode(), pattern)
-
-
-def _matches(data: bytes, pattern: str) -> bool:
-    return bool(pc.match_substring_regex(as_arrow(data).view(pa.binary()), pattern)[0].as_py())
-
-
-def _scan(
-    source: Source, dialect: Dialect, first_line: int, positions: Sequence[int], notes: Notes
-) -> Iterator[Batch]:
-    rest, line = b"", first_line
-    n_rows, ragged = 0, list[int]()
-    for block in chain(text_blocks(source, notes), [None]):
-        final = block is None or len(rest) > limits.MAX_LINE_BYTES
-        if block is None:
-            block = Block.of(rest, line)
-        elif rest:
-            block = Block.of(rest + block.data, line)
-        elif (skip := line - block.first_line) > 0:
-            block = Block.of(block.data[block.ends[min(skip, len(block.ends)) - 1] + 1 :], line)
-        if not block.data:
-            continue
-        parsed = None if final else _parse_clean(block, dialect, positions)
-        batch, rest = parsed or _parse_rough(block, dialect, positions, final, ragged)
-        line += len(block.ends) - rest.count(b"\n")
-        n_rows += len(batch.places)
-        if len(ragged) > max(3, MAX_RAGGED_SHARE * (n_rows + len(ragged))):
-            raise InputError(
-                f"{source.name}, line {ragged[0]}: this and {len(ragged) - 1:,} more rows have "
-                f"more than {dialect.width} cells. Put quotes around text that contains "
-                f"{dialect.separator!r}, or save the table as JSON Lines or xlsx."
-            )
-        yield batch
-    message = f"skipped {{}} with more than {dialect.width} cells; quote text that contains "
-    notes.count(source.name, message + repr(dialect.separator), ragged)
-
-
-def _parse_clean(
-    block: Block, dialect: Dialect, positions: Sequence[int]
-) -> tuple[Batch, bytes] | None:
-    """Parse whole rows with Arrow and return the unfinished rest; None if the block is rough."""
-    data, last_lines = block.data, np.arange(len(block.ends))
-    if dialect.quoting and b'"' in data:
-        quotes = np.flatnonzero(np.frombuffer(data, np.uint8) == ord('"'))
-        last_lines = np.flatnonzero(np.searchsorted(quotes, block.ends) % 2 == 0)
-        if not len(last_lines) or (dialect.separator == "\t" and len(last_lines) < len(block.ends)):
-            return None
-        data = data[: block.ends[last_lines[-1]] + 1]
-        if not _matches(data, dialect.well_formed):
-            return None
-    names = [str(i) for i in range(dialect.width)]
-    try:
-        table = csv.read_csv(
-            pa.py_buffer(data),
-            csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
-            csv.ParseOptions(
-                delimiter=dialect.separator,
-                quote_char='"' if dialect.quoting else False,
+        data, names = _joined(lines), [str(i) for i in range(self.width)]
+        table = arrow_csv.read_csv(
+            data,
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+            arrow_csv.ParseOptions(
+                delimiter=self.separator,
+                quote_char=self.quoting and '"',
                 newlines_in_values=True,
                 ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
             ),
-            csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
-                include_columns=[names[i] for i in sorted(set(positions))],
-                check_utf8=False,
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
             ),
         )
-    except pa.ArrowInvalid:
-        return None
-    if table.num_rows != len(last_lines):
-        return None
-    places = np.append(0, last_lines[:-1] + 1) + block.first_line
-    columns = [table[names[i]].chunks[0] for i in positions]
-    if any(len(column) != len(places) for column in columns):
-        return None
-    return Batch(columns, places), block.data[len(data) :]
+        columns = [column.combine_chunks() for column in table.columns]
+        size = len(table) + len(odd)
+        spans, fits = np.ones(size, np.int64), np.ones(size, bool)
+        if size < len(lines):  # some cells hold line breaks
+            breaks = sum(np.asarray(pc.count_substring(column, "\n")) for column in columns)
+            spans[np.delete(np.arange(size), list(odd))] += breaks
+            spans[list(odd)] += np.array([text.count("\n") for text in odd.values()], np.int64)
+        starts = np.cumsum(spans) - spans
+        self._check_quotes(lines, starts, first)
+        if odd:
+            rows = [next(_rows(text, self.separator, self.quoting))[0] for text in odd.values()]
+            order = np.argsort(np.append(np.delete(np.arange(size), list(odd)), list(odd)))
+            padded = zip(columns, scan_rows(rows, range(self.width)), strict=True)
+            columns = [pa.concat_arrays(both).take(order) for both in padded]
+            fits[list(odd)] = [not any(map(str.strip, row[self.width :])) for row in rows]
+            fits[-1] = True
+            too_wide += (starts[~fits] + first).tolist()
+        return keep_rows((columns, starts + first), fits)
 
+    def _check_quotes(self, lines: pa.Array, starts: np.ndarray, first: int) -> None:
+        """Refuse a stray quote that made one cell of several lines."""
+        if len(long := np.flatnonzero(np.diff(starts) > 1)):
+            rows = pc.binary_join(pa.ListArray.from_arrays(starts, lines).take(long), "")
+            sound = np.asarray(pc.match_substring_regex(rows, _well_quoted(self.separator)))
+            if not sound.all():
+                raise self._unclosed_quote(first + starts[long[sound.argmin()]])
 
-def _parse_rough(
-    block: Block, dialect: Dialect, positions: Sequence[int], final: bool, ragged: list[int]
-) -> tuple[Batch, bytes]:
-    """Parse row by row. The lines of rows with too many cells are added to `ragged`."""
-    text = block.data.decode()
-    rows, places = [], []
-    start, line = 0, block.first_line
-    for row, end in dialect.records(text, final):
-        if any(map(str.strip, row[dialect.width :])):
-            ragged.append(line)
-        elif row != ["```"]:
-            rows.append(row)
-            places.append(line)
-        line += text.count("\n", start, end)
-        start = end
-    return batch_of(rows, places, positions), text[start:].encode()
+    def _unclosed_quote(self, line: int) -> InputError:
+        return InputError(
+            f"{self.source.name}, line {line}: a quote opens a cell and does not close it. If the "
+            'quote is text, write the cell as """...", and check that the file is complete.'
+        )

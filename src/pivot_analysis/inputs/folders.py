@@ -9,10 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pivot_analysis.errors import InputError
-from pivot_analysis.inputs.names import SPLIT_NAMES
+from pivot_analysis.inputs.names import SPLIT_NAMES, TABLE_SUFFIXES, plain_name, printable
 from pivot_analysis.inputs.notes import Notes
-from pivot_analysis.inputs.source import plain_name
-from pivot_analysis.inputs.table import TABLE_SUFFIXES
 from pivot_analysis.messages import listing
 
 _SPLIT = re.compile(rf"(?:^|[./_ -])({'|'.join(SPLIT_NAMES)})(?=$|[./_ -])", re.IGNORECASE)
@@ -25,16 +23,11 @@ _NOT_DATA = re.compile(
 
 @dataclass(frozen=True)
 class DataFile:
-    """A file of a corpus. `label` is its class, if its name gives one."""
+    """A file of a corpus, with the split and the class that its name gives, if any."""
 
     path: Path
-    split: str | None
+    split: int | None
     label: str | None
-
-    @property
-    def is_table(self) -> bool:
-        """Whether the extension is a table's."""
-        return Path(plain_name(self.path)).suffix.lower() in TABLE_SUFFIXES
 
 
 def folder_files(folder: Path, notes: Notes) -> list[DataFile]:
@@ -64,7 +57,7 @@ def describe_files(paths: Sequence[Path], folder: Path | None = None) -> list[Da
     splits, parts = [], []
     for path in paths:
         name = (path.absolute().parent.relative_to(folder.absolute()) / plain_name(path)).as_posix()
-        name = os.fsencode(name).decode("utf-8", "replace")
+        name = printable(name)
         if Path(name).suffix.lower() in (".txt", *TABLE_SUFFIXES):
             name = name.rpartition(".")[0]
         match = _SPLIT.search(name)
@@ -78,5 +71,4 @@ def describe_files(paths: Sequence[Path], folder: Path | None = None) -> list[Da
         DataFile(path, split, ".".join(each) or None)
         for path, split, each in zip(paths, splits, parts, strict=True)
     ]
-    order = {"train": 0, None: 0, "dev": 1, "test": 2}
-    return sorted(files, key=lambda file: order[file.split])
+    return sorted(files, key=lambda file: file.split or 0)

@@ -1,9 +1,12 @@
-"""The names that people give to columns, splits and classes."""
+"""The names that people give to files, columns, splits and classes."""
 
 from __future__ import annotations
 
+import os
 import re
 import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
 
 #: For each role, tiers of column names. A name in an earlier tier wins over one in a later tier.
 ROLES: dict[str, tuple[str, ...]] = {
@@ -34,16 +37,40 @@ ROLES: dict[str, tuple[str, ...]] = {
     ),
     "source_class": ("sourceclass sourcelabel sourcestyle slabel srclabel srcstyle",),
 }
-KNOWN_COLUMNS = frozenset(
-    name for tiers in ROLES.values() for tier in tiers for name in tier.split()
-)
 
-SPLITS = ("train", "dev", "test")
+#: Train, dev and test are the splits 0, 1 and 2.
 SPLIT_NAMES = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "dev"),
-    **dict.fromkeys(("test", "testing"), "test"),
+    **dict.fromkeys(("train", "training"), 0),
+    **dict.fromkeys(("dev", "development", "val", "valid", "validation"), 1),
+    **dict.fromkeys(("test", "testing"), 2),
 }
+#: Labels that stand for a gap. `none` is not among them: it is a common class.
+NO_LABEL = frozenset({"", "nan", "null", "n/a", "#n/a", "<na>", "na"})
+
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".parquet", ".pq", ".xlsx", ".xlsm", *JSON_SUFFIXES)
+
+
+def printable(text: str) -> str:
+    """`text` with lone surrogates replaced, so that it can be written as UTF-8."""
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
+def plain_name(path: str | os.PathLike[str]) -> str:
+    """A file's name without its folder and without `.gz`."""
+    file = Path(path)
+    return file.stem if file.suffix.lower() in (".gz", ".bz2", ".xz") else file.name
+
+
+def suffix_of(path: str | os.PathLike[str]) -> str:
+    """The lower-case extension, under any `.gz`."""
+    return Path(plain_name(path)).suffix.lower()
+
+
+def known_columns(wanted: Iterable[str] = ()) -> set[str]:
+    """The keys of the usual column names, and of those that the user gave."""
+    usual = (name for tiers in ROLES.values() for tier in tiers for name in tier.split())
+    return {*usual, *(column_key(name) for name in wanted if not name.isdigit())}
 
 
 def column_key(name: str) -> str:

@@ -55,3 +55,13 @@ class PairOptions(FileOptions):
     source_column: str | None = _column("default: found by name")
     output_column: str | None = _column("default: found by name")
     target_column: str | None = _column("default: found by name")
+
+    def column(self, role: str) -> str | None:
+        """The column that the user gave for `source`, `output`, `target` or `id`."""
+        given = getattr(self, f"{role}_column")
+        return None if given is None else str(given)
+
+    @property
+    def wanted(self) -> list[str]:
+        """The column names that the user gave."""
+        return list(filter(None, map(self.column, ("source", "output", "target", "id"))))

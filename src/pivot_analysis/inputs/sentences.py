@@ -2,10 +2,10 @@
 
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.columns import named_column, undecided
-from pivot_analysis.inputs.lines import read_lines
+from pivot_analysis.inputs.names import TABLE_SUFFIXES
 from pivot_analysis.inputs.notes import Notes
-from pivot_analysis.inputs.source import PathLike, as_source
-from pivot_analysis.inputs.table import TABLE_SUFFIXES, open_table, to_frame
+from pivot_analysis.inputs.source import PathLike, Source
+from pivot_analysis.inputs.table import open_table, plain_lines, to_frame
 
 
 def read_sentences(
@@ -15,17 +15,17 @@ def read_sentences(
 
     A file is a table if its name says so or a column is named: sentences hold commas too.
     """
-    source, notes = as_source(path, encoding), Notes()
-    if text_column is None and source.suffix not in TABLE_SUFFIXES:
-        texts = read_lines(source, notes=notes)
+    source, notes = Source(path, encoding), Notes()
+    if text_column or source.suffix in TABLE_SUFFIXES:
+        table = open_table(source, notes, wanted=[text_column] if text_column else [])
     else:
-        table = open_table(source, wanted=[text_column] if text_column else [])
-        column = named_column(table, "text", text_column)
-        if column is None:
-            column = 0 if len(table.columns) == 1 else named_column(table, "source")
-        if column is None:
-            raise undecided(table, "text", [])
-        texts = to_frame(table, notes).iloc[:, column].tolist()
+        table = plain_lines(source)
+    column = named_column(table, "text", text_column)
+    if column is None:
+        column = 0 if len(table.columns) == 1 else named_column(table, "source")
+    if column is None:
+        raise undecided(table, "text")
+    texts = to_frame(table, [column], notes)[column].str.strip().tolist()
     if not any(texts):
         raise InputError(f"{source.name}: holds no sentences.")
     return texts, notes.messages()

@@ -1,11 +1,14 @@
-"""A file, a pipe or standard input as bytes that can be read twice, unpacked if need be."""
+"""A file, a pipe or standard input: unpacked, decoded, and readable more than once."""
 
 from __future__ import annotations
 
 import bz2
+import codecs
 import gzip
+import io
 import lzma
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -13,86 +16,151 @@ import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs import limits
+from pivot_analysis.inputs.names import plain_name, printable, suffix_of  # noqa: F401
+from pivot_analysis.inputs.notes import Notes
+from pivot_analysis.messages import quoted
 
 PathLike = str | os.PathLike[str]
 
-BLOCK_BYTES = 4 << 20
-PACKED_SUFFIXES = (".gz", ".bz2", ".xz")
-_UNPACKERS: dict[bytes, Callable[..., Any]] = {
+BLOCK_SIZE = 4 << 20
+_OPENERS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ\x00": lzma.open,
     **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
 }
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+codecs.register_error("as-nul", lambda e: ("\0" * (e.end - e.start), e.end))  # type: ignore[attr-defined]
 
 
 class Source:
     """One input. `-` is standard input; it and other pipes are copied to a temporary file."""
 
     def __init__(self, path: PathLike, encoding: str | None = None) -> None:
-        self.encoding = encoding
-        self.name = os.fsencode(path).decode("utf-8", "replace")
-        self.path = Path(path)
+        self.name = printable(os.fspath(path))
+        self.path = Path(path).absolute()
+        self.suffix = suffix_of(path)
+        self._stated_encoding = encoding
+        self._is_copy = False
         with self._explained():
             if self.name == "-":
                 if sys.stdin is None or sys.stdin.isatty():
                     raise InputError("'-' reads standard input, but nothing is piped in.")
                 self.name = "standard input"
-                self.path = self._spool(sys.stdin.buffer)
+                self._copy(sys.stdin.buffer)
             elif self.path.is_fifo():
                 with self.path.open("rb") as pipe:
-                    self.path = self._spool(pipe)
+                    self._copy(pipe)
             with self.path.open("rb") as file:
                 magic = file.read(10)
-        self._unpack = next((f for m, f in _UNPACKERS.items() if magic.startswith(m)), None)
+        self._open = next((f for m, f in _OPENERS.items() if magic.startswith(m)), open)
 
-    @property
-    def suffix(self) -> str:
-        """The lower-case extension, under any `.gz`."""
-        return Path(plain_name(self.name)).suffix.lower()
+    def _copy(self, stream: IO[bytes]) -> None:
+        with tempfile.NamedTemporaryFile(prefix="pivots-", delete=False) as copy:
+            self.path, self._is_copy = Path(copy.name), True
+            weakref.finalize(self, self.path.unlink, missing_ok=True)
+            shutil.copyfileobj(stream, copy)
 
-    def head(self, size: int = 1 << 16) -> bytes:
+    def __getstate__(self) -> tuple[dict[str, Any], bytes | None]:
+        """A pipe's temporary file does not outlive this object, so a pickle holds its bytes."""
+        return vars(self), self.path.read_bytes() if self._is_copy else None
+
+    def __setstate__(self, state: tuple[dict[str, Any], bytes | None]) -> None:
+        vars(self).update(state[0])
+        if state[1] is not None:
+            self._copy(io.BytesIO(state[1]))
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The unpacked bytes. A failure to read them becomes an InputError."""
+        with self._explained(), self._open(self.path, "rb") as file:
+            yield file
+
+    @cached_property
+    def head(self) -> bytes:
         """The first unpacked bytes."""
-        return next(self.blocks(size), b"")
+        with self.open() as file:
+            return file.read(1 << 18)
 
-    def blocks(self, size: int | None = None) -> Iterator[bytes]:
-        """All unpacked bytes, a block at a time."""
-        total = 0
-        with self._explained(), (self._unpack or open)(self.path, "rb") as file:
-            while block := file.read(size or BLOCK_BYTES):
-                total += len(block)
-                if self._unpack:
-                    self.check_unpacked(total)
-                yield block
+    @cached_property
+    def head_text(self) -> str:
+        """The start of the text, for telling the format. It may end inside a line."""
+        text = self.head.decode(self.encoding, "ignore").replace("\ufeff", "").replace("\0", "")
+        return re.sub("\r\n?", "\n", text)
 
-    def seekable_path(self) -> Path:
-        """A path to the unpacked bytes, for formats that are not read front to back."""
-        if self._unpack:
-            with tempfile.TemporaryFile() as copy:
-                copy.writelines(self.blocks())
-                copy.seek(0)
-                self.path, self._unpack = self._spool(copy), None
-        return self.path
+    @cached_property
+    def encoding(self) -> str:
+        """The stated encoding, or else the one that the first bytes beyond ASCII are in."""
+        if self._stated_encoding and not self.head.startswith(_BYTE_ORDER_MARKS):
+            try:
+                b"a".decode(self._stated_encoding, "ignore")
+            except (LookupError, ValueError):
+                raise InputError(
+                    f"--encoding {quoted(self._stated_encoding)} is unknown. Use a name such as "
+                    "utf-8, cp1251, shift_jis or gb18030."
+                ) from None
+            return codecs.lookup(self._stated_encoding).name
+        sample = self.head if b"\0" in self.head[:64] else self._first_non_utf8_block()
+        if not sample:
+            return "utf-8"
+        from charset_normalizer import from_bytes
 
-    def check_unpacked(self, size: int, limit: int | None = None) -> None:
+        candidates = ["utf_8", "cp1252", *(_WIDE_ENCODINGS if b"\0" in sample else ())]
+        if (match := from_bytes(sample, cp_isolation=candidates).best()) is None:
+            raise InputError(
+                f"{self.name}: is not text in UTF-8, UTF-16 or Windows-1252. Save the data as "
+                "CSV, JSON Lines, Parquet or xlsx, or name its encoding, as in --encoding cp1251."
+            )
+        return codecs.lookup(match.encoding).name
+
+    def _first_non_utf8_block(self) -> bytes:
+        """The first block that goes beyond ASCII, unless it does so with a UTF-8 character."""
+        with self.open() as file:
+            while block := file.read(len(self.head)):
+                self.check_unpacked(file.tell())
+                if first := not block.isascii() and re.search(rb"[\x80-\xff]", block):
+                    character = (block + file.read(3))[first.start() :][:4]
+                    return block if character.decode(errors="replace")[0] == "\ufffd" else b""
+        return b""
+
+    def text_blocks(self, notes: Notes) -> Iterator[tuple[str, int]]:
+        """The text in blocks, each with its first line's number. Lines end in a line feed.
+
+        A block ends with a line, unless that line is beyond the limit. Bytes that cannot be
+        decoded, and NUL bytes, are dropped and counted.
+        """
+        if self.encoding == "cp1252" and not self._stated_encoding:
+            notes.say(self.name, "is not UTF-8; read it as Windows-1252 (--encoding overrides)")
+        # A lone carriage return ends a line only in a file whose lines mostly end that way.
+        newline = None if self.head.count(b"\r") > 1.5 * self.head.count(b"\n") else "\n"
+        line = 1
+        with self.open() as file, io.TextIOWrapper(file, self.encoding, "as-nul", newline) as texts:
+            while text := texts.read(BLOCK_SIZE) + texts.readline(limits.MAX_LINE_BYTES + 1):
+                self.check_unpacked(file.tell())
+                if "\0" in text:
+                    places = [n for n, each in enumerate(text.split("\n"), line) if "\0" in each]
+                    notes.drop_bytes(self.name, text.count("\0"), places)
+                    text = text.replace("\0", "")
+                if "\r" in text:
+                    text = text.replace("\r\n", "\n").replace("\r\n", "\n").replace("\r", " ")
+                yield text.replace("\ufeff", ""), line
+                line += text.count("\n")
+
+    def check_unpacked(self, size: int, limit: int = limits.MAX_UNPACKED_BYTES) -> None:
         """Refuse a file that unpacks to more than any real corpus does."""
         by_ratio = self.path.stat().st_size * limits.MAX_UNPACK_RATIO
-        allowed = min(limit or limits.MAX_UNPACKED_BYTES, max(by_ratio, limits.RATIO_FROM_BYTES))
+        allowed = min(limit, max(by_ratio, limits.RATIO_FROM_BYTES))
         if size > allowed:
             raise InputError(
-                f"{self.name}: unpacks to more than {allowed / 1e6:,.0f} MB, the limit for a "
-                "packed file of its size. If that is intended, pass it as plain text or CSV."
+                f"{self.name}: unpacks to more than the limit of {allowed / 1e6:,.0f} MB. Save "
+                "it as plain text, CSV or JSON Lines, which are streamed."
             )
-
-    def _spool(self, stream: IO[bytes]) -> Path:
-        with tempfile.NamedTemporaryFile(prefix="pivots-", delete=False) as copy:
-            weakref.finalize(self, Path(copy.name).unlink, missing_ok=True)
-            shutil.copyfileobj(stream, copy)
-        return Path(copy.name)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -106,16 +174,7 @@ class Source:
             raise InputError(
                 f"{self.name}: the packed file is cut short or damaged ({error}). Copy it again."
             ) from None
+        except UnicodeError as error:
+            raise InputError(f"{self.name}: cannot be decoded ({error}). Set --encoding.") from None
         except OSError as error:
             raise InputError(f"{self.name}: cannot be read ({error.strerror or error}).") from None
-
-
-def plain_name(path: PathLike) -> str:
-    """A file's name without its folder and without `.gz`."""
-    file = Path(path)
-    return file.stem if file.suffix.lower() in PACKED_SUFFIXES else file.name
-
-
-def as_source(path: PathLike | Source, encoding: str | None = None) -> Source:
-    """`path` as a Source, unless it is one."""
-    return path if isinstance(path, Source) else Source(path, encoding)

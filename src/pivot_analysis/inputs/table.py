@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,20 +13,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pivot_analysis.errors import InputError
-from pivot_analysis.inputs.decode import head_text
-from pivot_analysis.inputs.delimited import open_delimited, sniff_separator
-from pivot_analysis.inputs.json_tables import is_json_lines, open_json, open_json_lines
-from pivot_analysis.inputs.layout import Batch, Table
-from pivot_analysis.inputs.lines import is_filled, numbered_lines
+from pivot_analysis.inputs.delimited import find_separator, open_delimited
+from pivot_analysis.inputs.layout import Batch, Table, is_filled, keep_rows, trimmed
+from pivot_analysis.inputs.lines import raw_lines
+from pivot_analysis.inputs.names import JSON_SUFFIXES
 from pivot_analysis.inputs.notes import Notes
-from pivot_analysis.inputs.source import PathLike, Source, as_source
+from pivot_analysis.inputs.records import open_json
+from pivot_analysis.inputs.source import PathLike, Source
 from pivot_analysis.inputs.typed_tables import open_parquet, open_workbook
 
 if TYPE_CHECKING:
     import pandas as pd
 
-JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".parquet", ".pq", ".xlsx", ".xlsm", *JSON_SUFFIXES)
 _FASTTEXT_LABEL = r"(?:^|\s)__label__(?P<label>\S+)"
 _JSON_START = re.compile(r'\s*(\[\s*(\[\s*)*[{"\]]|\[\s*\[\s*\[|\{\s*("[^"\n]*"\s*:|\}))')
 
@@ -36,105 +35,85 @@ class LoadedTable:
 
     frame: pd.DataFrame
     warnings: list[str]
-    has_header: bool
-
-
-def open_table(
-    path: PathLike | Source,
-    *,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    wanted: Sequence[str] = (),
-) -> Table:
-    """A table that can be streamed. Plain lines are a table of one column.
-
-    `wanted` holds column names that the user gave, which help to find the header.
-    """
-    source = as_source(path, encoding)
-    magic = source.head(4)
-    if magic == b"PAR1":
-        return open_parquet(source)
-    if magic == b"PK\x03\x04":
-        return open_workbook(source, sheet, wanted)
-    head = head_text(source)
-    if not head.strip():
-        raise InputError(f"{source.name}: is empty. Check the export.")
-    if is_json_lines(head):
-        return open_json_lines(source)
-    if source.suffix in JSON_SUFFIXES or _JSON_START.match(head):
-        return open_json(source, wanted)
-    if is_fasttext(head):
-        return _open_fasttext(source)
-    separator = sniff_separator(head + "\n", source.suffix, wanted)
-    return open_delimited(source, separator, wanted) if separator else plain_lines(source)
 
 
 def read_table(
-    path: PathLike | Source,
+    path: PathLike,
     *,
     encoding: str | None = None,
     sheet: str | None = None,
     wanted: Sequence[str] = (),
 ) -> LoadedTable:
     """Read a table that fits in memory. Cells stay as written; blank rows are left out."""
-    table, notes = open_table(path, encoding=encoding, sheet=sheet, wanted=wanted), Notes()
-    frame = to_frame(table, notes)
-    return LoadedTable(frame, notes.messages(), table.has_header)
+    notes = Notes()
+    table = open_table(Source(path, encoding), notes, sheet, wanted)
+    frame = to_frame(table, range(len(table.columns)), notes).set_axis(table.columns, axis=1)
+    return LoadedTable(frame, notes.messages())
 
 
-def to_frame(table: Table, notes: Notes, keep_blank: bool = False) -> pd.DataFrame:
-    """Every row of `table` that is neither blank nor the header again."""
-    import pandas as pd
+def open_table(
+    source: Source, notes: Notes, sheet: str | None = None, wanted: Sequence[str] = ()
+) -> Table:
+    """A table that can be streamed. Plain lines are a table of one column.
 
-    positions = range(len(table.columns))
-    batches = list(table.batches(positions, notes))
-    if not batches:
-        raise InputError(f"{table.name}: has no rows of data. Check the export.")
-    columns = [pa.chunked_array([batch.columns[i] for batch in batches]) for i in positions]
-    places = np.concatenate([batch.places for batch in batches])
-    trimmed = [pc.utf8_trim_whitespace(column) for column in columns]
-    filled = np.any([is_filled(column) for column in trimmed], axis=0)
-    repeats = repeats_header(table, positions, trimmed)
-    notes.count(table.name, "skipped {} repeating the header", places[repeats], unit=table.unit)
-    frame = pd.DataFrame({i: column.to_pandas() for i, column in enumerate(columns)})
-    frame.columns, frame.index = pd.Index(table.columns), pd.Index(places, name=table.unit)
-    return frame[(filled | keep_blank) & ~repeats]
+    `wanted` holds column names that the user gave, which help to find the header.
+    """
+    if source.head.startswith(b"PAR1"):
+        return open_parquet(source)
+    if source.head.startswith(b"PK\x03\x04"):
+        return open_workbook(source, sheet, wanted, notes)
+    if not source.head_text.strip():
+        raise InputError(f"{source.name}: is empty. Check the export.")
+    if source.suffix in JSON_SUFFIXES or _JSON_START.match(source.head_text):
+        return open_json(source, wanted)
+    if most_lines_match(source, _FASTTEXT_LABEL):
+        scan = partial(_scan_fasttext, source)
+        return Table(source.name, "fastText", ["text", "label"], scan, encoding=source.encoding)
+    separator = find_separator(source, wanted)
+    return open_delimited(source, separator, wanted) if separator else plain_lines(source)
 
 
-def repeats_header(table: Table, positions: Sequence[int], columns: list[pa.Array]) -> np.ndarray:
-    """Which rows hold the column names again, as happens when files are concatenated."""
-    same = np.full(len(columns[0]), table.has_header and len(columns) > 1)
-    for position, column in zip(positions, columns, strict=True):
-        if same.any() and table.columns[position] != str(position + 1):
-            same &= np.asarray(pc.equal(column, table.columns[position]))
-    return same
+def most_lines_match(source: Source, pattern: str) -> bool:
+    """Whether most of a file's first lines hold `pattern`."""
+    lines = [line for line in source.head_text.split("\n")[:50] if line.strip()]
+    return sum(bool(re.search(pattern, line)) for line in lines) > len(lines) / 2
 
 
 def plain_lines(source: Source) -> Table:
     """The lines of a file as one unnamed column."""
-
-    def scan(positions: Sequence[int], notes: Notes) -> Iterator[Batch]:
-        for lines, numbers in numbered_lines(source, notes):
-            yield Batch([lines for _ in positions], numbers)
-
-    return Table(source.name, ["1"], scan, has_header=False)
+    scan = partial(_scan_lines, source)
+    return Table(source.name, "lines", ["1"], scan, has_header=False, encoding=source.encoding)
 
 
-def is_fasttext(head: str) -> bool:
-    """Whether most of the first lines carry a `__label__` token."""
-    lines = [line for line in head.split("\n")[:50] if line.strip()]
-    return sum(bool(re.search(_FASTTEXT_LABEL, line)) for line in lines) > len(lines) / 2
+def _scan_lines(source: Source, positions: Sequence[int], notes: Notes) -> Iterator[Batch]:
+    for lines, numbers in raw_lines(source, notes):
+        yield [lines for _ in positions], numbers
 
 
-def _open_fasttext(source: Source) -> Table:
-    def scan(positions: Sequence[int], notes: Notes) -> Iterator[Batch]:
-        for lines, numbers in numbered_lines(source, notes):
-            single = np.asarray(pc.count_substring(lines, "__label__")) <= 1
-            notes.count(source.name, "skipped {} with several labels", numbers[~single])
-            lines, numbers = lines.filter(single), numbers[single]
-            labels = pc.struct_field(pc.extract_regex(lines, _FASTTEXT_LABEL), "label")
-            texts = pc.replace_substring_regex(lines, _FASTTEXT_LABEL, "")
-            columns = [pc.utf8_trim_whitespace(texts), pc.fill_null(labels, "")]
-            yield Batch([columns[i] for i in positions], numbers)
+def _scan_fasttext(source: Source, positions: Sequence[int], notes: Notes) -> Iterator[Batch]:
+    for lines, numbers in raw_lines(source, notes):
+        labels = pc.struct_field(pc.extract_regex(lines, _FASTTEXT_LABEL), "label")
+        texts = trimmed(pc.replace_substring_regex(lines, _FASTTEXT_LABEL, ""))
+        columns = [texts, labels.fill_null("")]
+        single = np.asarray(pc.count_substring(lines, "__label__")) <= 1
+        notes.count(source.name, "skipped {} with several labels", numbers[~single])
+        yield keep_rows(([columns[i] for i in positions], numbers), single)
 
-    return Table(source.name, ["text", "label"], scan)
+
+def to_frame(table: Table, positions: Sequence[int], notes: Notes) -> pd.DataFrame:
+    """Some columns of every row, labelled by their positions and indexed by their places.
+
+    Blank rows are left out, except from a table of one column, where they are empty texts.
+    """
+    import pandas as pd
+
+    frames = []
+    for columns, places in table.batches(positions, notes):
+        if len(table.columns) > 1:
+            filled = np.any([is_filled(trimmed(column)) for column in columns], axis=0)
+            columns, places = keep_rows((columns, places), filled)
+        frame = pa.table(columns, names=[str(i) for i in range(len(columns))]).to_pandas()
+        frames.append(frame.set_axis(pd.Index(places, name=table.unit)))
+    if not frames:
+        raise InputError(f"{table.name}: has no rows of data. Check the export.")
+    return pd.concat(frames).set_axis(list(positions), axis=1)

@@ -55,9 +55,3 @@ class ClassMatcher:
                 f"has {listing(self.classes)}. Correct it, or map it with --labels LABEL=CLASS."
             )
         return name
-
-    def opposite(self, name: str | None) -> str | None:
-        """The other class, if there are just two."""
-        if name not in self.classes or len(self.classes) != 2:
-            return None
-        return self.classes[1 - self.classes.index(str(name))]

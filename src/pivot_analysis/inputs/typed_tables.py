@@ -5,22 +5,24 @@ from __future__ import annotations
 import warnings
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs import limits
 from pivot_analysis.inputs.layout import (
+    HEAD_ROWS,
     Batch,
     Table,
-    batch_of,
     cell_text,
     column_names,
+    column_of,
     find_header,
-    string_array,
+    scan_rows,
 )
 from pivot_analysis.inputs.notes import Notes
 from pivot_analysis.inputs.source import Source
@@ -29,77 +31,81 @@ from pivot_analysis.messages import listing, quoted
 BATCH_ROWS = 32_768
 
 
+@contextmanager
+def _damage_explained(source: Source, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # the libraries pass on whatever their inner parsers raise
+        raise InputError(
+            f"{source.name}: is damaged, or is not {kind} ({error}). Save it again, or export "
+            "the table as CSV."
+        ) from None
+
+
 def open_parquet(source: Source) -> Table:
     """Stream a Parquet file, reading only the columns that are asked for."""
     from pyarrow import parquet
 
-    def damaged(error: Exception) -> InputError:
-        return InputError(f"{source.name}: is a damaged Parquet file ({error}). Write it again.")
+    with source.open() as stream, _damage_explained(source, "a Parquet file"):
+        file = parquet.ParquetFile(stream)
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        source.check_unpacked(sum(group.total_byte_size for group in groups))
+        names = file.schema_arrow.names
+    scan = partial(_scan_parquet, source, names)
+    return Table(source.name, "Parquet", column_names(names), scan, unit="row")
 
-    path = source.seekable_path()
-    try:
-        with path.open("rb") as stream, parquet.ParquetFile(stream) as file:
-            names, groups = file.schema_arrow.names, range(file.num_row_groups)
-            size = sum(file.metadata.row_group(i).total_byte_size for i in groups)
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise damaged(error) from None
-    source.check_unpacked(size)
 
-    def scan(positions: Sequence[int], notes: Notes) -> Iterator[Batch]:
-        chosen, start = [names[i] for i in positions], 1
-        try:
-            with path.open("rb") as stream:
-                file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-                for part in file.iter_batches(BATCH_ROWS, columns=list(dict.fromkeys(chosen))):
-                    columns = [_as_strings(part.column(name)) for name in chosen]
-                    yield Batch(columns, np.arange(start, start + len(part)))
-                    start += len(part)
-        except (pa.ArrowException, OSError, KeyError, ValueError, OverflowError) as error:
-            raise damaged(error) from None
+def _scan_parquet(
+    source: Source, names: list[str], positions: Sequence[int], notes: Notes
+) -> Iterator[Batch]:
+    from pyarrow import parquet
 
-    return Table(source.name, column_names(names, len(names)), scan, unit="row")
+    chosen, start = [names[i] for i in positions], 1
+    with source.open() as stream, _damage_explained(source, "a Parquet file"):
+        file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+        for part in file.iter_batches(BATCH_ROWS, columns=list(set(chosen)), use_threads=False):
+            yield [_as_strings(part[name]) for name in chosen], np.arange(len(part)) + start
+            start += len(part)
 
 
 def _as_strings(column: pa.Array) -> pa.Array:
-    if pa.types.is_dictionary(column.type):
-        column = column.dictionary_decode()
-    kind = column.type
-    if pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_integer(kind):
-        column.validate(full=True)
-        return pc.fill_null(column.cast(pa.string()), "")
-    return string_array([cell_text(value) for value in column.to_pylist()])
+    column.validate(full=True)
+    if column.type in (pa.string(), pa.large_string()) or pa.types.is_integer(column.type):
+        return column.cast(pa.string()).fill_null("")
+    return column_of(column.to_pylist())
 
 
-def open_workbook(source: Source, sheet: str | None = None, wanted: Sequence[str] = ()) -> Table:
+def open_workbook(source: Source, sheet: str | None, wanted: Sequence[str], notes: Notes) -> Table:
     """Read the named sheet of an xlsx file, or else the one with the most rows of a table."""
     sheets = _read_sheets(source)
-    sizes = {
-        name: sum(sum(map(bool, row)) > 1 for row in rows.values()) for name, rows in sheets.items()
-    }
-    remarks = []
+    sizes = {name: sum(len(row) > 1 for row in rows.values()) for name, rows in sheets.items()}
     if sheet is None:
         title = max(sheets, key=lambda name: (sizes[name], len(sheets[name])), default="")
-        if others := [name for name in sheets if name != title and sizes[name] > 1]:
-            remarks.append(f"read sheet {quoted(title)}, not {listing(others)}; --sheet chooses")
-    else:
-        title = next((name for name in sheets if name.casefold() == sheet.casefold()), "")
-        if not title:
-            raise InputError(
-                f"{source.name}: has no sheet {quoted(sheet)}. Set --sheet to one of "
-                f"{listing(sheets)}."
-            )
+        if others := listing(name for name in sheets if name != title and sizes[name] > 1):
+            notes.say(source.name, f"read sheet {quoted(title)}, not {others}; --sheet chooses")
+    elif not (title := next((name for name in sheets if name.casefold() == sheet.casefold()), "")):
+        raise InputError(
+            f"{source.name}: has no sheet {quoted(sheet)}. Set --sheet to one of {listing(sheets)}."
+        )
     if not sheets.get(title):
-        raise InputError(f"{source.name}: is empty. Check the export.")
-    places, rows = list(sheets[title]), list(sheets[title].values())
-    first, has_header = find_header(rows[:300], wanted)
+        raise InputError(f"{source.name}: the sheet {quoted(title)} is empty. Check the export.")
+    places, rows = np.array(list(sheets[title])), list(sheets[title].values())
+    first, has_header = find_header(rows[:HEAD_ROWS], wanted)
+    notes.count(source.name, "skipped {} above the table", places[:first], "row")
+    names = column_names(rows[first] if has_header else [], max(map(len, rows[first:])))
     start = first + has_header
+    scan = partial(_scan_sheet, rows[start:], places[start:])
+    return Table(source.name, "xlsx", names, scan, has_header, "row", sheet=title)
 
-    def scan(positions: Sequence[int], notes: Notes) -> Iterator[Batch]:
-        notes.count(source.name, "skipped {} above the table", places[:first], unit="row")
-        yield batch_of(rows[start:], places[start:], positions)
 
-    names = column_names(rows[first] if has_header else None, max(map(len, rows[first:])))
-    return Table(source.name, names, scan, has_header, "row", remarks)
+def _scan_sheet(
+    rows: list[list[str]], places: np.ndarray, positions: Sequence[int], notes: Notes
+) -> Iterator[Batch]:
+    for start in range(0, len(rows), BATCH_ROWS):
+        part = slice(start, start + BATCH_ROWS)
+        yield scan_rows(rows[part], positions), places[part]
 
 
 def _read_sheets(source: Source) -> dict[str, dict[int, list[str]]]:
@@ -107,36 +113,27 @@ def _read_sheets(source: Source) -> dict[str, dict[int, list[str]]]:
     import openpyxl
     from openpyxl.utils.escape import unescape
 
-    path = source.seekable_path()
     sheets: dict[str, dict[int, list[str]]] = {}
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if "xl/workbook.xml" not in archive.namelist():
-                raise InputError(
-                    f"{source.name}: is a zip archive, not an xlsx workbook. Unpack it, or save "
-                    "the table as xlsx or CSV."
-                )
-            size = sum(member.file_size for member in archive.infolist())
+    with source.open() as stream, _damage_explained(source, "an xlsx workbook"):
+        size = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
         source.check_unpacked(size, limits.MAX_DOCUMENT_BYTES)
-        with path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
-            for page in openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets:
-                if page.sheet_state != "visible":
-                    continue
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+            for page in (page for page in book.worksheets if page.sheet_state == "visible"):
                 page.reset_dimensions()
                 rows = sheets[page.title] = {}
-                for number, values in enumerate(page.iter_rows(values_only=True), 1):
+                for number, values in enumerate(page.values, 1):
                     cells = [unescape(cell_text(value)) for value in values]
                     while cells and not cells[-1].strip():
                         cells.pop()
                     if cells:
                         rows[number] = cells
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
-        raise InputError(
-            f"{source.name}: is a damaged workbook ({error}). Save it again, or export it as CSV."
-        ) from None
     return sheets
+
+
+def is_in_memory(data: Any) -> bool:
+    """Whether `data` is a DataFrame or a mapping of columns, as opposed to files."""
+    return hasattr(data, "columns") or hasattr(data, "keys")
 
 
 def table_in_memory(data: Any, name: str) -> Table:
@@ -149,20 +146,15 @@ def table_in_memory(data: Any, name: str) -> Table:
             sizes = " and ".join(f"{len(values):,} {key}" for key, values in data.items())
             raise InputError(f"{name}: the columns differ in length: {sizes} values.")
         data = pd.DataFrame(data, dtype=object)
-    names = [str(column) for column in data.columns]
-    series = [data.iloc[:, i] for i in range(len(names))]
+    names = column_names([str(column) for column in data.columns])
     if not data.index.equals(pd.RangeIndex(len(data))) and "id" not in map(str.lower, names):
-        names.append("id")
-        series.append(data.index.to_flat_index().to_series())
+        data, names = data.assign(id=data.index.to_flat_index()), [*names, "id"]
+    return Table(name, "in memory", names, partial(_scan_frame, data), unit="position")
 
-    def strings(values: Any) -> pa.Array:
-        cells = zip(values.tolist(), values.isna().tolist(), strict=True)
-        return string_array(["" if gap else cell_text(value) for value, gap in cells])
 
-    def scan(positions: Sequence[int], notes: Notes) -> Iterator[Batch]:
-        for start in range(0, len(data), BATCH_ROWS):
-            stop = min(start + BATCH_ROWS, len(data))
-            columns = [strings(series[i].iloc[start:stop]) for i in positions]
-            yield Batch(columns, np.arange(start, stop))
-
-    return Table(name, column_names(names, len(names)), scan, unit="position")
+def _scan_frame(frame: Any, positions: Sequence[int], notes: Notes) -> Iterator[Batch]:
+    for start in range(0, len(frame), BATCH_ROWS):
+        part = frame.iloc[start : start + BATCH_ROWS]
+        cells = (part.iloc[:, i].astype(object) for i in positions)
+        columns = [column_of(each.where(each.notna(), None).tolist()) for each in cells]
+        yield columns, np.arange(len(part)) + start

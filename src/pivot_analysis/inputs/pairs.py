@@ -1,0 +1,29 @@
+"""A system's pairs, as the audit and the evaluation take them. Imports no reader."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from pivot_analysis.inputs.readings import Reading
+
+PAIR_COLUMNS = ["system", "source", "output", "target", "source_class", "id"]
+
+
+@dataclass(frozen=True)
+class System:
+    """A system's outputs.
+
+    Attributes:
+        name: The system's name.
+        pairs: Its pairs in input order, with the `PAIR_COLUMNS`. Unknown classes are null.
+        warnings: What was skipped or assumed while reading them.
+        tokenized: False for raw text that must be normalised whatever the corpus's tokeniser is.
+        readings: How each of its files was read.
+    """
+
+    name: str
+    pairs: pd.DataFrame
+    warnings: Sequence[str] = ()
+    tokenized: bool = True
+    readings: Sequence[Reading] = ()
