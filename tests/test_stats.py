@@ -17,7 +17,8 @@ def test_a_bootstrap_interval_is_close_to_the_normal_one():
 def test_balanced_accuracy_weighs_classes_equally():
     labels = np.array([0] * 900 + [1] * 100)
     found = stats.balanced_accuracy(labels, np.zeros(1000, int))
-    assert found == (0.5, 0.5, 0.5)
+    # Each recall is at its bound, where the exact interval reaches 0.025 ** (1 / n).
+    assert found == pytest.approx((0.5, 0.025 ** (1 / 900) / 2, 1 - 0.025 ** (1 / 100) / 2))
 
 
 def test_identical_systems_give_p_1():
@@ -49,13 +50,32 @@ def test_the_accuracy_test_agrees_with_the_sign_test():
 
 
 def test_the_normal_limit_agrees_with_resampling(monkeypatch):
-    a, b = ((RANDOM.poisson(3, 20_000) / 2, RANDOM.poisson(9, 20_000)) for _ in "ab")
-    fast = stats.paired_ratio_test(a, b)
-    assert stats.paired_ratio_test(a, a)[::3] == (0, 1)
-    monkeypatch.setattr(stats, "_NORMAL_ITEMS", np.inf)
-    plain = stats.paired_ratio_test(a, b)
+    a, b = ([(RANDOM.poisson(3, 3000) / 2, RANDOM.poisson(9, 3000))] for _ in "ab")
+    (fast,) = stats.paired_ratio_tests(a, b)
+    assert stats.paired_ratio_tests(a, a)[0][::3] == (0, 1)
+    monkeypatch.setattr(stats, "_RESAMPLED_ITEMS", np.inf)
+    (plain,) = stats.paired_ratio_tests(a, b)
     assert fast != plain and fast.p == pytest.approx(plain.p, abs=0.05)
     assert fast[:3] == pytest.approx(plain[:3], abs=(plain.high - plain.low) / 15)
+
+
+def test_a_large_sample_gets_the_normal_interval():
+    values = RANDOM.normal(0, 1, 40_000)
+    half = 1.96 * values.std() / 200
+    expected = (values.mean(), values.mean() - half, values.mean() + half)
+    assert stats.mean_interval(values) == pytest.approx(expected, abs=half / 10)
+
+
+@pytest.mark.parametrize(("n", "least", "most"), [(5, 0.04, 0.09), (20, 0.5**19, 2e-5)])
+def test_a_small_p_goes_below_the_resamples_but_not_below_the_sign_test(n, least, most):
+    assert least <= stats.paired_mean_test(np.ones(n), np.zeros(n)).p <= most
+
+
+def test_twenty_of_twenty_is_not_certain():
+    labels = np.tile([0, 1], 10)
+    assert 0.7 < stats.balanced_accuracy(labels, labels).low < 0.85
+    assert stats.share_interval(np.ones(20), np.ones(20)) == pytest.approx((1, 0.839, 1), abs=1e-3)
+    assert stats.share_interval(np.zeros(20), np.ones(20)).high == pytest.approx(0.161, abs=1e-3)
 
 
 def test_holm():

@@ -1,5 +1,6 @@
 import errno
 import json
+import os
 from pathlib import Path
 
 import pandas as pd
@@ -61,3 +62,12 @@ def test_nothing_in_the_package_unpickles():
     source = "".join(p.read_text() for p in Path(storage.__file__).parent.rglob("*.py"))
     for call in ("pickle.load", "read_pickle", "torch.load(", "allow_pickle=True"):
         assert call not in source
+
+
+def test_the_leftovers_of_a_killed_writer_go_and_those_of_a_running_one_stay(tmp_path):
+    killed, running = (tmp_path / f".partial-{digit * 8}-a[1].txt" for digit in "12")
+    killed.mkdir()
+    running.touch()
+    os.utime(killed, (0, 0))
+    storage.write_text(tmp_path / "a[1].txt", "new")
+    assert not killed.exists() and running.exists()

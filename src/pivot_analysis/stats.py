@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,11 @@ RESAMPLES = 2000
 Z = 1.959963984540054
 _BATCH_CELLS = 4_000_000
 _NORMAL_ITEMS, _NORMAL_DISTINCT = 20_000, 500
+_RESAMPLED_ITEMS = 2000
+_FEW_EVENTS = 10
+
+Ratio = tuple[np.ndarray, np.ndarray]
+"""Each item's part of a numerator and of a denominator."""
 
 
 class Estimate(NamedTuple):
@@ -51,9 +57,8 @@ def _distinct_rows(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         shape = [int(h.max()) + 1 for h in halves]
         if math.prod(shape) <= _BATCH_CELLS:
             tally = np.bincount(np.ravel_multi_index([h.astype(np.int64) for h in halves], shape))
-            return np.column_stack(np.unravel_index(tally.nonzero()[0], shape)) / 2, tally[
-                tally > 0
-            ]
+            present = np.flatnonzero(tally)
+            return np.column_stack(np.unravel_index(present, shape)) / 2, tally[present]
     table = np.column_stack(columns).astype(np.float64)
     key = np.zeros(len(table), np.int64)
     for column in table.T:
@@ -67,35 +72,28 @@ def _batches(n_distinct: int) -> Iterator[int]:
     return (min(size, RESAMPLES - start) for start in range(0, RESAMPLES, size))
 
 
-def _is_normal(counts: np.ndarray) -> bool:
-    """Sums of this many varied items are normal, and far cheaper to draw as such."""
-    return counts.sum() >= _NORMAL_ITEMS and len(counts) >= _NORMAL_DISTINCT
-
-
-def _normal_sums(
-    mean: np.ndarray, spread: np.ndarray, counts: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    covariance = spread.T @ (spread * counts[:, None])
+def _normal_sums(mean: np.ndarray, covariance: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Sums of very many items are normal, and far cheaper to draw as such."""
     return rng.multivariate_normal(mean, covariance, RESAMPLES, check_valid="ignore", method="eigh")
 
 
-def _resampled_sums(rows: np.ndarray, counts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    n = int(counts.sum())
-    if _is_normal(counts):
-        return _normal_sums(counts @ rows, rows - counts @ rows / n, counts, rng)
-    return np.concatenate([rng.multinomial(n, counts / n, k) @ rows for k in _batches(len(rows))])
+def group_sums(groups: np.ndarray, *columns: np.ndarray) -> list[np.ndarray]:
+    """Each column summed within groups, such as sources, which are then the items to resample.
 
-
-def _random_half_sums(rows: np.ndarray, counts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    if _is_normal(counts):
-        return _normal_sums(counts @ rows / 2, rows / 2, counts, rng)
-    halves = (rng.binomial(counts, 0.5, (k, len(rows))) for k in _batches(len(rows)))
-    return np.concatenate([half @ rows for half in halves])
+    The groups come in sorted order, so the order of the rows changes nothing.
+    """
+    codes = np.unique(groups, return_inverse=True)[1]
+    return [np.bincount(codes, column) for column in columns]
 
 
 def bootstrap_sums(*columns: np.ndarray, seed: int = 0) -> np.ndarray:
     """The sum of each column in each resample of the rows, as resamples by columns."""
-    return _resampled_sums(*_distinct_rows(*columns), np.random.default_rng(seed))
+    (rows, counts), rng = _distinct_rows(*columns), np.random.default_rng(seed)
+    n, sums = int(counts.sum()), counts @ rows
+    if n >= _NORMAL_ITEMS and len(rows) >= _NORMAL_DISTINCT:
+        centred = rows - sums / n
+        return _normal_sums(sums, centred.T @ (centred * counts[:, None]), rng)
+    return np.concatenate([rng.multinomial(n, counts / n, k) @ rows for k in _batches(len(rows))])
 
 
 def _divide(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
@@ -116,38 +114,89 @@ def mean_interval(values: np.ndarray, seed: int = 0) -> Estimate:
     return ratio_interval(np.asarray(values), np.ones(len(values)), seed)
 
 
-def _p_value(observed: float, permuted: np.ndarray) -> float:
-    as_large = ~(np.abs(permuted) < abs(observed) - 1e-12)
-    return float((1 + as_large.sum()) / (1 + len(permuted)))
+def widen_share(share: Estimate, n: int) -> Estimate:
+    """A share of `n` items. Near 0 and 1, where resampling fails, Wilson's interval widens it."""
+    if not min(share.value, 1 - share.value) * n < _FEW_EVENTS:
+        return share
+    low, high = wilson_interval(np.asarray(share.value * n), np.asarray(n))
+    return Estimate(share.value, float(min(share.low, low)), float(max(share.high, high)))
 
 
-def paired_ratio_test(
-    a: tuple[np.ndarray, np.ndarray], b: tuple[np.ndarray, np.ndarray], seed: int = 0
-) -> Difference:
-    """Ratio `a` minus ratio `b`, each given as numerators and denominators of the same items.
+def share_interval(hits: np.ndarray, trials: np.ndarray, seed: int = 0) -> Estimate:
+    """`ratio_interval` for a share. See `widen_share`."""
+    return widen_share(ratio_interval(hits, trials, seed), np.count_nonzero(trials))
 
-    The interval is a paired bootstrap. The p-value comes from swapping the two systems on random
-    items, so identical systems give 1.
+
+def _p_value(observed: float, permuted: np.ndarray, differing: int) -> float:
+    """The share of permutations that give as large a difference, of which `differing` items differ.
+
+    A correction for many comparisons needs smaller values than resampling can count. Those come
+    from the permutations' normal limit, and stop where all differing items have one sign.
     """
-    if not np.sum(a[1]) or not np.sum(b[1]):
-        return Difference(np.nan, np.nan, np.nan, np.nan)
+    as_large = np.count_nonzero(~(np.abs(permuted) < abs(observed) - 1e-12))
+    counted = float((1 + as_large) / (1 + len(permuted)))
+    if as_large >= _FEW_EVENTS:
+        return counted
+    z = abs(observed) / max(math.sqrt(np.nanmean(permuted**2)), 1e-12)
+    return min(counted, max(math.erfc(z / math.sqrt(2)), 0.5 ** min(differing - 1, 1000)))
 
-    def gap(sums: np.ndarray) -> np.ndarray:
-        return _divide(sums[..., 0], sums[..., 1]) - _divide(sums[..., 2], sums[..., 3])
 
-    rows, counts = _distinct_rows(*a, *b)
-    totals, change = counts @ rows, rows[:, [2, 3, 0, 1]] - rows
+@lru_cache(maxsize=4)
+def _resampling_weights(n: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each resample of `n` items: how often each is drawn, and whether it is swapped."""
     rng = np.random.default_rng(seed)
-    estimate = percentile_interval(float(gap(totals)), gap(_resampled_sums(rows, counts, rng)))
-    permuted = gap(totals + _random_half_sums(change, counts, rng))
-    return Difference(*estimate, _p_value(estimate.value, permuted))
+    drawn = [np.bincount(rng.integers(n, size=n), minlength=n) for _ in range(RESAMPLES)]
+    return np.array(drawn, np.float64), rng.integers(2, size=(RESAMPLES, n)).astype(np.float64)
+
+
+def paired_tests(
+    a: np.ndarray, b: np.ndarray, statistic: Callable[[np.ndarray], np.ndarray], seed: int = 0
+) -> list[Difference]:
+    """Each measure of system `a` minus that of `b`, which are items by columns.
+
+    `statistic` turns rows of column sums into rows of measures. The interval is a paired bootstrap.
+    The p-value comes from swapping the two systems on random items, so identical systems give 1.
+    """
+    n, rng = len(a), np.random.default_rng(seed)
+    items, change = np.hstack([a, b], dtype=np.float64), np.subtract(b, a, dtype=np.float64)
+    totals = items.sum(axis=0)
+    if n > _RESAMPLED_ITEMS:
+        resampled = _normal_sums(totals, items.T @ items - np.outer(totals, totals) / n, rng)
+        moved = _normal_sums(change.sum(axis=0) / 2, change.T @ change / 4, rng)
+    else:
+        drawn, swapped = _resampling_weights(n, seed)
+        resampled, moved = drawn @ items, swapped @ change
+
+    def gaps(sums: np.ndarray) -> np.ndarray:
+        first, second = np.hsplit(np.atleast_2d(sums), 2)
+        return (statistic(first) - statistic(second)).T
+
+    def gaps_after(swaps: np.ndarray) -> np.ndarray:
+        return gaps(totals + np.hstack([swaps, -swaps]))
+
+    observed = gaps(totals)
+    batches = np.array_split(change, 1 + change.size // _BATCH_CELLS)
+    differing = np.sum([(gaps_after(batch) != observed).sum(axis=1) for batch in batches], axis=0)
+    return [
+        Difference(*percentile_interval(gap, spread), _p_value(gap, permuted, count))
+        if np.isfinite(gap)
+        else Difference(np.nan, np.nan, np.nan, np.nan)
+        for (gap,), spread, permuted, count in zip(
+            observed, gaps(resampled), gaps_after(moved), differing, strict=True
+        )
+    ]
+
+
+def paired_ratio_tests(a: Sequence[Ratio], b: Sequence[Ratio], seed: int = 0) -> list[Difference]:
+    """`paired_tests` of each ratio of `a` against that of `b`."""
+    first, second = (np.array(each).reshape(2 * len(each), -1).T for each in (a, b))
+    return paired_tests(first, second, lambda sums: _divide(sums[:, ::2], sums[:, 1::2]), seed)
 
 
 def paired_mean_test(a: np.ndarray, b: np.ndarray, seed: int = 0) -> Difference:
-    """The mean of `a` minus the mean of `b` on the same items. See `paired_ratio_test`."""
+    """The mean of `a` minus the mean of `b` on the same items. See `paired_ratio_tests`."""
     ones = np.ones(len(a))
-    gaps = np.asarray(a, np.float64) - np.asarray(b, np.float64)
-    return paired_ratio_test((gaps, ones), (0 * ones, ones), seed)
+    return paired_ratio_tests([(a, ones)], [(b, ones)], seed)[0]
 
 
 def paired_mean_tests(gaps: np.ndarray, seed: int = 0) -> list[Difference]:
@@ -183,14 +232,22 @@ def balanced_mean(values: np.ndarray, labels: np.ndarray) -> float:
 
 
 def balanced_accuracy(labels: np.ndarray, predictions: np.ndarray, seed: int = 0) -> Estimate:
-    """Balanced accuracy, with an interval from resampling each class."""
+    """Balanced accuracy, with an interval that also holds when a class has only a row or two.
+
+    Each class's recall gets an exact (Clopper-Pearson) interval, and the distances to their lower
+    and upper ends are added in quadrature.
+    """
+    from scipy.special import betaincinv
+
     if not len(labels):
         return MISSING
     sizes = np.bincount(labels)
-    recall = np.bincount(labels, labels == predictions)[sizes > 0] / sizes[sizes > 0]
-    sizes = sizes[sizes > 0]
-    draws = np.random.default_rng(seed).binomial(sizes, recall, (RESAMPLES, len(sizes))) / sizes
-    return percentile_interval(recall.mean(), draws.mean(axis=1))
+    hits, sizes = np.bincount(labels, labels == predictions)[sizes > 0], sizes[sizes > 0]
+    recall, misses = hits / sizes, sizes - hits
+    below = np.where(hits > 0, recall - betaincinv(hits, misses + 1, 0.025), 0)
+    above = np.where(misses > 0, betaincinv(hits + 1, misses, 0.975) - recall, 0)
+    value, (down, up) = recall.mean(), np.linalg.norm([below, above], axis=1) / len(sizes)
+    return Estimate(float(value), float(value - down), float(value + up))
 
 
 def paired_accuracy_test(
@@ -208,7 +265,9 @@ def paired_accuracy_test(
         resampled.append(rng.multinomial(n, counts / n, RESAMPLES) @ [-1, 0, 1] / n)
         permuted.append((2 * rng.binomial(disagreements, 0.5, RESAMPLES) - disagreements) / n)
     estimate = percentile_interval(balanced_mean(gaps, labels), np.mean(resampled, axis=0))
-    return Difference(*estimate, _p_value(estimate.value, np.mean(permuted, axis=0)))
+    return Difference(
+        *estimate, _p_value(estimate.value, np.mean(permuted, axis=0), np.count_nonzero(gaps))
+    )
 
 
 def wilson_interval(hits: np.ndarray, trials: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

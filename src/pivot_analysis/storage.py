@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import glob
 import json
 import math
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 StrPath = str | os.PathLike[str]
 
 FRAME_VERSION = 1
+_ABANDONED_SECONDS = 3600
 _FRAME_KEY = b"pivot-analysis/table"
 
 
@@ -28,6 +31,15 @@ def _remove(path: Path) -> None:
         shutil.rmtree(path, ignore_errors=True)
     elif os.path.lexists(path):
         path.unlink()
+
+
+def _clear_leftovers(path: Path) -> None:
+    """Remove what killed writers of `path` left beside it. A recent one may still be at work."""
+    for kind in ("partial", "replaced"):
+        for leftover in path.parent.glob(f".{kind}-{'?' * 8}-{glob.escape(path.name)}"):
+            with suppress(OSError):
+                if time.time() - leftover.stat().st_mtime > _ABANDONED_SECONDS:
+                    _remove(leftover)
 
 
 @contextmanager
@@ -41,6 +53,7 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
     partial = path.with_name(f".partial-{token}-{path.name}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        _clear_leftovers(path)
         yield partial
         if partial.is_dir() and path.is_dir():
             replaced = path.rename(path.with_name(f".replaced-{token}-{path.name}"))

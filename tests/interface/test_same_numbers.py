@@ -92,21 +92,7 @@ def test_scores_of_trained_scorers(scores):
     assert found == pytest.approx(expected, rel=1e-4)
 
 
-@pytest.mark.parametrize(
-    "measure",
-    [
-        "pivot_share",
-        "masked_distance",
-        pytest.param(
-            "pivot_share_chance",
-            marks=pytest.mark.xfail(
-                strict=True,
-                raises=AssertionError,
-                reason="The workflow sets a test split aside. `pivots audit` trains on those rows.",
-            ),
-        ),
-    ],
-)
+@pytest.mark.parametrize("measure", ["pivot_share", "masked_distance", "pivot_share_chance"])
 def test_audit_of_a_corpus_without_splits(results, corpora, json_of, workflow_audit, measure):
     found = json_of("audit --train unsplit.csv poor=poor.csv --p0 0.85 --f0 5")["systems"]["poor"]
     expected = workflow_audit(results / "audit/unsplit", "poor")

@@ -80,8 +80,25 @@ def test_balancing_by_weight_scales_precision_and_keeps_real_counts():
     assert table["count"].to_dict() == {"x": 3, "z": 3}
 
 
+def varied(word, n):
+    """Distinct sentences of one word, since copies count once."""
+    return [" ".join([word] * (i + 1)) for i in range(n)]
+
+
+def test_copies_do_not_add_evidence():
+    sentences = {"A": varied("x", 18) + varied("y", 12), "B": varied("x", 2) + varied("y", 28)}
+    once, thrice = (
+        fit_pivots(
+            train_only(**{c: s * n for c, s in sentences.items()}), PAPER, p0=0.8, f0=1
+        ).lexicon.table.iloc[0]
+        for n in (1, 3)
+    )
+    assert thrice["count"] == 3 * once["count"]
+    assert list(thrice[["low", "high", "p_value"]]) == list(once[["low", "high", "p_value"]])
+
+
 def test_intervals_and_tests_match_scipy():
-    corpus = train_only(A=["x"] * 18 + ["y"] * 12, B=["x"] * 2 + ["y"] * 28)
+    corpus = train_only(A=varied("x", 18) + varied("y", 12), B=varied("x", 2) + varied("y", 28))
     row = fit_pivots(corpus, PAPER, p0=0.8, f0=1).lexicon.table.iloc[0]
     interval = binomtest(18, 20).proportion_ci(method="wilson")
     assert (row["low"], row["high"]) == pytest.approx(interval)
@@ -89,7 +106,7 @@ def test_intervals_and_tests_match_scipy():
 
 
 def test_up_sampling_does_not_add_evidence():
-    corpus = train_only(few=["rare"] * 2, many=["common"] * 200)
+    corpus = train_only(few=varied("rare", 2), many=varied("common", 200))
     table = fit_pivots(corpus, get_protocol("paper", balance="up"), p0=0.5, f0=1).lexicon.table
     rare = table.set_index("word").loc["rare"]
     assert rare["count"] == 200

@@ -38,7 +38,7 @@ def test_every_value(real, expected):
     corpus, pairs = real[expected["dataset"]]
     options = {"p0": expected["p0"], "f0": expected["f0"], "stop_words": real["stop_words"]}
     auditor = Auditor.fit(corpus, Method(RELEASED, **options), pairs["source"])
-    fit, labels = auditor.pivot_fit, corpus.test.labels
+    fit, labels = auditor.pivots, corpus.test.labels
     assert fit.pivots.sum(axis=0).tolist() == expected["pivots"]
     assert np.bincount(labels).tolist() == expected["test_total"]
     assert np.bincount(labels[fit.predict("test") == labels]).tolist() == expected["test_correct"]

@@ -50,6 +50,7 @@ def analyze_corpus(
     label_column: str | None = None,
     id_column: str | None = None,
     split_column: str | None = None,
+    class_columns: Sequence[str] | None = None,
     classes: Sequence[str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
@@ -73,6 +74,7 @@ def analyze_corpus(
         label_column: The column of labels. None finds it.
         id_column: The column that identifies each row.
         split_column: The column that says train, dev or test.
+        class_columns: For a table with a column of texts for each class, those columns.
         classes: Keep only these classes, in this order.
         encoding: The encoding of text files. None detects UTF-8, UTF-16 or Windows-1252.
         sheet: The sheet to read of a workbook.
@@ -89,7 +91,8 @@ def analyze_corpus(
         progress=lambda rows: tell(f"Read {rows:,} rows"),
     )
     result = run_analysis(loaded, method, ngrams, tell)
-    return replace(Analysis(**vars(result)), warnings=[*warnings, *result.warnings])
+    readings = [*result.readings, *options.readings(method)]
+    return replace(Analysis(**vars(result)), warnings=warnings + result.warnings, readings=readings)
 
 
 def labelled(data: Any, labels: Iterable[Any] | None) -> Any:

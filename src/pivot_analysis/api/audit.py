@@ -13,6 +13,7 @@ from pivot_analysis.audit.run import run_audit
 from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.options import PairOptions
+from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.inputs.systems import load_systems
 from pivot_analysis.options import options_from
 from pivot_analysis.pivots.lexicon import Lexicon
@@ -53,9 +54,10 @@ def audit_systems(
     text_column: str | None = None,
     label_column: str | None = None,
     split_column: str | None = None,
+    class_columns: Sequence[str] | None = None,
     classes: Sequence[str] | None = None,
     source_column: str | None = None,
-    output_column: str | None = None,
+    output_column: str | Sequence[str] | None = None,
     target_column: str | None = None,
     id_column: str | None = None,
     encoding: str | None = None,
@@ -84,9 +86,10 @@ def audit_systems(
         text_column: The column of texts, by name or number. None finds it.
         label_column: The column of labels. None finds it.
         split_column: The column that says train, dev or test.
+        class_columns: For a table with a column of texts for each class, those columns.
         classes: Keep only these classes, in this order.
         source_column: The column of sources. None finds it by name.
-        output_column: The column of outputs. None finds it by name.
+        output_column: The column of outputs, or one for each system. None finds it by name.
         target_column: The column of target classes. None finds it by name.
         id_column: The column on which outputs are joined to `sources`.
         encoding: The encoding of text files. None detects UTF-8, UTF-16 or Windows-1252.
@@ -116,7 +119,10 @@ def audit_systems(
         raise InputError("Give the labelled training data with --train, or a saved --lexicon.")
     warnings += [*read.warnings, *(_check_lexicon(stored, read.corpus) if stored else ())]
     result = run_audit(read.corpus, read.systems, method, stored, progress=tell)
-    return replace(Audit(**vars(result)), warnings=[*warnings, *result.warnings])
+    readings = [*read.readings, *options.readings(method)]
+    if stored:
+        readings.append(Reading(str(lexicon), "lexicon", None, None, {}, len(stored.table), None))
+    return replace(Audit(**vars(result)), warnings=warnings + result.warnings, readings=readings)
 
 
 def _check_lexicon(stored: Lexicon, corpus: Corpus) -> list[str]:

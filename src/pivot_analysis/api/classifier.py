@@ -18,8 +18,9 @@ from pivot_analysis.corpus.info import CorpusInfo
 from pivot_analysis.corpus.ngrams import NgramIndex
 from pivot_analysis.corpus.splits import DEV, cut_splits
 from pivot_analysis.errors import InputError
-from pivot_analysis.inputs.layout import cell_text, whole_characters
+from pivot_analysis.inputs.layout import cell_text
 from pivot_analysis.inputs.limits import MAX_CLASSES
+from pivot_analysis.inputs.names import printable
 from pivot_analysis.options import options_from
 from pivot_analysis.pivots.classifier import count_votes, tie_draws, winners
 
@@ -162,7 +163,7 @@ def _texts(values: Any) -> list[str]:
     if isinstance(values, str) or getattr(values, "shape", (0,))[1:] not in ((), (1,)):
         raise InputError("X must be a list or a single column of texts.")
     cells = np.ravel(values) if hasattr(values, "shape") else values
-    return [whole_characters("" if cell is pd.NA else cell_text(cell)) for cell in cells]
+    return [printable("" if cell is pd.NA else cell_text(cell)) for cell in cells]
 
 
 def _classes(values: Iterable[Any]) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,9 @@ import pandas as pd
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.inputs.corpus import load_corpus
 from pivot_analysis.inputs.options import CorpusOptions, PairOptions
-from pivot_analysis.inputs.systems import System, load_systems
+from pivot_analysis.inputs.pairs import System
+from pivot_analysis.inputs.readings import Reading
+from pivot_analysis.inputs.systems import load_systems
 from pivot_analysis.options import options_from
 from pivot_analysis.storage import StrPath
 
@@ -23,6 +25,13 @@ class Inputs:
     corpus: Corpus
     systems: list[System]
     warnings: list[str]
+    corpus_readings: Sequence[Reading] = ()
+
+    @property
+    def readings(self) -> list[Reading]:
+        """How each file was read, with one that several systems share listed once."""
+        found = [*self.corpus_readings, *(r for system in self.systems for r in system.readings)]
+        return list({str(reading): reading for reading in found}.values())
 
 
 def read_inputs(
@@ -44,4 +53,4 @@ def read_inputs(
         progress=lambda rows: progress(f"Read {rows:,} training rows"),
     )
     read = load_systems(systems, loaded.corpus.classes, options_from(PairOptions, keywords))
-    return Inputs(loaded.corpus, read, loaded.warnings)
+    return Inputs(loaded.corpus, read, loaded.warnings, loaded.readings)

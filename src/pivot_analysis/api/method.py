@@ -12,6 +12,7 @@ from pivot_analysis.datasets.sources import Sources
 from pivot_analysis.datasets.stop_words import fetch_stop_words
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.lines import read_lines
+from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.options import MergeSettings, key_values, option, whole_number
 from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.protocol import CHOICES, PROTOCOLS, Protocol, get_protocol
@@ -75,6 +76,16 @@ class MethodOptions:
         name, words = _stop_words(stop_words, self.chosen_tokenizer())
         method = Method(protocol, self.p0, self.f0, words, seed, name)
         return method.with_settings(drop_stop_words=bool(words)), warnings
+
+    def readings(self, method: Method) -> list[Reading]:
+        """How the file of stop words was read, if there is one."""
+        if not isinstance(self.stop_words, str | os.PathLike) or method.stop_list in (
+            "none",
+            *_LISTS,
+        ):
+            return []
+        rows = len(method.stop_words)
+        return [Reading(os.fspath(self.stop_words), "stop words", None, None, {}, rows, None)]
 
 
 def _named_list(name: str) -> list[str] | None:

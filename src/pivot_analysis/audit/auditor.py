@@ -15,25 +15,26 @@ from pivot_analysis.audit.chance import random_sentences
 from pivot_analysis.audit.edits import UNKNOWN, Pairs, measure_edits
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.encoder import Texts
+from pivot_analysis.corpus.order import canonical
 from pivot_analysis.errors import InputError
 from pivot_analysis.pivots.counts import count_words
 from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.protocol import RELEASED_MIN_COUNT, Protocol
+from pivot_analysis.pivots.tuning import fit_stable
 
 LOWEST_THRESHOLDS = (0.5, 1)
 
 
 @dataclass(frozen=True)
 class Auditor:
-    """A corpus and its pivots. `pivot_fit` is None if they came from a stored lexicon."""
+    """A corpus and its pivots, which were mined from it or come from a stored lexicon."""
 
     corpus: Corpus
     protocol: Protocol
-    lexicon: Lexicon
+    pivots: PivotFit | Lexicon
     seed: int = 0
-    pivot_fit: PivotFit | None = None
     warnings: Sequence[str] = ()
 
     @classmethod
@@ -46,22 +47,28 @@ class Auditor:
             p0 = method.p0 if isinstance(method.p0, int | float) else LOWEST_THRESHOLDS[0]
             f0 = method.f0 if isinstance(method.f0, int) else LOWEST_THRESHOLDS[1]
             method = replace(method, p0=p0, f0=f0)
-        fit = method.fit(corpus)
-        return cls(corpus, protocol, fit.lexicon, method.seed, fit, warnings)
+        return cls(corpus, protocol, fit_stable(corpus, method), method.seed, warnings)
 
     def at(self, p0: float, f0: int) -> Auditor:
         """The same auditor with the pivots of other thresholds."""
-        if self.pivot_fit is None:
+        if not isinstance(self.pivots, PivotFit):
             raise InputError("A stored lexicon has fixed thresholds. Mine the corpus to vary them.")
-        fit = self.pivot_fit.at(p0, f0)
-        return replace(self, lexicon=fit.lexicon, pivot_fit=fit)
+        return replace(self, pivots=self.pivots.at(p0, f0))
+
+    @property
+    def lexicon(self) -> Lexicon:
+        """The pivots by name."""
+        return self.pivots.lexicon if isinstance(self.pivots, PivotFit) else self.pivots
 
     def encode(self, pairs: pd.DataFrame, tokenized: bool = True) -> Pairs:
         """Encode a table of `source`, `output` and `target`. See `Pairs.encode`."""
         return Pairs.encode(self.corpus, pairs, tokenized)
 
     def is_pivot(self, words: pa.Array) -> np.ndarray:
-        """For each of `words`, whether it is a pivot of any class."""
+        """For each of `words`, whether it is a pivot of any class. They begin with the corpus's."""
+        if isinstance(self.pivots, PivotFit):
+            known = self.pivots.pivots.any(axis=1)
+            return np.pad(known, (0, len(words) - len(known)))
         pivots = pa.array(self.lexicon.table["word"]).cast(pa.string())
         return pc.is_in(words, value_set=pivots).to_numpy(zero_copy_only=False)
 
@@ -104,7 +111,18 @@ class Auditor:
 
     def by_chance(self, pairs: Pairs) -> Pairs:
         """The control: each output replaced by a random target-class sentence of equal length."""
+        draws = np.random.default_rng([self.seed, 3]).random(len(pairs))
+        if self.corpus.info.is_own:  # dealt in an order that reordering the files cannot change
+            draws[np.argsort(pairs.source_keys, kind="stable")] = draws.copy()
         train = self.corpus.final_train()
         return replace(
-            pairs, output=random_sentences(train, pairs.target, pairs.source.lengths, self.seed)
+            pairs, output=random_sentences(train, pairs.target, pairs.source.lengths, draws)
         )
+
+
+def audited_form(corpus: Corpus, protocol: Protocol) -> Corpus:
+    """A user's corpus in canonical order, so that the order of its rows changes no number.
+
+    The released code's measure numbers words as they first occur, so it needs the given order.
+    """
+    return canonical(corpus) if corpus.info.is_own and protocol.distance == "words" else corpus

@@ -7,13 +7,13 @@ from pivot_analysis.corpus.sentences import Sentences
 
 
 def random_sentences(
-    train: Split, targets: np.ndarray, lengths: np.ndarray, seed: int
+    train: Split, targets: np.ndarray, lengths: np.ndarray, draws: np.ndarray
 ) -> Sentences:
     """For each target class and length, a random training sentence of that class and length.
 
-    Where the class has no sentence of that length, it is one of the nearest length.
+    Where the class has no sentence of that length, it is one of the nearest length. `draws` are
+    uniform random numbers, one for each sentence.
     """
-    draws = np.random.default_rng([seed, 3]).random(len(targets))
     chosen, available = np.zeros(len(targets), np.int64), train.sentences.lengths
     for label in np.unique(targets):
         rows = np.flatnonzero(train.labels == label)

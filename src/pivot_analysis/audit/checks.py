@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from pivot_analysis.audit.edits import Pairs
+from pivot_analysis.audit.residue import residue_warnings
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.encoder import join_words
-from pivot_analysis.inputs.systems import System
+from pivot_analysis.inputs.pairs import System
 from pivot_analysis.messages import plural, quoted
 from pivot_analysis.pivots.classifier import count_votes
 from pivot_analysis.pivots.lexicon import Lexicon
@@ -37,7 +38,7 @@ def in_training_data(corpus: Corpus, pairs: Pairs) -> int:
 
 
 def check_pairs(corpus: Corpus, pairs: Pairs, lexicon: Lexicon | None, seen: int) -> list[str]:
-    """Warnings about empty, collapsed, misaligned and leaked pairs, and about swapped targets.
+    """Warnings about empty, collapsed, misaligned and leaked pairs, residue and swapped targets.
 
     `seen` of the sources are in the training data. Targets are checked against a `lexicon`.
     """
@@ -51,6 +52,7 @@ def check_pairs(corpus: Corpus, pairs: Pairs, lexicon: Lexicon | None, seen: int
         )
     if len(filled) >= MIN_PAIRS:
         warnings += [*_collapsed(pairs.take(filled)), *_misaligned(pairs)]
+        warnings += residue_warnings(corpus, pairs)
     if seen > NOTABLE_SHARE * len(pairs):
         warnings.append(
             f"{seen:,} of {len(pairs):,} sources are in the training data. A system trained on "

@@ -3,29 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from pivot_analysis.audit.edits import Pairs
-from pivot_analysis.audit.summary import COMPARED, SystemAudit, compare_edits
-from pivot_analysis.corpus.encoder import join_words
-from pivot_analysis.inputs.systems import System
+from pivot_analysis.audit.summary import (
+    SystemAudit,
+    by_source,
+    compare_ratios,
+)
+from pivot_analysis.inputs.pairs import System
 from pivot_analysis.messages import plural
-from pivot_analysis.stats import holm
+from pivot_analysis.stats import Ratio, holm
 
-TESTED = ("copy_rate", *COMPARED)
 COLUMNS = ["a", "b", "metric", "pairs", "difference", "low", "high", "p"]
 
 
 def _keys(pairs: Pairs, with_target: bool) -> pd.MultiIndex:
     """What makes two systems' pairs the same task: the source, the target, and which repeat."""
-    # Hashed as text: systems number their unknown words differently.
-    text = join_words(pairs.words, pairs.source).to_pandas()
-    keys = pd.DataFrame({"source": pd.util.hash_pandas_object(text, index=False)})
-    keys["target"] = pairs.target * with_target
+    keys = pd.DataFrame({"source": pairs.source_keys, "target": pairs.target * with_target})
     return pd.MultiIndex.from_frame(keys.assign(repeat=keys.groupby(list(keys)).cumcount()))
+
+
+def _at(audit: SystemAudit, rows: np.ndarray) -> dict[str, Ratio]:
+    """Every statistic of the outputs, for the pairs at `rows` and by source."""
+    tested = {
+        name: (top[rows], bottom[rows])
+        for name, (top, bottom) in audit.ratios.items()
+        if name != "sentence_length"
+    }
+    return by_source(tested, audit.pairs.source_keys[rows])
 
 
 def compare_systems(
@@ -33,10 +43,12 @@ def compare_systems(
 ) -> tuple[pd.DataFrame, list[str]]:
     """Each system minus each later one, and warnings where they rewrote different sources."""
     rows, warnings = [], []
+    has_targets = {system.name: system.pairs["target"].notna().all() for system in systems}
+    keys = cache(lambda name, with_target: _keys(audits[name].pairs, with_target))
     for first, second in combinations(systems, 2):
         a, b = audits[first.name], audits[second.name]
-        with_target = all(each.pairs["target"].notna().all() for each in (first, second))
-        partners = _keys(b.pairs, with_target).get_indexer(_keys(a.pairs, with_target))
+        with_target = has_targets[first.name] and has_targets[second.name]
+        partners = keys(second.name, with_target).get_indexer(keys(first.name, with_target))
         shared = np.flatnonzero(partners >= 0)
         if len(shared) < max(len(a.pairs), len(b.pairs)):
             outcome = "Their comparison uses those" if len(shared) else "They are not compared"
@@ -45,8 +57,9 @@ def compare_systems(
                 f"{plural(len(shared), 'source')} with the same target. {outcome}."
             )
         if len(shared):
-            edits = a.edits.iloc[shared], b.edits.iloc[partners[shared]]
-            for metric, test in compare_edits(*edits, seed, TESTED).items():
+            for metric, test in compare_ratios(
+                _at(a, shared), _at(b, partners[shared]), seed
+            ).items():
                 rows.append((first.name, second.name, metric, len(shared), *test))
     table = pd.DataFrame(rows, columns=COLUMNS).assign(p_holm=np.nan)
     for _, family in table.dropna(subset="p").groupby("metric"):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import Levenshtein
@@ -46,6 +48,14 @@ class Pairs:
         """The `source` and `output` of each pair as they are compared: tokens joined by spaces."""
         sides = {"source": self.source, "output": self.output}
         return pd.DataFrame({n: join_words(self.words, s).to_pandas() for n, s in sides.items()})
+
+    @cached_property
+    def source_keys(self) -> np.ndarray:
+        """A hash of each source that depends on its words alone, and not on their ids."""
+        keys = np.bincount(self.source.ids, minlength=len(self.words))
+        used = np.flatnonzero(keys)
+        keys[used] = [zlib.crc32(word.encode()) >> 1 for word in self.words.take(used).to_pylist()]
+        return self.source.with_ids(keys[self.source.ids]).hashes()
 
     def __len__(self) -> int:
         return len(self.source)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -10,7 +11,8 @@ import pandas as pd
 from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.edits import changed_words
 from pivot_analysis.audit.summary import SystemAudit, control_rows
-from pivot_analysis.inputs.systems import System
+from pivot_analysis.inputs.pairs import System
+from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.messages import listing
 from pivot_analysis.storage import plain
 
@@ -28,6 +30,8 @@ class AuditResult:
     comparisons: pd.DataFrame
     """`a` minus `b` on the sources that both have. `p_holm` corrects for the pairs of systems."""
     substitutions: pd.DataFrame
+    sweep: pd.DataFrame
+    """The main statistics at other thresholds, on a sample of pairs. Empty for a saved lexicon."""
     pivots: pd.DataFrame
     classes: list[str]
     warnings: list[str]
@@ -36,6 +40,8 @@ class AuditResult:
     inputs: list[System] = field(compare=False)
     audits: dict[str, SystemAudit] = field(compare=False)
     """Each system's encoded pairs and their edits."""
+    readings: Sequence[Reading] = ()
+    """How each input file was read."""
 
     def __repr__(self) -> str:
         return f"<Audit of {listing(self.systems.index)}: {len(self.warnings)} warnings>"
@@ -64,6 +70,8 @@ class AuditResult:
             "classes": self.classes,
             "systems": systems,
             "comparisons": self.comparisons.to_dict("records"),
+            "sweep": self.sweep.to_dict("records"),
+            "readings": [asdict(reading) for reading in self.readings],
             "warnings": self.warnings,
             "signature": self.signature,
         }

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.audit.auditor import Auditor
+from pivot_analysis.audit.auditor import Auditor, audited_form
 from pivot_analysis.audit.checks import check_pairs, in_training_data
 from pivot_analysis.audit.comparisons import compare_systems
 from pivot_analysis.audit.edits import substitutions
 from pivot_analysis.audit.result import AuditResult
+from pivot_analysis.audit.sensitivity import SWEEP_GRID, sweep
 from pivot_analysis.audit.summary import SystemAudit, audit_pairs
 from pivot_analysis.audit.targets import with_targets
 from pivot_analysis.corpus.corpus import Corpus
-from pivot_analysis.inputs.systems import System
+from pivot_analysis.inputs.pairs import System
+from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.pivots.method import Method
 
@@ -26,10 +29,16 @@ def run_audit(
     method: Method,
     lexicon: Lexicon | None = None,
     *,
+    grid: Mapping[str, Any] = SWEEP_GRID,
+    masks: tuple[str, ...] = (),
     progress: Callable[[str], None] = lambda _: None,
 ) -> AuditResult:
-    """Measure each system against the pivots of `corpus`, or against a saved `lexicon`."""
+    """Measure each system against the pivots of `corpus`, or against a saved `lexicon`.
+
+    The sweep covers the thresholds of `grid` under `masks`, or else under the protocol's mask.
+    """
     progress("Mining pivots")
+    corpus = audited_form(corpus, method.protocol)
     if lexicon is None:
         sources = [system.pairs["source"] for system in systems]
         auditor = Auditor.fit(corpus, method, pd.concat(sources))
@@ -40,7 +49,8 @@ def run_audit(
         warnings.append("No word is a pivot, so every pivot share is 0. Lower --p0 and --f0.")
     audits, seen = {}, {}
     has_train = len(corpus.train) > 0
-    for system in with_targets(systems, auditor.corpus, method.seed) if has_train else systems:
+    targeted = with_targets(systems, auditor.corpus, method.seed) if has_train else systems
+    for system in targeted:
         progress(f"Auditing {system.name}")
         pairs = auditor.encode(system.pairs, system.tokenized)
         audits[system.name] = audit_pairs(auditor, pairs)
@@ -58,7 +68,7 @@ def run_audit(
     swaps = [substitutions(each.pairs).assign(system=name) for name, each in audits.items()]
     signature = method.signature(
         found,
-        tuned=auditor.pivot_fit is not None and len(auditor.pivot_fit.grid) > 1,
+        tuned=isinstance(auditor.pivots, PivotFit) and len(auditor.pivots.grid) > 1,
         lexicon="mined" if lexicon is None else f"file-{found.digest()[:8]}",
         corpus=auditor.corpus,
         tasks=pd.concat(
@@ -70,6 +80,9 @@ def run_audit(
         intervals=intervals,
         comparisons=comparisons,
         substitutions=pd.concat(swaps, ignore_index=True)[["system", "removed", "added", "count"]],
+        sweep=pd.DataFrame()
+        if lexicon
+        else sweep(auditor, targeted, grid, masks or (method.protocol.mask,)),
         pivots=found.table,
         classes=list(corpus.classes),
         warnings=list(dict.fromkeys([*warnings, *unshared])),

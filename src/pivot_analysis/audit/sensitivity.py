@@ -10,17 +10,17 @@ from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.edits import Pairs
 from pivot_analysis.audit.summary import COMPARED, control_rows, totals
 from pivot_analysis.corpus.tokenize import normalize
-from pivot_analysis.inputs.systems import System
+from pivot_analysis.inputs.pairs import System
 from pivot_analysis.pivots.method import Method
-from pivot_analysis.pivots.protocol import CHOICES
 
 # The sweep and the ablation use a seeded sample of this many pairs of each system.
 SAMPLED_PAIRS = 2000
+SWEEP_GRID = {"p0": (0.5, 0.6, 0.7, 0.8, 0.9), "f0": (1, 10, 100)}
 _REPORTED = (*COMPARED, "distance_1")
 
 
-def _sampled(auditor: Auditor, systems: Sequence[System]) -> tuple[Pairs, np.ndarray]:
-    """A sample of each system's pairs as one set, and the name of each pair's system."""
+def _sampled(auditor: Auditor, systems: Sequence[System]) -> tuple[Pairs, Pairs, np.ndarray]:
+    """A sample of each system's pairs as one set, its chance control, and each pair's system."""
     frames = []
     for system in systems:
         frame = system.pairs.iloc[control_rows(len(system.pairs), auditor.seed, SAMPLED_PAIRS)]
@@ -28,14 +28,15 @@ def _sampled(auditor: Auditor, systems: Sequence[System]) -> tuple[Pairs, np.nda
             frame = frame.assign(**{side: normalize(frame[side]) for side in ("source", "output")})
         frames.append(frame)
     sample = pd.concat(frames)
-    return auditor.encode(sample), sample["system"].to_numpy()
+    pairs = auditor.encode(sample)
+    return pairs, auditor.by_chance(pairs), sample["system"].to_numpy()
 
 
 def _totals_by_system(
-    auditor: Auditor, pairs: Pairs, systems: np.ndarray, masks: tuple[str, ...]
+    auditor: Auditor, pairs: Pairs, chance: Pairs, systems: np.ndarray, masks: tuple[str, ...]
 ) -> Iterator[dict[str, Any]]:
     """For each mask and system, the main statistics and their chance levels."""
-    chance, is_pivot = auditor.by_chance(pairs), auditor.is_pivot(pairs.words)
+    is_pivot = auditor.is_pivot(pairs.words)
     source_pivots = pairs.source.keep_tokens(is_pivot[pairs.source.ids]).lengths
     for mask in masks:
         edits, control = auditor.measure(pairs, mask), auditor.measure(chance, mask)
@@ -44,8 +45,8 @@ def _totals_by_system(
             real, random = totals(edits[rows]), totals(control[rows])
             yield {
                 "system": system,
-                "p0": auditor.lexicon.p0,
-                "f0": auditor.lexicon.f0,
+                "p0": auditor.pivots.p0,
+                "f0": auditor.pivots.f0,
                 "mask": mask,
                 "pairs": int(rows.sum()),
                 "source_pivot_share": source_pivots[rows].sum()
@@ -55,14 +56,16 @@ def _totals_by_system(
             }
 
 
-def sweep(auditor: Auditor, systems: Sequence[System], grid: Mapping[str, Any]) -> pd.DataFrame:
-    """The main statistics at each (p0, f0) of `grid`, under each of the three masks."""
+def sweep(
+    auditor: Auditor, systems: Sequence[System], grid: Mapping[str, Any], masks: tuple[str, ...]
+) -> pd.DataFrame:
+    """The main statistics at each (p0, f0) of `grid`, under each of `masks`."""
     sample = _sampled(auditor, systems)
     return pd.DataFrame(
         row
         for p0 in grid["p0"]
         for f0 in grid["f0"]
-        for row in _totals_by_system(auditor.at(p0, f0), *sample, CHOICES["mask"])
+        for row in _totals_by_system(auditor.at(p0, f0), *sample, masks)
     )
 
 

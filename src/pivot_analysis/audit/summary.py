@@ -2,23 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.edits import Pairs
-from pivot_analysis.stats import MISSING, Difference, Estimate, paired_ratio_test, ratio_interval
+from pivot_analysis.stats import (
+    MISSING,
+    Difference,
+    Estimate,
+    Ratio,
+    group_sums,
+    paired_ratio_tests,
+    ratio_interval,
+    share_interval,
+)
 
 MAX_DISTANCE = 6
-# The statistics that get a chance level, and on which systems are compared.
+# The statistics that get a chance level.
 COMPARED = ("modified", "pivot_share", "masked_distance", "distance_0")
+# The statistics that are no shares.
+_MEANS = (
+    "sentence_length",
+    "modified",
+    "modified_share",
+    "masked_distance",
+    "masked_distance_share",
+)
 # Controls use a seeded sample of this many pairs, which fixes a share to within half a point.
 MAX_CONTROL_PAIRS = 50_000
-
-Ratio = tuple[np.ndarray, np.ndarray]
 
 
 def ratios(edits: pd.DataFrame) -> dict[str, Ratio]:
@@ -51,12 +67,26 @@ def totals(edits: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def compare_edits(
-    a: pd.DataFrame, b: pd.DataFrame, seed: int = 0, metrics: Iterable[str] = COMPARED
+def by_source(per_pair: Mapping[str, Ratio], sources: np.ndarray) -> dict[str, Ratio]:
+    """The ratios summed for each source. Outputs of one source are not independent items."""
+    sums = iter(group_sums(sources, *(side for ratio in per_pair.values() for side in ratio)))
+    return {name: (next(sums), next(sums)) for name in per_pair}
+
+
+def estimate_ratios(per_source: Mapping[str, Ratio], seed: int) -> dict[str, Estimate]:
+    """Each statistic with its interval."""
+    return {
+        name: (ratio_interval if name in _MEANS else share_interval)(*ratio, seed)
+        for name, ratio in per_source.items()
+    }
+
+
+def compare_ratios(
+    a: Mapping[str, Ratio], b: Mapping[str, Ratio], seed: int
 ) -> dict[str, Difference]:
-    """`a` minus `b` on each statistic, where row `i` of both has the same source."""
-    first, second = ratios(a), ratios(b)
-    return {name: paired_ratio_test(first[name], second[name], seed) for name in metrics}
+    """`a` minus `b` on each statistic of `b`, where both have the same sources."""
+    tests = paired_ratio_tests([a[name] for name in b], list(b.values()), seed)
+    return dict(zip(b, tests, strict=True))
 
 
 def control_rows(n_pairs: int, seed: int, limit: int = MAX_CONTROL_PAIRS) -> np.ndarray:
@@ -78,15 +108,23 @@ class SystemAudit:
     against_chance: dict[str, Difference]
     """For each of `COMPARED`, the system minus chance."""
 
+    @cached_property
+    def ratios(self) -> dict[str, Ratio]:
+        """Every statistic of the pairs."""
+        return ratios(self.edits)
+
 
 def audit_pairs(auditor: Auditor, pairs: Pairs) -> SystemAudit:
     """Measure one system's pairs, and random target-class sentences beside them."""
     seed, edits = auditor.seed, auditor.measure(pairs)
+    estimates = estimate_ratios(by_source(ratios(edits), pairs.source_keys), seed)
     if not len(auditor.corpus.train):  # a saved lexicon alone has no sentences to draw from
-        estimates = {name: ratio_interval(*r, seed) for name, r in ratios(edits).items()}
         return SystemAudit(pairs, edits, estimates | {f"{n}_chance": MISSING for n in COMPARED}, {})
     rows = control_rows(len(pairs), seed)
-    chance = auditor.measure(auditor.by_chance(pairs.take(rows)))
-    by_chance = {f"{name}_chance": r for name, r in ratios(chance).items() if name in COMPARED}
-    estimates = {name: ratio_interval(*r, seed) for name, r in (ratios(edits) | by_chance).items()}
-    return SystemAudit(pairs, edits, estimates, compare_edits(edits.iloc[rows], chance, seed))
+    sample = pairs.take(rows)
+    real, chance = (
+        by_source({name: ratios(each)[name] for name in COMPARED}, sample.source_keys)
+        for each in (edits.iloc[rows], auditor.measure(auditor.by_chance(sample)))
+    )
+    estimates |= {f"{name}_chance": e for name, e in estimate_ratios(chance, seed).items()}
+    return SystemAudit(pairs, edits, estimates, compare_ratios(real, chance, seed))

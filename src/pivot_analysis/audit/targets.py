@@ -10,7 +10,7 @@ import pandas as pd
 from pivot_analysis.classifiers.judge import Judge
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.tokenize import normalize
-from pivot_analysis.inputs.systems import System
+from pivot_analysis.inputs.pairs import System
 from pivot_analysis.messages import plural
 
 

@@ -5,16 +5,12 @@ from __future__ import annotations
 from argparse import ArgumentError, ArgumentParser, Namespace
 from contextlib import suppress
 from dataclasses import fields
-from os.path import lexists
 from pathlib import Path
 from typing import Any
 
 from pivot_analysis.errors import InputError
-from pivot_analysis.inputs.layout import whole_characters
+from pivot_analysis.inputs import specs
 from pivot_analysis.inputs.options import CorpusOptions, PairOptions
-from pivot_analysis.inputs.source import plain_name
-from pivot_analysis.inputs.systems import files_named
-from pivot_analysis.messages import quoted
 from pivot_analysis.options import option_names, whole_number
 
 DATA_HELP = (
@@ -68,27 +64,12 @@ def add_output_arguments(parser: ArgumentParser) -> None:
 
 def system_specs(args: Namespace) -> dict[str, str]:
     """Each system's name and files. A bare FILE is named after itself."""
-    specs: dict[str, str] = {}
-    for argument in args.systems:
-        name, equals, spec = argument.partition("=")
-        if not equals or (lexists(argument) and not lexists(spec)):
-            name, spec = Path(plain_name(argument)).stem, argument
-        name = whole_characters(name.strip())
-        if not name or not spec:
-            raise InputError(f"{quoted(argument)}: write a system as NAME=FILE.")
-        if name in specs:
-            raise InputError(
-                f"Two systems are named {quoted(name)}. Name each its own, as NAME=FILE, or give "
-                "one system several files as NAME=A,B."
-            )
-        specs[name] = spec
-    if [args.train, args.sources, *specs.values()].count("-") > 1:
+    named = specs.system_specs(args.systems)
+    if [args.train, args.sources, *named.values()].count("-") > 1:
         raise InputError("Standard input (-) can be read only once.")
-    return specs
+    return named
 
 
 def input_files(args: Namespace) -> list[Path]:
     """Every file that the arguments of `add_system_arguments` name."""
-    specs = [args.train, args.sources, *system_specs(args).values()]
-    parts = (part for spec in specs if spec for part in (spec, *spec.split(":")) if part)
-    return [Path(file) for part in parts for file in files_named(part)]
+    return specs.input_files([args.train, args.sources, *system_specs(args).values()])

@@ -46,6 +46,12 @@ class Split:
         sentences = Sentences.concat([part.sentences for part in parts])
         return cls(sentences, np.concatenate([part.labels for part in parts]))
 
+    def hashes(self) -> np.ndarray:
+        """A 64-bit hash of each sentence together with its label."""
+        hashes = self.sentences.hashes()
+        hashes ^= self.labels.astype(np.uint64) << np.uint64(48)
+        return hashes
+
     def take(self, rows: np.ndarray) -> Split:
         """A copy of the sentences at `rows`, given as positions or as a mask."""
         return Split(self.sentences.take(rows), self.labels[rows])

@@ -38,6 +38,11 @@ class CorpusInfo:
     """The longest phrase that counts as a word."""
 
     @property
+    def is_own(self) -> bool:
+        """Whether it came from a user's files, as opposed to a pinned edition."""
+        return self.kind in ("user", "synthetic")
+
+    @property
     def labels(self) -> dict[str, str]:
         """The columns that name the data on every row of an exported table."""
         return {"dataset": self.dataset, "edition": self.edition}

@@ -16,6 +16,7 @@ from pivot_analysis.parallel import thread_map
 R = TypeVar("R")
 
 CHUNK_TOKENS = 1 << 20
+_TAKEN_ROWS = 1 << 16
 _BASE = 0x9E3779B97F4A7C15
 
 
@@ -103,9 +104,13 @@ class Sentences:
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
         offsets = offsets_of(lengths)
-        positions = np.repeat(starts - offsets[:-1], lengths)
-        positions += np.arange(offsets[-1])
-        return Sentences(self.ids[positions], offsets)
+        ids = np.empty(offsets[-1], self.ids.dtype)
+        for first in range(0, len(rows), _TAKEN_ROWS):  # positions take twice the space of ids
+            part = _Rows(first, first + _TAKEN_ROWS)
+            positions = np.repeat(starts[part] - offsets[:-1][part], lengths[part])
+            place = _Rows(offsets[first], offsets[first] + len(positions))
+            ids[place] = self.ids[positions + np.arange(place.start, place.stop)]
+        return Sentences(ids, offsets)
 
     def partition(self, parts: np.ndarray, n_parts: int) -> list[Sentences]:
         """Split into parts 0 to `n_parts - 1` in place. This object is empty afterwards.

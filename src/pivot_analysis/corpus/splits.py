@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from pivot_analysis.corpus.sentences import is_among
+
 TRAIN, DEV, TEST = range(3)
 HELD_OUT_SHARE = 0.1
 
@@ -32,6 +34,20 @@ def cut_splits(
             scattered.append(int(label))
             parts[rows] = random.permutation(_assign_groups(np.ones(rows.sum(), np.int32), wanted))
     return parts, scattered
+
+
+def folds_of(hashes: np.ndarray, n_folds: int) -> np.ndarray:
+    """A cross-validation fold for each sentence, by its hash, so that copies share one."""
+    mixed = hashes * np.uint64(0x9E3779B97F4A7C15)  # a one-word sentence hashes to a small number
+    return ((mixed >> np.uint64(32)) % np.uint64(n_folds)).astype(np.int8)
+
+
+def repeated_rows(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that repeat an earlier row, and for each the first row with its hash."""
+    ordered = np.sort(hashes)
+    rows = np.flatnonzero(is_among(hashes, ordered[1:][ordered[1:] == ordered[:-1]]))
+    firsts = rows[_first_copies(hashes[rows])] if len(rows) else rows
+    return rows[rows != firsts], firsts[rows != firsts]
 
 
 def _first_copies(hashes: np.ndarray) -> np.ndarray:

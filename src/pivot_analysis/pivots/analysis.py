@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from pivot_analysis.corpus.corpus import Split
 from pivot_analysis.corpus.health import check_health, give_away_tokens
 from pivot_analysis.corpus.ngrams import with_ngrams
 from pivot_analysis.inputs.corpus import LoadedCorpus
+from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.pivots.classifier import count_votes, outcomes, tie_draws, winners
 from pivot_analysis.pivots.examples import example_tables, sample_examples
 from pivot_analysis.pivots.fit import PivotFit
@@ -46,6 +47,8 @@ class AnalysisResult:
     health: dict[str, Any]
     warnings: list[str]
     signature: str
+    readings: Sequence[Reading]
+    """How each input file was read."""
     loaded: LoadedCorpus = field(compare=False)
     fit: PivotFit = field(compare=False)
 
@@ -96,6 +99,7 @@ class AnalysisResult:
             "shuffled_pivot_count": int(self.accuracy["pivots"]["shuffled_labels"]),
             "histogram": self.histogram.to_dict("records"),
             "health": self.health,
+            "readings": [asdict(reading) for reading in self.readings],
             "warnings": self.warnings,
             "signature": self.signature,
         }
@@ -152,6 +156,7 @@ def run_analysis(
         health=summary,
         warnings=[*loaded.warnings, *corpus_warnings(summary, accuracy, fit.lexicon)],
         signature=str(signature),
+        readings=loaded.readings,
         loaded=loaded,
         fit=fit,
     )
@@ -178,7 +183,7 @@ def _scores(
 ) -> dict[str, float]:
     predictions = winners(votes.T, tie_draws(len(split), fit.protocol.tie, fit.seed))[keep]
     labels = split.labels[keep]
-    estimate = balanced_accuracy(labels, predictions, fit.seed)
+    estimate = balanced_accuracy(labels, predictions)
     shares = {k: balanced_mean(v, labels) for k, v in outcomes(votes[keep], labels).items()}
     return {
         "rows": len(labels),

@@ -1,6 +1,8 @@
 """Word counts by class, from which all pivots are derived."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +11,7 @@ from scipy import sparse
 from pivot_analysis.corpus.balance import balance_weights
 from pivot_analysis.corpus.corpus import Split
 from pivot_analysis.corpus.sentences import Sentences
+from pivot_analysis.corpus.splits import repeated_rows
 from pivot_analysis.pivots.protocol import RELEASED_MIN_COUNT, Protocol
 
 
@@ -21,11 +24,30 @@ class Counts:
     scale: np.ndarray
     """For each class, the factor that balancing by weight applies. Otherwise ones."""
     observed: np.ndarray
-    """Sentences of the sample that hold the word, ignoring up-sampling. For tests."""
+    """Sentences of the sample that hold the word, ignoring up-sampling."""
     sizes: np.ndarray
     """Sentences of each class in the sample, ignoring up-sampling."""
     weights: np.ndarray | None
     """How often each training sentence was drawn, or None for once each."""
+    train: Split
+
+    @cached_property
+    def repeats(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that repeat an earlier sentence with its label, and the rows they repeat."""
+        return repeated_rows(self.train.hashes())
+
+    @cached_property
+    def distinct(self) -> Counts:
+        """`observed` and `sizes` with each sentence once. Copies are no independent evidence."""
+        rows, firsts = self.repeats
+        if self.weights is not None:  # of each group, the first row that was drawn stays
+            rows, firsts = (each[self.weights[rows] > 0] for each in (rows, firsts))
+            lost = np.unique(firsts, return_index=True)[1]
+            rows = np.delete(rows, lost[self.weights[firsts[lost]] == 0])
+        extra = count_words(self.train.take(rows), *self.observed.shape, Protocol(balance="none"))
+        return replace(
+            self, observed=self.observed - extra.observed, sizes=self.sizes - extra.sizes
+        )
 
     @cached_property
     def precision(self) -> np.ndarray:
@@ -74,4 +96,4 @@ def count_words(
     for tables in train.sentences.map_chunks(count):
         for total, table in zip(totals, tables, strict=True):
             total[table.row, table.col] += table.data.astype(np.int64)
-    return Counts(totals[-1].T, scale, totals[0].T, sizes, weights)
+    return Counts(totals[-1].T, scale, totals[0].T, sizes, weights, train)

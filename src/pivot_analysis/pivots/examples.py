@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pivot_analysis.corpus.corpus import SPLITS, Corpus, Sentences
+from pivot_analysis.corpus.corpus import SPLITS, Corpus, Sentences, Split
+from pivot_analysis.corpus.splits import folds_of
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.corpus import LoadedCorpus
 from pivot_analysis.pivots.classifier import count_votes
 from pivot_analysis.pivots.fit import PivotFit
 
 KINDS = ("clear", "no_pivots", "conflicting_pivots", "misleading_pivots")
+FOLDS = 5
 SAMPLED_ROWS = 20_000
 
 
@@ -30,28 +33,45 @@ def kinds_of(votes: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndar
     return np.select([rival > own, rival > 0, own == 0], [3, 2, 1], 0), own, rival
 
 
+def _out_of_fold(fit: PivotFit) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """Several sets of pivots, and for each row of each split the set that was mined without it.
+
+    Test rows get the lexicon, and dev rows the pivots of train, as in the reported accuracies.
+    """
+    train, dev, test = fit.corpus.splits.values()
+    folds = folds_of(train.sentences.hashes(), FOLDS)
+    pivots = [fit.mined_from(train.take(folds != k), fit.seed).pivots for k in range(FOLDS)]
+    pivots += [replace(fit, counts=fit.tuning_counts).pivots, fit.pivots]
+    held_out = (np.full(len(s), FOLDS + i, np.int8) for i, s in enumerate((dev, test)))
+    return pivots, [folds, *held_out]
+
+
 def example_tables(loaded: LoadedCorpus, fit: PivotFit) -> Iterator[pa.Table]:
     """A row for each example, in input order, a batch at a time. The input is read again."""
     splits, done, used = list(fit.corpus.splits.values()), 0, [0, 0, 0]
-    is_pivot, classes = fit.pivots.sum(axis=1) > 0, pa.array(fit.corpus.classes, pa.string())
+    (masks, folds), classes = _out_of_fold(fit), pa.array(fit.corpus.classes, pa.string())
+    is_pivot = np.array([mask.any(axis=1) for mask in masks])
     for rows in loaded.rows():
         parts = loaded.parts[done : done + len(rows.places)]
         done += len(rows.places)
         if done > len(loaded.parts):
             break
-        runs, label_runs = [], []
+        runs, fold_runs = [], []
         for i, split in enumerate(splits):
             start, used[i] = used[i], used[i] + int((parts == i).sum())
-            runs.append(split.sentences.slice(start, used[i]))
-            label_runs.append(split.labels[start : used[i]])
+            runs.append(Split(split.sentences.slice(start, used[i]), split.labels[start : used[i]]))
+            fold_runs.append(folds[i][start : used[i]])
         order = np.argsort(np.argsort(parts, kind="stable"))
-        pivots = Sentences.concat([run.keep_tokens(is_pivot[run.ids]) for run in runs]).take(order)
-        labels = np.concatenate(label_runs)[order]
-        votes = count_votes(pivots, fit.pivots)
+        batch, fold = Split.concat(runs).take(order), np.concatenate(fold_runs)[order]
+        sentences, labels = batch.sentences, batch.labels
+        pivots = sentences.keep_tokens(is_pivot[fold[sentences.rows], sentences.ids])
+        votes = np.zeros((len(labels), len(classes)), np.int32)
+        for k in np.unique(fold):
+            votes[fold == k] = count_votes(pivots.take(fold == k), masks[k])
         kinds, own, rival = kinds_of(votes, labels)
         tied = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) > 1
         places = pa.array(rows.places, pa.int64())
-        yield pa.table(
+        table = pa.table(
             {
                 "id": places.cast(pa.string()) if rows.ids is None else rows.ids,
                 "file": pa.repeat(rows.file, len(labels)),
@@ -66,6 +86,10 @@ def example_tables(loaded: LoadedCorpus, fit: PivotFit) -> Iterator[pa.Table]:
                 "pivots": _listed(pivots, fit.corpus.words),
             }
         )
+        for name in loaded.extra_columns:
+            own_name = f"input_{name}" if name in table.column_names else name
+            table = table.append_column(own_name, rows.extra[name])
+        yield table
     if done != len(loaded.parts):
         raise InputError(f"{loaded.name}: changed while it was being analysed. Run again.")
 

@@ -80,13 +80,13 @@ class PivotFit:
 
     def accuracy(self, split: str = "test") -> Estimate:
         """Balanced accuracy on a split of the corpus."""
-        return balanced_accuracy(self.corpus.splits[split].labels, self.predict(split), self.seed)
+        return balanced_accuracy(self.corpus.splits[split].labels, self.predict(split))
 
     def histogram(self) -> pd.DataFrame:
         """Algorithm 3, with a row for each `class` and `bin`: `recall`, `low` and `high`."""
         counts = self.counts
         recall = precision_recall_histogram(
-            self.corpus.final_train(),
+            counts.train,
             counts.precision,
             self.frequency,
             self.protocol,
@@ -103,20 +103,31 @@ class PivotFit:
             }
         )
 
+    def mined_from(self, train: Split, seed: int) -> PivotFit:
+        """The same thresholds on other training sentences."""
+        counts = _count(self.corpus, train, self.protocol, seed)
+        return replace(self, counts=counts, tuning_counts=counts)
+
     def shuffled(self, seed: int | None = None) -> PivotFit:
         """The control: the same thresholds after the training labels have been shuffled."""
         seed = self.seed if seed is None else seed
-        train = self.corpus.final_train()
+        train = self.counts.train
         labels = np.random.default_rng([seed, 1]).permutation(train.labels)
-        counts = _count(self.corpus, Split(train.sentences, labels), self.protocol, seed)
-        return replace(self, counts=counts, tuning_counts=counts)
+        repeats, firsts = self.counts.repeats  # copies share a label, as they do in the real data
+        labels[repeats] = labels[firsts]
+        return self.mined_from(Split(train.sentences, labels), seed)
 
 
 def _count(corpus: Corpus, train: Split, protocol: Protocol, seed: int) -> Counts:
     return count_words(train, len(corpus.words), len(corpus.classes), protocol, seed)
 
 
-def _check(corpus: Corpus, p0_values: Sequence[float], f0_values: Sequence[int]) -> None:
+def candidates(
+    corpus: Corpus, p0s: float | Sequence[float] | None, f0s: int | Sequence[int] | None
+) -> tuple[Sequence[float], Sequence[int]]:
+    """The values of p0 and f0 to choose from, once they and the corpus have been checked."""
+    p0_values = default_p0_values(len(corpus.classes)) if p0s is None else np.ravel(p0s).tolist()
+    f0_values = F0_VALUES if f0s is None else np.ravel(f0s).tolist()
     for p0 in p0_values:
         if not 0 <= p0 < 1:
             raise InputError(f"p0 is a precision from 0 up to but not including 1, not {p0}.")
@@ -128,8 +139,7 @@ def _check(corpus: Corpus, p0_values: Sequence[float], f0_values: Sequence[int])
     sizes = np.bincount(corpus.train.labels, minlength=len(corpus.classes))
     if not sizes.all():
         raise InputError(f"The class {corpus.classes[int(sizes.argmin())]!r} has no training rows.")
-    if not len(corpus.dev) and len(p0_values) * len(f0_values) > 1:
-        raise InputError("There are no dev sentences to choose p0 and f0 on. Give both values.")
+    return p0_values, f0_values
 
 
 def fit_pivots(
@@ -145,9 +155,9 @@ def fit_pivots(
 
     `stop_words` count only if the protocol drops stop words. The test split is never read.
     """
-    p0_values = default_p0_values(len(corpus.classes)) if p0 is None else np.ravel(p0).tolist()
-    f0_values = F0_VALUES if f0 is None else np.ravel(f0).tolist()
-    _check(corpus, p0_values, f0_values)
+    p0_values, f0_values = candidates(corpus, p0, f0)
+    if not len(corpus.dev) and len(p0_values) * len(f0_values) > 1:
+        raise InputError("There are no dev sentences to choose p0 and f0 on. Give both values.")
     is_stop_word = corpus.word_mask(stop_words)
     tuning = _count(corpus, corpus.train, protocol, seed)
     frequency = word_frequency(tuning, protocol, is_stop_word)

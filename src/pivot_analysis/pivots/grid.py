@@ -40,7 +40,8 @@ def search_grid(
     """One row for each (p0, f0), with its number of `pivots` and its `dev_accuracy`.
 
     A pivot at some thresholds is one at all lower thresholds. So each word votes once, in the
-    strictest cell that it passes, and running sums give the votes of every other cell.
+    strictest cell that it passes, and running sums give the votes of every other cell. With
+    `tie="share"`, the classes that tie share the sentence, as they do on average under `random`.
     """
     p0s, f0s = np.unique(p0_values), np.unique(f0_values)
     n_words, n_classes = precision.shape
@@ -57,8 +58,13 @@ def search_grid(
 
     def hits_by_class(rows: slice, chunk: Sentences) -> np.ndarray:
         votes = (chunk.bag(n_words) @ omega).astype(np.int32).T.toarray(order="C")
-        hits = winners(_from_strictest(votes.reshape(*shape, -1)), draws[rows]) == dev.labels[rows]
-        return np.stack([hits[..., dev.labels[rows] == k].sum(-1) for k in np.flatnonzero(sizes)])
+        votes, labels = _from_strictest(votes.reshape(*shape, -1)), dev.labels[rows]
+        if tie == "share":
+            top = votes == votes.max(axis=0)
+            shares = 1 / top.sum(axis=0, dtype=np.int16)
+            return np.stack([(top[k] * shares) @ (labels == k) for k in np.flatnonzero(sizes)])
+        hits = winners(votes, draws[rows]) == labels
+        return np.stack([hits[..., labels == k].sum(-1) for k in np.flatnonzero(sizes)])
 
     accuracy = np.full(shape[1:], np.nan)
     if len(dev):

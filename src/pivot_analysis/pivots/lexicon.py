@@ -67,12 +67,12 @@ def lexicon_table(
 ) -> pd.DataFrame:
     """A row for each pivot, by class, and ranked by the lower end of its precision's interval."""
     x, y = np.nonzero(pivots)
-    low, high = _precision_interval(counts, x, y, balanced)
+    low, high = _precision_interval(counts.distinct, x, y, balanced)
     names = words.take(x)
     keys = pa.table({"class": y, "low": -low.round(12), "word": names})
     order = pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names]).to_numpy()
     x, y = x[order], y[order]
-    p_values = corrected_p_values(counts, x, y)
+    p_values = corrected_p_values(counts.distinct, x, y)
     return pd.DataFrame(
         {
             "word": names.take(order).to_pandas(),

@@ -42,7 +42,8 @@ def _leaks(health: Mapping[str, Any], accuracy: pd.DataFrame) -> Iterator[str]:
     if repeats > NOTABLE_SHARE * total:
         yield (
             f"{repeats:,} of {total:,} rows ({repeats / total:.1%}) are duplicates within their "
-            "split. Each copy counts, so intervals are narrower than they should be."
+            "split. The pivots' tests count each sentence once, but accuracy counts every copy, so "
+            "its interval is too narrow if they are not independent."
         )
     if health["conflicting"] > NOTABLE_SHARE * total / 10:
         yield f"Found {plural(health['conflicting'], 'sentence')} under more than one label."

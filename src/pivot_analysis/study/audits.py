@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.audit.auditor import Auditor
+from pivot_analysis.audit.auditor import Auditor, audited_form
 from pivot_analysis.audit.edits import changed_words
 from pivot_analysis.audit.examples import pair_examples
 from pivot_analysis.audit.result import AuditResult
 from pivot_analysis.audit.run import run_audit
-from pivot_analysis.audit.sensitivity import ablation, sweep
+from pivot_analysis.audit.sensitivity import ablation
 from pivot_analysis.audit.targets import with_targets
 from pivot_analysis.corpus.corpus import Corpus
-from pivot_analysis.inputs.systems import System
+from pivot_analysis.inputs.pairs import System
 from pivot_analysis.pivots.method import Method
+from pivot_analysis.pivots.protocol import CHOICES
 
 
 def audit_tables(
@@ -33,9 +34,13 @@ def audit_tables(
         return normalized if method.protocol.normalize else corpus
 
     def fit(method: Method) -> Auditor:
-        return Auditor.fit(corpus_for(method), method, sources)
+        return Auditor.fit(audited_form(corpus_for(method), method.protocol), method, sources)
 
-    results = {n: run_audit(corpus_for(m), systems, m) for n, m in methods.items()}
+    sweeps: dict[str, dict[str, Any]] = {
+        "paper": {"grid": settings["sweep"], "masks": CHOICES["mask"]},
+        "released": {"grid": {"p0": (), "f0": ()}},
+    }
+    results = {n: run_audit(corpus_for(m), systems, m, **sweeps[n]) for n, m in methods.items()}
     paper = results["paper"]
     systems = with_targets(systems, paper.auditor.corpus, seed)
     chosen = [system for system in systems if system.name in studied]
@@ -50,7 +55,7 @@ def audit_tables(
         "warnings": pd.DataFrame({"warning": paper.warnings}, dtype=str),
         "substitutions": paper.substitutions[["removed", "added", "count", "system"]],
         "examples": pair_examples(shown, strong, seed),
-        "sweep": sweep(paper.auditor, systems, settings["sweep"]),
+        "sweep": paper.sweep,
         "ablation": pd.DataFrame(ablation(methods, chosen, fit) if chosen else []),
     }
 

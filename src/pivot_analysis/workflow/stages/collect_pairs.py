@@ -9,7 +9,7 @@ from pivot_analysis.datasets.records import (
     load_system_info,
     save_system_info,
 )
-from pivot_analysis.inputs.systems import PAIR_COLUMNS
+from pivot_analysis.inputs.pairs import PAIR_COLUMNS
 from pivot_analysis.storage import StrPath, read_frame, write_frame
 from pivot_analysis.transfer.results import read_outputs
 

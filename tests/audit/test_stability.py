@@ -1,0 +1,93 @@
+"""What must not change an audit, and what must not be counted as an edit."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pivot_analysis import audit_systems
+
+RANDOM = np.random.default_rng(0)
+LEANING = RANDOM.dirichlet(np.full(60, 2.0), 2)
+
+
+def sentence(label):
+    return " ".join(f"w{i}" for i in RANDOM.choice(60, 7, p=LEANING[label]))
+
+
+TRAIN = pd.DataFrame(
+    [(sentence(i % 2), ["neg", "pos"][i % 2]) for i in range(600)], columns=["text", "label"]
+)
+SOURCES = [sentence(0) for _ in range(60)]
+PAIRS = pd.DataFrame(
+    {
+        "source": SOURCES,
+        "output": [" ".join(s.split()[:5] + sentence(1).split()[:2]) for s in SOURCES],
+        "target": "pos",
+    }
+)
+
+
+@pytest.fixture(scope="module")
+def audit():
+    return audit_systems(TRAIN, {"a": PAIRS})
+
+
+def test_the_order_of_rows_changes_nothing(audit):
+    train, pairs = (each.sample(frac=1, random_state=1) for each in (TRAIN, PAIRS))
+    again = audit_systems(train, {"a": pairs})
+    pd.testing.assert_frame_equal(again.intervals, audit.intervals)
+    assert again.signature == audit.signature
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_the_seed_does_not_move_the_pivot_share(audit, seed):
+    again = audit_systems(TRAIN, {"a": PAIRS}, seed=seed)
+    assert again.systems["pivot_share"]["a"] == audit.systems["pivot_share"]["a"]
+
+
+def test_the_sweep_agrees_with_an_audit_at_its_thresholds(audit):
+    swept = audit.sweep.set_index(["p0", "f0"])["pivot_share"]
+    fixed = audit_systems(TRAIN, {"a": PAIRS}, p0=0.7, f0=10)
+    assert swept[0.7, 10] == fixed.systems["pivot_share"]["a"] < swept[0.5, 10]
+
+
+def test_repeating_the_pairs_narrows_no_interval(audit):
+    again = audit_systems(TRAIN, {"a": pd.concat([PAIRS] * 5)})
+    once, five = (each.intervals.set_index("metric").loc["pivot_share"] for each in (audit, again))
+    assert five["high"] - five["low"] == pytest.approx(once["high"] - once["low"], rel=0.15)
+
+
+def test_every_measure_is_tested_and_a_difference_survives_many_systems():
+    copies = PAIRS.assign(output=SOURCES)
+    audit = audit_systems(TRAIN, {"a": PAIRS} | {f"copy {i}": copies for i in range(15)})
+    tests = audit.comparisons.query("a == 'a' and b == 'copy 0'").set_index("metric")
+    assert tests["p_holm"]["copy_rate"] < 1e-6
+    measured = {m for m in audit.intervals["metric"] if not m.endswith("_chance")}
+    assert measured - set(tests.index) == {"sentence_length"}
+
+
+def test_clean_outputs_get_no_warning_and_can_be_pickled(audit):
+    assert audit.warnings == []
+    assert pickle.loads(pickle.dumps(audit)).to_dict() == audit.to_dict()
+
+
+@pytest.mark.parametrize("tokenizer", ["default", "whitespace"])
+@pytest.mark.parametrize(
+    ("damage", "shown"),
+    [
+        (lambda source, output: f"<pad> {output} </s>", "'<pad>'"),
+        (lambda source, output: output.replace("w", "w@@ ", 1), "@"),
+        (lambda source, output: output.replace("w", "▁w"), "▁"),
+        (lambda source, output: output.replace("w", "Ġw"), "(?i)ġw"),
+        (lambda source, output: f"<think> swap it </think> {output}", "think>"),
+        (lambda source, output: str([output]), r"[\[\]]"),
+        (lambda source, output: output.replace("w", "w ", 1), "tokenised differently"),
+        (lambda source, output: f"rewrite {source} answer {output}", "contain their whole source"),
+    ],
+)
+def test_residue_is_shown(damage, shown, tokenizer):
+    pairs = PAIRS.assign(output=list(map(damage, PAIRS["source"], PAIRS["output"])))
+    audit = audit_systems(TRAIN, {"a": pairs}, p0=0.7, f0=5, tokenizer=tokenizer)
+    assert pd.Series(audit.warnings, dtype=object).str.contains(shown).any()
