@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from pivot_analysis.datasets.records import SystemInfo
-from pivot_analysis.inputs.systems import System
+from pivot_analysis.inputs.pairs import System
 from pivot_analysis.storage import StrPath, read_frame
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -20,10 +19,13 @@ from pivot_analysis.datasets.declarations import SPLITS, Dataset, Part, Recipe, 
 from pivot_analysis.datasets.editions import recorded_files
 from pivot_analysis.datasets.records import Edition
 from pivot_analysis.datasets.sources import Sources
-from pivot_analysis.datasets.textfiles import decode_labels, read_rows
+from pivot_analysis.datasets.textfiles import ENCODING, decode_labels
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.corpus import load_corpus
+from pivot_analysis.inputs.lines import line_chunks, read_lines
+from pivot_analysis.inputs.notes import Notes
 from pivot_analysis.inputs.options import CorpusOptions
+from pivot_analysis.inputs.table import read_table
 from pivot_analysis.options import options_from
 
 _EDITION_FACTS = ("dataset", "title", "edition", "kind", "offensive", "evaluation_only")
@@ -67,7 +69,11 @@ def encode_edition(
         splits |= {name: whole.take(chosen) for name, chosen in rows.items()}
         if source in reader.labelled_splits:
             reader.labelled_splits.update(rows)
-    dropped = {key: reader.dropped[key] for key in ("blank_lines", "undecodable_bytes", "repeats")}
+    dropped = {
+        "blank_lines": reader.blank_lines,
+        "undecodable_bytes": reader.notes.dropped_bytes,
+        "repeats": reader.repeats,
+    }
     if recipe.disjoint:
         held_out = np.concatenate([splits[name].sentences.hashes() for name in ("dev", "test")])
         leaked = np.isin(splits["train"].sentences.hashes(), held_out)
@@ -111,7 +117,9 @@ class _Reader:
     classes: list[str]
     recipe: Recipe
     paths: Mapping[str, Path]
-    dropped: Counter[str] = field(default_factory=Counter)
+    notes: Notes = field(default_factory=Notes)
+    blank_lines: int = 0
+    repeats: int = 0
     labelled_splits: set[str] = field(default_factory=set)
 
     def split(self, name: str, sizes: np.ndarray) -> Iterator[pa.Array]:
@@ -141,35 +149,35 @@ class _Reader:
         labelled = self.recipe.strip_label and textfiles.carries_label(path, label)
         if labelled:
             self.labelled_splits.add(split)
-        for lines in textfiles.stream_lines(path, self.dropped):
+        for lines in line_chunks(path, encoding=ENCODING, notes=self.notes):
             yield textfiles.strip_label(lines, label) if labelled else lines
 
     def _labelled_lines(self, part: Part) -> Iterator[tuple[str, str]]:
         for lines, labels in zip(expand(part.lines), expand(part.labels), strict=True):
-            texts = textfiles.read_lines(self.paths[lines], self.dropped)
-            codes = textfiles.read_lines(self.paths[labels], self.dropped)
+            texts = read_lines(self.paths[lines], encoding=ENCODING, notes=self.notes)
+            codes = read_lines(self.paths[labels], encoding=ENCODING, notes=self.notes)
             if len(texts) != len(codes):
                 raise InputError(f"{lines} has {len(texts)} lines and {labels} has {len(codes)}.")
             yield from zip(texts, decode_labels(codes, part.codes, labels), strict=True)
 
     def _table(self, part: Part) -> Iterator[tuple[str, str]]:
-        rows = read_rows(self.paths[part.table], tabs=part.table.endswith(".tsv"))
+        rows = read_table(self.paths[part.table], encoding=ENCODING).frame
         if part.columns:
             for column, label in part.columns.items():
-                yield from ((row[column], label) for row in rows)
+                yield from ((text, label) for text in rows[column])
         else:
-            labels = decode_labels([r[part.label] for r in rows], part.codes, part.table)
-            yield from zip((row[part.text] for row in rows), labels, strict=True)
+            labels = decode_labels(rows[part.label], part.codes, part.table)
+            yield from zip(rows[part.text], labels, strict=True)
 
     def _clean(self, lines: pa.Array) -> pa.Array:
         if self.recipe.unescape:
             lines = pc.utf8_trim_whitespace(textfiles.unescape_all(lines))
         kept = textfiles.non_blank(lines)
-        self.dropped["blank_lines"] += len(lines) - len(kept)
+        self.blank_lines += len(lines) - len(kept)
         return kept
 
     def _unique(self, chunks: Iterable[pa.Array]) -> pa.Array:
         lines = pa.chunked_array(list(chunks), pa.string())
         kept = pc.unique(pc.replace_substring_regex(lines, r"\s+", " "))
-        self.dropped["repeats"] += len(lines) - len(kept)
+        self.repeats += len(lines) - len(kept)
         return kept

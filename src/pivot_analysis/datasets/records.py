@@ -109,23 +109,3 @@ def save_system_info(path: StrPath, systems: Mapping[str, SystemInfo]) -> None:
     """Write what `load_system_info` reads."""
     stored = {name: asdict(info) for name, info in systems.items()}
     write_versioned(path, "systems", VERSION, {"systems": stored})
-
-
-def read_record(path: StrPath) -> dict[str, Any]:
-    """The edition that was chosen for a dataset."""
-    return read_versioned(path, "edition", VERSION)
-
-
-def read_systems(path: StrPath) -> dict[str, Any]:
-    """A description of each of a dataset's systems, missing ones included."""
-    return read_versioned(path, "systems", VERSION)["systems"]
-
-
-def write_systems(path: StrPath, described: dict[str, Any]) -> None:
-    write_versioned(path, "systems", VERSION, {"systems": described})
-
-
-def read_stop_words(path: StrPath) -> tuple[list[str], bool]:
-    """The words, and whether they are the authors' list."""
-    record = StopWords.load(path)
-    return list(record.words), record.source == "authors"

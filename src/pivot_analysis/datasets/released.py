@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,10 +13,15 @@ from pivot_analysis.datasets.declarations import Dataset, ReleasedSystem, expand
 from pivot_analysis.datasets.records import Edition, SystemInfo
 from pivot_analysis.datasets.sources import Sources, Unavailable
 from pivot_analysis.datasets.store import Paths, Store
-from pivot_analysis.datasets.textfiles import decode_labels, read_lines, read_rows, unescape
+from pivot_analysis.datasets.textfiles import ENCODING, decode_labels, unescape
 from pivot_analysis.errors import InputError, PivotError
+from pivot_analysis.inputs.delimited import open_delimited
+from pivot_analysis.inputs.notes import Notes
 from pivot_analysis.inputs.options import PairOptions
-from pivot_analysis.inputs.systems import PAIR_COLUMNS, System, load_system
+from pivot_analysis.inputs.pairs import PAIR_COLUMNS, System
+from pivot_analysis.inputs.source import Source
+from pivot_analysis.inputs.systems import load_system, read_pairs
+from pivot_analysis.inputs.table import to_frame
 from pivot_analysis.options import options_from
 
 
@@ -80,63 +84,46 @@ def _read_own(name: str, entry: Mapping[str, Any], classes: Sequence[str]) -> Sy
 
 
 def read_released(dataset: Dataset, declared: ReleasedSystem, paths: Paths) -> pd.DataFrame:
-    """One system's pairs. Each source comes from the row that holds its output, where it can."""
+    """One system's pairs, with the names of their classes."""
+    options = PairOptions(encoding=ENCODING)
     if declared.csv:
-        frame = _from_csv(declared, paths)
-    else:
-        blocks = _from_tabs(declared, paths) if declared.tabs else _from_lines(declared, paths)
+        frame = read_pairs(paths[declared.csv], options=options)
+        for column in ("source_class", "target"):
+            frame[column] = decode_labels(frame[column], declared.codes, declared.csv)
+    elif declared.tabs:
+        blocks = [_read_tabs(paths[file], declared.output_column) for file in expand(declared.tabs)]
         frame = _with_directions(blocks, declared, dataset.classes)
-    for column in ("source", "output"):
-        texts = frame[column].map(unescape) if dataset.unescape else frame[column]
-        frame[column] = texts.str.strip()
+    else:
+        files = zip(expand(declared.outputs), expand(declared.sources), strict=True)
+        blocks = [read_pairs(paths[outputs], paths[sources], options) for outputs, sources in files]
+        frame = _with_directions(blocks, declared, dataset.classes)
+    if dataset.unescape:
+        for column in ("source", "output"):
+            frame[column] = frame[column].map(unescape).str.strip()
     return frame
 
 
-def _from_csv(declared: ReleasedSystem, paths: Paths) -> pd.DataFrame:
-    """The column named `target` holds the output, and `t_label` the class it aims at."""
-    rows = pd.DataFrame(read_rows(paths[declared.csv]))
-    frame = rows[["id", "source"]].assign(output=rows["target"])
-    for ours, theirs in (("source_class", "s_label"), ("target", "t_label")):
-        frame[ours] = decode_labels(rows[theirs], declared.codes, declared.csv)
-    return frame
-
-
-def _from_tabs(declared: ReleasedSystem, paths: Paths) -> list[list[tuple[str, str]]]:
-    column = declared.output_column
-    blocks = []
-    for file in expand(declared.tabs):
-        # Not trimmed before the split: an empty output is a field too.
-        lines = paths[file].read_bytes().decode("utf-8-sig", errors="ignore").split("\n")
-        rows = [line.split("\t") for line in lines if line.strip()]
-        if any(len(row) <= column for row in rows):
-            raise InputError(f"{file} has a line with fewer than {column + 1} fields.")
-        blocks.append([(row[0], row[column]) for row in rows])
-    return blocks
-
-
-def _from_lines(declared: ReleasedSystem, paths: Paths) -> list[list[tuple[str, str]]]:
-    blocks = []
-    for files in zip(expand(declared.sources), expand(declared.outputs), strict=True):
-        sources, outputs = (read_lines(paths[file], Counter()) for file in files)
-        if len(sources) != len(outputs):
-            raise InputError(f"{files[0]} has {len(sources)} lines, {files[1]} {len(outputs)}.")
-        blocks.append(list(zip(sources, outputs, strict=True)))
-    return blocks
+def _read_tabs(path: Path, output_column: int) -> pd.DataFrame:
+    """The catalog's tab files have no header, so none is looked for."""
+    table = open_delimited(Source(path, ENCODING), "\t", None)
+    if len(table.columns) <= output_column:
+        raise InputError(f"{path} has fewer than {output_column + 1} fields.")
+    columns = to_frame(table, [0, output_column], Notes())
+    return columns.set_axis(["source", "output"], axis=1).map(str.strip)
 
 
 def _with_directions(
-    blocks: list[list[tuple[str, str]]], declared: ReleasedSystem, classes: Sequence[str]
+    blocks: list[pd.DataFrame], declared: ReleasedSystem, classes: Sequence[str]
 ) -> pd.DataFrame:
-    """`targets` has one class for each file, or for each equal part of a single file."""
+    """Join the files' pairs, and give each the target that the catalog declares."""
     targets = declared.targets
-    if len(blocks) == 1 and len(blocks[0]) % len(targets) == 0:
-        size = len(blocks[0]) // len(targets)
-        blocks = [blocks[0][index * size : (index + 1) * size] for index in range(len(targets))]
-    if len(blocks) != len(targets) or not set(targets) <= set(classes):
+    sizes = [len(block) for block in blocks]
+    if len(blocks) == 1 and targets and sizes[0] % len(targets) == 0:
+        sizes = [sizes[0] // len(targets)] * len(targets)
+    if len(sizes) != len(targets) or not set(targets) <= set(classes):
         raise InputError(f"The targets {targets} do not fit {declared.references()[-1]}.")
-    rows = []
-    for block, target in zip(blocks, targets, strict=True):
-        others = [name for name in classes if name != target]
-        origin = others[0] if len(others) == 1 and not declared.neutral else None
-        rows += [(source, output, target, origin) for source, output in block]
-    return pd.DataFrame(rows, columns=["source", "output", "target", "source_class"])
+    frame = pd.concat(blocks, ignore_index=True)[["source", "output"]]
+    frame["target"] = pd.Index(targets).repeat(sizes)
+    if len(classes) == 2 and not declared.neutral:
+        frame["source_class"] = frame["target"].map(dict(zip(classes, classes[::-1], strict=True)))
+    return frame

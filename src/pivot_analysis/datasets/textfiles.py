@@ -1,12 +1,10 @@
-"""Streaming the registry's text files, and undoing what their makers did to the text."""
+"""Undoing the escapes, label tokens and class codes in the catalog's text files."""
 
 from __future__ import annotations
 
-import csv
 import html
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,33 +13,14 @@ import pyarrow.compute as pc
 
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.lines import line_chunks
-from pivot_analysis.inputs.notes import Notes
 
+ENCODING = "utf-8"
+"""Naming it makes the readers drop and count invalid bytes."""
 _ESCAPE = r"&(?:[A-Za-z]+|#[0-9]+|#x[0-9A-Fa-f]+);"
 
 
-class _ByteCount(Notes):
-    """Notes that keep only the number of bytes that were dropped."""
-
-    def __init__(self, dropped: Counter[str]) -> None:
-        super().__init__()
-        self._dropped = dropped
-
-    def count(self, *where: Any, **what: Any) -> None:
-        self._dropped["undecodable_bytes"] += what.get("amount") or 0  # NUL bytes too
-
-
-def stream_lines(path: Path, dropped: Counter[str]) -> Iterator[pa.Array]:
-    """Every line, trimmed, in chunks. Bytes that are not UTF-8 are dropped and counted."""
-    return line_chunks(path, encoding="utf-8", keep_blank=True, notes=_ByteCount(dropped))
-
-
-def read_lines(path: Path, dropped: Counter[str]) -> list[str]:
-    return [line for chunk in stream_lines(path, dropped) for line in chunk.to_pylist()]
-
-
 def count_sentences(path: Path) -> int:
-    return sum(len(non_blank(chunk)) for chunk in stream_lines(path, Counter()))
+    return sum(len(non_blank(chunk)) for chunk in line_chunks(path, encoding=ENCODING))
 
 
 def non_blank(lines: pa.Array) -> pa.Array:
@@ -66,7 +45,7 @@ def _label_pattern(label: str) -> str:
 def carries_label(path: Path, label: str) -> bool:
     """Whether every sentence of the file begins with the word `label`."""
     found = False
-    for lines in map(non_blank, stream_lines(path, Counter())):
+    for lines in map(non_blank, line_chunks(path, encoding=ENCODING)):
         if pc.match_substring_regex(lines, _label_pattern(label)).false_count:
             return False
         found = found or len(lines) > 0
@@ -75,14 +54,6 @@ def carries_label(path: Path, label: str) -> bool:
 
 def strip_label(lines: pa.Array, label: str) -> pa.Array:
     return pc.replace_substring_regex(lines, _label_pattern(label), "", max_replacements=1)
-
-
-def read_rows(path: Path, tabs: bool = False) -> list[dict[str, str]]:
-    """A table with a header. In one split by tabs, a double quote is part of the text."""
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        if tabs:
-            return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-        return list(csv.DictReader(file))
 
 
 def decode_labels(codes: Iterable[str], names: Mapping[Any, Any], origin: str) -> list[Any]:
