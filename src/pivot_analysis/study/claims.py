@@ -125,6 +125,8 @@ CLAIMS = (
 
 
 def _verdict(claim: Claim, kinds: set[str], holds: bool) -> str:
+    if kinds == {"synthetic"}:
+        return verdicts.NOT_MEASURED
     if claim.about_outputs or kinds != {"full"}:
         return verdicts.INDICATIVE
     return verdicts.REPRODUCED if holds else verdicts.DIFFERS
