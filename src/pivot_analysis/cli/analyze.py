@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pivot_analysis.api.analysis import Analysis, analyze_corpus
 from pivot_analysis.api.method import MethodOptions
 from pivot_analysis.cli import flags
-from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, progress
+from pivot_analysis.cli.terminal import Screen, print_json, print_readings, print_warnings, progress
 from pivot_analysis.inputs.options import CorpusOptions
 from pivot_analysis.messages import listing
 from pivot_analysis.options import whole_number
@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     if args.out:
-        from pivot_analysis.report.analysis_files import FILES
+        from pivot_analysis.report.analysis_files import FILES  # Jinja is slow to load
         from pivot_analysis.report.out_folder import check_out_folder
 
         check_out_folder(args.out, FILES, args.data)
@@ -49,6 +49,7 @@ def run(args: Namespace) -> int:
         if args.out:
             tell("Writing the report and the tables")
             analysis.save(args.out)
+    print_readings(analysis.readings)
     if args.json:
         print_json(analysis.to_dict(args.top))
     else:

@@ -6,11 +6,11 @@ from pathlib import Path
 from pivot_analysis.api.audit import Audit, audit_systems
 from pivot_analysis.api.method import MethodOptions
 from pivot_analysis.cli import flags
-from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, progress
+from pivot_analysis.cli.terminal import Screen, print_json, print_readings, print_warnings, progress
 from pivot_analysis.inputs.options import CorpusOptions, PairOptions
 from pivot_analysis.inputs.systems import files_named
 from pivot_analysis.messages import show_p
-from pivot_analysis.report.formats import AUDIT, differences
+from pivot_analysis.report.formats import AUDIT, differences, show, sweep_grid
 
 SHOWN_MEASURES = {metric: AUDIT[metric] for metric in AUDIT if metric != "distance_0"}
 SHOWN_SUBSTITUTIONS = 4
@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     if args.out:
-        from pivot_analysis.report.audit_files import FILES
+        from pivot_analysis.report.audit_files import FILES  # Jinja is slow to load
         from pivot_analysis.report.out_folder import check_out_folder
 
         check_out_folder(args.out, FILES, flags.input_files(args))
@@ -48,6 +48,7 @@ def run(args: Namespace) -> int:
         if args.out:
             tell("Writing the report and the tables")
             audit.save(args.out)
+    print_readings(audit.readings)
     if args.json:
         print_json(audit.to_dict())
     else:
@@ -55,6 +56,7 @@ def run(args: Namespace) -> int:
         screen.line(f"Edits, against {len(audit.pivots):,} pivots", "bold")
         screen.estimates(audit.systems, audit.intervals, SHOWN_MEASURES)
         _comparisons(screen, audit)
+        _sweep(screen, audit)
         _substitutions(screen, audit)
         screen.line()
         screen.line(f"Signature: {audit.signature}", "dim")
@@ -79,6 +81,18 @@ def _comparisons(screen: Screen, audit: Audit) -> None:
     screen.table(["systems", *(each.label.lower() for each in SHOWN_MEASURES.values())], rows)
     if len(comparisons) > SHOWN_COMPARISONS:
         screen.line(f"  and {len(comparisons) - SHOWN_COMPARISONS} more with --json or --out")
+
+
+def _sweep(screen: Screen, audit: Audit) -> None:
+    if not len(audit.sweep):
+        return
+    screen.heading("Pivot share (and its chance level) at other thresholds")
+    p0s, grid = sweep_grid(audit.sweep)
+    rows = (
+        [system, str(f0), *(f"{show(share, '.0%')} ({show(by, '.0%')})" for share, by in cells)]
+        for (system, f0), cells in grid.items()
+    )
+    screen.table(["system", "f0", *p0s], rows)
 
 
 def _substitutions(screen: Screen, audit: Audit) -> None:

@@ -24,6 +24,12 @@ def print_json(value: Any) -> None:
     sys.stdout.write(json.dumps(value, allow_nan=False) + "\n")
 
 
+def print_readings(readings: Iterable[object]) -> None:
+    """Say on standard error how each input was read."""
+    for reading in readings:
+        print(f"read {escape_terminal(reading)}", file=sys.stderr)
+
+
 def print_warnings(warnings: Iterable[str]) -> None:
     """Warnings go to standard error, so that they are seen when the output is piped."""
     sys.stdout.flush()

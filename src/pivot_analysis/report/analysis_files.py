@@ -11,32 +11,25 @@ from pyarrow import csv, parquet
 
 from pivot_analysis.pivots.analysis import FORMAT_VERSION, AnalysisResult
 from pivot_analysis.pivots.examples import KINDS
-from pivot_analysis.report.out_folder import check_out_folder, staged
+from pivot_analysis.report.out_folder import OutFiles, staged
 from pivot_analysis.report.page import write_page
 from pivot_analysis.spreadsheet import safe_table, write_csv
 from pivot_analysis.storage import StrPath, write_text
 
 HARD_KINDS = KINDS[1:]
-FILES = (
-    "report.html",
-    "analysis.json",
-    "lexicon.json",
-    "pivots.csv",
-    "examples.parquet",
-    *(f"{kind}.csv" for kind in HARD_KINDS),
-)
+_NAMES = ("report.html", "analysis.json", "lexicon.json", "pivots.csv", "examples.parquet")
+FILES = OutFiles("analyze", (*_NAMES, *(f"{kind}.csv" for kind in HARD_KINDS)))
 
 
 def write_analysis(folder: StrPath, analysis: AnalysisResult) -> list[str]:
     """Write `FILES`. Other files in the folder stay, and so do these if anything fails."""
-    check_out_folder(folder, FILES)
-    with staged(folder) as stage:
+    with staged(folder, FILES, [each.file for each in analysis.readings]) as stage:
         _write_examples(stage, analysis)
         analysis.fit.lexicon.save(stage / "lexicon.json")
         write_csv(stage / "pivots.csv", analysis.pivots, "%.6g")
         write_text(stage / "analysis.json", json.dumps(analysis.to_dict()) + "\n")
         write_page(stage / "report.html", "analysis.html", analysis=analysis)
-    return list(FILES)
+    return list(FILES.names)
 
 
 def _write_examples(folder: Path, analysis: AnalysisResult) -> None:

@@ -1,32 +1,25 @@
 """The files of `pivots audit --out`."""
 
 from pivot_analysis.audit.result import AuditResult
-from pivot_analysis.report.out_folder import check_out_folder, staged
+from pivot_analysis.report.out_folder import OutFiles, staged
 from pivot_analysis.report.page import write_page
 from pivot_analysis.spreadsheet import write_csv
 from pivot_analysis.storage import StrPath, write_frame, write_json
 
-FILES = (
-    "audit.html",
-    "audit.json",
-    "systems.csv",
-    "comparisons.csv",
-    "substitutions.csv",
-    "edits.csv",
-    "edits.parquet",
-)
+_TABLES = ("systems.csv", "comparisons.csv", "substitutions.csv", "sweep.csv", "edits.csv")
+FILES = OutFiles("audit", ("audit.html", "audit.json", *_TABLES, "edits.parquet"))
 
 
 def write_audit(folder: StrPath, audit: AuditResult) -> list[str]:
     """Write `FILES`. Other files in the folder stay, and so do these if anything fails."""
-    check_out_folder(folder, FILES)
     pairs = audit.pairs()
-    with staged(folder) as stage:
+    with staged(folder, FILES, [each.file for each in audit.readings]) as stage:
         write_json(stage / "audit.json", audit.to_dict())
         write_csv(stage / "systems.csv", audit.intervals, "%.6g")
         write_csv(stage / "comparisons.csv", audit.comparisons, "%.6g")
         write_csv(stage / "substitutions.csv", audit.substitutions)
+        write_csv(stage / "sweep.csv", audit.sweep, "%.6g")
         write_csv(stage / "edits.csv", pairs)
         write_frame(stage / "edits.parquet", pairs)
         write_page(stage / "audit.html", "audit.html", audit=audit)
-    return list(FILES)
+    return list(FILES.names)

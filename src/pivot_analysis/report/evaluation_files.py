@@ -3,21 +3,21 @@
 from pivot_analysis.evaluation.result import EvaluationResult
 from pivot_analysis.report.figures.style import paper_style, save_figure
 from pivot_analysis.report.figures.tradeoff import tradeoff
-from pivot_analysis.report.out_folder import check_out_folder, staged
+from pivot_analysis.report.out_folder import OutFiles, staged
 from pivot_analysis.report.page import write_page
 from pivot_analysis.spreadsheet import write_csv
 from pivot_analysis.storage import StrPath, write_frame, write_json
 
-FILES = (
+_NAMES = (
     *("evaluation.html", "evaluation.json", "leaderboard.csv", "intervals.csv", "comparisons.csv"),
     *("sentences.csv", "sentences.parquet", "pivot_roles.csv", "tradeoff.png", "tradeoff.pdf"),
 )
+FILES = OutFiles("evaluate", _NAMES)
 
 
 def write_evaluation(folder: StrPath, evaluation: EvaluationResult) -> list[str]:
     """Write `FILES`. Other files in the folder stay, and so do these if anything fails."""
-    check_out_folder(folder, FILES)
-    with staged(folder) as stage, paper_style():
+    with staged(folder, FILES, [each.file for each in evaluation.readings]) as stage, paper_style():
         write_json(stage / "evaluation.json", evaluation.to_dict())
         write_csv(stage / "leaderboard.csv", evaluation.systems.reset_index(), "%.6g")
         for name in ("intervals", "comparisons", "sentences", "pivot_roles"):
@@ -26,4 +26,4 @@ def write_evaluation(folder: StrPath, evaluation: EvaluationResult) -> list[str]
         save_figure(tradeoff(evaluation), stage / "tradeoff.png")
         png = (stage / "tradeoff.png").read_bytes()
         write_page(stage / "evaluation.html", "evaluation.html", evaluation=evaluation, plot=png)
-    return list(FILES)
+    return list(FILES.names)

@@ -127,3 +127,12 @@ def differences(comparisons: pd.DataFrame, measures: Measures) -> list[Compariso
         found.setdefault((a, b), Comparison(a, b, row["pairs"], {}))
         found[a, b].differences[row["metric"]] = number
     return list(found.values())
+
+
+def sweep_grid(sweep: pd.DataFrame) -> tuple[list[str], dict[Any, list[tuple[float, float]]]]:
+    """A heading for each p0 and, by system and f0, the pivot share and its chance level at each."""
+    grid: dict[Any, list[tuple[float, float]]] = {}
+    for row in sweep.drop_duplicates(["system", "p0", "f0"]).to_dict("records"):
+        cell = row["pivot_share"], row["pivot_share_chance"]
+        grid.setdefault((row["system"], row["f0"]), []).append(cell)
+    return [f"p0 = {p0:g}" for p0 in sweep["p0"].unique()], grid

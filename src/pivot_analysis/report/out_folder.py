@@ -1,41 +1,143 @@
-"""Writing several files into a user's folder, all or none."""
+"""Writing a command's files into a user's folder: all or none, and over nothing but its own.
 
-from __future__ import annotations
+A hidden manifest in the folder records which command wrote each file, and the file's checksum.
+"""
 
+import hashlib
 import os
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any, NamedTuple
+
+from filelock import FileLock
 
 from pivot_analysis.errors import InputError, PivotError
-from pivot_analysis.storage import StrPath
+from pivot_analysis.storage import StrPath, read_versioned, write_versioned
+
+MANIFEST, MANIFEST_VERSION = ".pivot-analysis.json", 1
+_LOCK = ".pivot-analysis.lock"
+# What release 0.1.0 wrote, without a manifest. The first two files of each name the program.
+_UNLISTED = {
+    "analyze": (
+        *("analysis.json", "report.html", "lexicon.json", "pivots.csv", "examples.parquet"),
+        *("no_pivots.csv", "conflicting_pivots.csv", "misleading_pivots.csv"),
+    ),
+    "audit": (
+        *("audit.json", "audit.html", "systems.csv", "comparisons.csv", "substitutions.csv"),
+        *("edits.csv", "edits.parquet"),
+    ),
+    "evaluate": (
+        *("evaluation.json", "evaluation.html", "leaderboard.csv", "intervals.csv"),
+        *("comparisons.csv", "sentences.csv", "sentences.parquet", "pivot_roles.csv"),
+        *("tradeoff.png", "tradeoff.pdf"),
+    ),
+    "preferences fit": ("fit.json", "preferences.json"),
+}
 
 
-def check_out_folder(folder: StrPath, names: Iterable[str], inputs: Iterable[StrPath] = ()) -> None:
-    """Refuse, before any work, a folder that cannot take `names` or where they are inputs."""
-    existing = next(
-        path for path in (Path(folder), *Path(folder).absolute().parents) if path.exists()
-    )
+class OutFiles(NamedTuple):
+    """The names of the files that a command writes."""
+
+    command: str
+    names: tuple[str, ...]
+    keep_because: str = ""
+    """Why not even the command's own earlier files may be replaced."""
+
+
+def check_out_folder(folder: StrPath, files: OutFiles, inputs: Iterable[StrPath] = ()) -> None:
+    """Refuse a folder in which writing `files` would fail, or would lose something."""
+    existing = next(p for p in (Path(folder), *Path(folder).absolute().parents) if p.exists())
     if not existing.is_dir():
-        raise InputError(f"--out {folder}: {existing} is a file. Name a folder.")
-    if not os.access(existing, os.W_OK):
-        raise InputError(f"--out {folder}: {existing} is not writable. Name another folder.")
-    read = {os.path.realpath(path) for path in inputs}
-    for path in (Path(folder, name) for name in names):
-        if path.is_dir() or os.path.realpath(path) in read:
-            what = "a folder" if path.is_dir() else "an input"
-            raise InputError(f"--out {folder} would replace {path}, which is {what}. Name another.")
+        raise InputError(f"Cannot write to {folder}: {existing} is a file. Name a folder.")
+    if not os.access(existing, os.R_OK | os.W_OK):
+        raise InputError(f"Cannot write to {folder}: {existing} is not writable. Name another.")
+    manifest, read = _manifest(Path(folder)), {os.path.realpath(path) for path in inputs}
+    for name in files.names:
+        path, entry = Path(folder, name), manifest.get(name)
+        if not os.path.lexists(path):
+            continue
+        if os.path.realpath(path) in read:
+            reason = "it is an input"
+        elif files.keep_because:
+            reason = files.keep_because
+        elif entry is None or not path.is_file():
+            reason = f"`pivots {files.command}` did not write it"
+        elif entry["command"] != files.command:
+            reason = f"it is a result of `pivots {entry['command']}`"
+        elif _checksum(path) not in entry["sha256"]:
+            reason = "it has been changed since it was written"
+        else:
+            continue
+        raise InputError(f"Will not replace {path}: {reason}. Move it, or write somewhere else.")
 
 
 @contextmanager
-def staged(folder: StrPath) -> Iterator[Path]:
-    """Yield an empty folder whose files move into `folder` once all of them are written."""
+def staged(folder: StrPath, files: OutFiles, inputs: Iterable[StrPath] = ()) -> Iterator[Path]:
+    """Yield an empty folder to write `files` in. They move into `folder` once all are written."""
+    folder, inputs = Path(folder), list(inputs)
+    check_out_folder(folder, files, inputs)
     try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as stage:
-            yield Path(stage)
-            for path in sorted(Path(stage).iterdir()):
-                path.replace(Path(folder, path.name))
+        folder.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as cleanup:
+            with FileLock(folder / _LOCK):
+                _clear_leftovers(folder)
+                stage = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder))
+                cleanup.callback(shutil.rmtree, stage, ignore_errors=True)
+                cleanup.enter_context(FileLock(stage / _LOCK))
+            yield stage
+            with FileLock(folder / _LOCK):
+                check_out_folder(folder, files, inputs)  # It may have changed in the meantime.
+                _move_in(stage, folder, files)
     except OSError as error:
         raise PivotError(f"Cannot write to {folder}: {error.strerror or error}.") from error
+
+
+def _move_in(stage: Path, folder: Path, files: OutFiles) -> None:
+    """The manifest goes first and lists both versions, so a run can be killed at any point."""
+    manifest = _manifest(folder)
+    for name in files.names:
+        versions = [_checksum(path) for path in (stage / name, folder / name) if path.exists()]
+        manifest[name] = {"command": files.command, "sha256": versions}
+    write_versioned(stage / MANIFEST, "manifest", MANIFEST_VERSION, {"files": manifest})
+    for name in (MANIFEST, *files.names):
+        (stage / name).replace(folder / name)
+
+
+def _clear_leftovers(folder: Path) -> None:
+    """Remove the staging folders of killed runs. A run that is alive holds its folder's lock."""
+    for stage in folder.glob(".partial-????????"):
+        with suppress(OSError), FileLock(stage / _LOCK, timeout=0):
+            shutil.rmtree(stage, ignore_errors=True)
+
+
+def _manifest(folder: Path) -> dict[str, Any]:
+    """By name, the `command` that wrote each file and the `sha256` sums that it may have."""
+    if (folder / MANIFEST).exists():
+        return read_versioned(folder / MANIFEST, "manifest", MANIFEST_VERSION)["files"]
+    found = [c for c, names in _UNLISTED.items() if all(_is_stamped(folder / n) for n in names[:2])]
+    # Of two commands that wrote the same name, the later one replaced the other's file.
+    found.sort(key=lambda command: (folder / _UNLISTED[command][0]).stat().st_mtime_ns)
+    return {
+        name: {"command": command, "sha256": [_checksum(folder / name)]}
+        for command in found
+        for name in _UNLISTED[command]
+        if (folder / name).is_file()
+    }
+
+
+def _is_stamped(path: Path) -> bool:
+    """Whether a JSON file's `format` or a page's `generator` is this program."""
+    with suppress(OSError), path.open("rb") as file:
+        return b'"pivot-analysis' in file.read(1000)
+    return False
+
+
+def _checksum(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
