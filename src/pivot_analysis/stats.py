@@ -231,7 +231,7 @@ def balanced_mean(values: np.ndarray, labels: np.ndarray) -> float:
     return float((np.bincount(labels, values)[sizes > 0] / sizes[sizes > 0]).mean())
 
 
-def balanced_accuracy(labels: np.ndarray, predictions: np.ndarray, seed: int = 0) -> Estimate:
+def balanced_accuracy(labels: np.ndarray, predictions: np.ndarray) -> Estimate:
     """Balanced accuracy, with an interval that also holds when a class has only a row or two.
 
     Each class's recall gets an exact (Clopper-Pearson) interval, and the distances to their lower

@@ -59,7 +59,7 @@ def test_it_writes_every_table_and_figure_and_labels_them_synthetic(demo):
             "note",
         ]
     )
-    assert set(verdicts["verdict"]) == {"indicative", "not measured"}
+    assert set(verdicts["verdict"]) == {"not measured"}
 
 
 @pytest.mark.parametrize("number", range(1, 7))

@@ -1,5 +1,8 @@
 """What holds for every page that a command writes."""
 
+from html import unescape
+
+import pandas as pd
 import pytest
 
 COMMANDS = {
@@ -21,3 +24,24 @@ def test_no_markup_shows_as_text(page, pivots, generated, markup_shown, tmp_path
 def test_escaped_markup_is_found(markup_shown, tmp_path):
     (tmp_path / "page.html").write_text("<td>1&lt;small&gt;2 &amp;lt; 3</td><p>p &lt; 0.05</p>")
     assert markup_shown(tmp_path / "page.html") == ["&lt;small&gt;", "&amp;lt;"]
+
+
+@pytest.mark.parametrize("page", ["report.html", "audit.html"])
+def test_the_terminal_and_the_page_say_what_was_read(page, pivots, generated, tmp_path):
+    analyzing = page == "report.html"
+    inputs = [generated.train] if analyzing else ["--train", generated.train, f"cg={generated.cg}"]
+    done = pivots(*COMMANDS[page], *inputs, "--json", "--out", tmp_path)
+    lines = [line for line in done.err.splitlines() if line.startswith("read ")]
+    assert len(lines) == len(done.json["readings"]) > 1
+    html = unescape((tmp_path / page).read_text())
+    assert all(line.removeprefix("read ") in html for line in lines)
+
+
+def test_the_sweep_is_in_the_terminal_the_page_and_a_file(pivots, generated, tmp_path):
+    done = pivots("audit", "--train", generated.train, f"ca={generated.ca}", "--out", tmp_path)
+    html = (tmp_path / "audit.html").read_text().partition('id="thresholds"')[2]
+    for f0, rows in pd.read_csv(tmp_path / "sweep.csv").groupby("f0"):
+        rows = rows.drop_duplicates("p0")
+        cells = [f"{r.pivot_share:.0%} ({r.pivot_share_chance:.0%})" for r in rows.itertuples()]
+        assert len(cells) > 1 and " ".join([f"ca {f0}", *cells]) in " ".join(done.out.split())
+        assert all(f">{share:.1%}<" in html for share in rows["pivot_share"])

@@ -18,8 +18,7 @@ from pivot_analysis.inputs.corpus import load_corpus
 from pivot_analysis.inputs.options import CorpusOptions
 from pivot_analysis.options import options_from
 from pivot_analysis.report.out_folder import staged
-
-FIT_FILES = ("fit.json", "preferences.json")
+from pivot_analysis.report.rating_files import FIT_FILES
 
 
 def sample_preferences(
@@ -52,7 +51,7 @@ def fit_preferences(
     pooled = own.pooled(others)
     fit = pooled.fit(f"{len(pooled.table):,} preferences of your own raters")
     summary = {"t": fit.t, "held_out": pooled.held_out(options.seed), "fit": folder / "fit.json"}
-    with staged(folder) as stage:
+    with staged(folder, FIT_FILES, [each.file for each in read.readings]) as stage:
         fit.save(stage / "fit.json")
         own.save(stage / "preferences.json")
     return summary, [*read.warnings, *scorers.models.warnings]

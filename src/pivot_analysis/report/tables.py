@@ -137,7 +137,8 @@ def _table2(cells: _Cells) -> Table:
             rows.append(row)
     note = (
         "p0 and f0 are chosen on dev, and the baselines stop on dev. An untuned row is an extra at "
-        f"the released code's defaults, p0 = 0.7 and f0 = 1. {_INTERVALS}"
+        "the released code's defaults, p0 = 0.7 and f0 = 1. ± is half the width of the 95% "
+        "interval, which combines the exact binomial intervals of the classes' recalls."
     )
     return Table("Table 2. Balanced accuracy (%)", note, rows)
 

@@ -18,9 +18,7 @@ UNTUNED = "pivot (p0=0.7, f0=1)"
 Predictions = Mapping[tuple[str, str], Mapping[str, np.ndarray]]
 
 
-def accuracy_table(
-    corpus: Corpus, predictions: Predictions, health: Health, seed: int
-) -> pd.DataFrame:
+def accuracy_table(corpus: Corpus, predictions: Predictions, health: Health) -> pd.DataFrame:
     """Balanced accuracy on `all` sentences of dev and test, and on the `unseen` ones alone."""
     rows = []
     for (system, protocol), by_split in predictions.items():
@@ -28,7 +26,7 @@ def accuracy_table(
             labels = corpus.splits[split].labels
             subsets = {"all": np.ones(len(labels), bool), "unseen": health.unseen[split]}
             for subset, keep in subsets.items():
-                estimate = balanced_accuracy(labels[keep], predicted[keep], seed)
+                estimate = balanced_accuracy(labels[keep], predicted[keep])
                 keys = {"system": system, "protocol": protocol, "split": split, "subset": subset}
                 rows.append({**keys, "sentences": int(keep.sum()), **estimate._asdict()})
     return pd.DataFrame(rows)

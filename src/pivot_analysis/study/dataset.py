@@ -33,7 +33,7 @@ def study_tables(
     strong = paper.at(*example_thresholds)
     return {
         "health": _health_table(paper, health),
-        "accuracy": accuracy.accuracy_table(corpus, {**predictions, **untuned}, health, paper.seed),
+        "accuracy": accuracy.accuracy_table(corpus, {**predictions, **untuned}, health),
         "tests": accuracy.paired_tests(corpus, predictions, paper.seed),
         "seeds": controls.across_seeds(methods, fits, seeds),
         "shuffled": controls.shuffled_labels(fits),

@@ -54,7 +54,7 @@ def compare_rankings(fit: PivotFit, logistic_weights: pd.DataFrame) -> pd.DataFr
         for method, words in lists.items():
             predicted = classify(corpus.test.sentences, words, fit.protocol.tie, fit.seed)
             overlap = (words & lists["pivots"]).sum() / max(words.sum(), 1)
-            accuracy = balanced_accuracy(corpus.test.labels, predicted, fit.seed)
+            accuracy = balanced_accuracy(corpus.test.labels, predicted)
             rows.append({"method": method, "size": size, "overlap": overlap, **accuracy._asdict()})
     return pd.DataFrame(rows)
 
