@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import product
 from math import isnan, nan
 from typing import Any, NamedTuple
 
@@ -131,8 +132,8 @@ def differences(comparisons: pd.DataFrame, measures: Measures) -> list[Compariso
 
 def sweep_grid(sweep: pd.DataFrame) -> tuple[list[str], dict[Any, list[tuple[float, float]]]]:
     """A heading for each p0 and, by system and f0, the pivot share and its chance level at each."""
-    grid: dict[Any, list[tuple[float, float]]] = {}
+    keys = product(sweep["system"].unique(), sweep["f0"].unique().tolist())
+    grid: dict[Any, list[tuple[float, float]]] = {key: [] for key in keys}
     for row in sweep.drop_duplicates(["system", "p0", "f0"]).to_dict("records"):
-        cell = row["pivot_share"], row["pivot_share_chance"]
-        grid.setdefault((row["system"], row["f0"]), []).append(cell)
+        grid[row["system"], row["f0"]].append((row["pivot_share"], row["pivot_share_chance"]))
     return [f"p0 = {p0:g}" for p0 in sweep["p0"].unique()], grid
