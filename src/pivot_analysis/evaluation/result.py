@@ -1,11 +1,13 @@
 """The result of an evaluation, and the folder in which the workflow keeps one."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 
+from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.messages import listing
 from pivot_analysis.spreadsheet import write_csv
 from pivot_analysis.storage import (
@@ -42,6 +44,8 @@ class EvaluationResult:
     own_scores: list[str]
     warnings: list[str]
     signature: str
+    readings: Sequence[Reading] = ()
+    """How each input file was read."""
 
     def __repr__(self) -> str:
         names = self.systems.index[~self.systems["control"]]
@@ -61,6 +65,7 @@ class EvaluationResult:
             "comparisons": self.comparisons.to_dict("records"),
             "pivot_roles": self.pivot_roles.to_dict("records"),
             "scorers": self.scorers,
+            "readings": [asdict(reading) for reading in self.readings],
             "warnings": self.warnings,
             "signature": self.signature,
         }
