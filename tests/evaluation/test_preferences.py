@@ -30,17 +30,19 @@ def test_the_sheet_is_blind_and_shuffled(sampled, tmp_path):
 
 
 def test_keys_answer_the_page(sampled, tmp_path, browser_dom):
-    typing = """<script>for (const key of ["a", "ArrowRight", "b", "Backspace", "t"])
-        document.dispatchEvent(new KeyboardEvent("keydown", {key}));</script></body>"""
+    typing = """<script>byId("rater").value = "ann"; byId("start").requestSubmit();
+        ["a", "b", "b", "Backspace", "t"].forEach((key, i) => setTimeout(
+        () => document.dispatchEvent(new KeyboardEvent("keydown", {key})), 700 * (i + 1)));
+        </script></body>"""
     page = tmp_path / "rate.html"
     page.write_text(page.read_text().replace("</body>", typing))
     dom = browser_dom(page)
     saved = unquote(re.search(r'href="data:text/csv;charset=utf-8,([^"]*)"', dom)[1])
     answers = [
-        f"{name},{choice},"
+        f"{name},{choice},ann"
         for name, choice in zip(sampled[0]["id"], ["a", "b", "tie"], strict=False)
     ]
-    assert saved.split() == ["id,choice,rater", *answers] and "Pair 4 of 120" in dom
+    assert saved.split() == ["id,choice,rater", *answers] and "pair 4 of 120" in dom
 
 
 def test_answers_are_read_back_and_refit(pivots, generated, sampled, tmp_path):

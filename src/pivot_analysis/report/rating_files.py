@@ -13,7 +13,9 @@ from pivot_analysis.spreadsheet import write_csv
 from pivot_analysis.storage import StrPath
 
 FILES = OutFiles(
-    "preferences sample", ("sheet.csv", "rate.html", "key.json"), "raters' answers may depend on it"
+    "preferences sample",
+    ("sheet.csv", "rate.html", "key.json"),
+    keep_because="it exists, and raters' answers may depend on it",
 )
 FIT_FILES = OutFiles("preferences fit", ("fit.json", "preferences.json"))
 
