@@ -13,6 +13,7 @@ from pivot_analysis.storage import read_frame
 from pivot_analysis.transfer import training
 from pivot_analysis.transfer.results import FIGURES, RUNS, read_outputs, read_summary, write_outputs
 from pivot_analysis.transfer.trajectory import audit_training
+from pivot_analysis.workflow import digest
 from pivot_analysis.workflow.stages.page import load_training
 
 SWAP = {"awful": "lovely", "lovely": "awful"}
@@ -36,8 +37,8 @@ def test_only_ca_has_a_gate_and_its_ablation_shares_the_warmup(trained):
     checks = read_frame(trained / "ca" / "checks.parquet")
     assert 0 < gates["ca"] == pytest.approx(checks["gate"].mean())
     assert checks.loc[checks["chosen"], "warmup"].tolist() == [False]
-    assert len(list(trained.glob("checkpoints/warmup-*"))) == 2
-    assert len(list(trained.glob("checkpoints/style-*"))) == 3
+    assert len(list(trained.glob("checkpoints/*/warmup-*"))) == 2
+    assert len(list(trained.glob("checkpoints/*/style-*"))) == 3
 
 
 def test_a_run_without_its_style_loss_is_flagged_as_copying(section, train_run, tmp_path, capsys):
@@ -59,6 +60,21 @@ def test_deleted_outputs_come_back_without_training(
     monkeypatch.delattr(training, "_advance")
     train_run(planted, section, tmp_path / "ca")
     assert (tmp_path / "ca/outputs.tsv").read_bytes() == (trained / "ca/outputs.tsv").read_bytes()
+
+
+def test_checkpoints_of_other_model_code_are_not_resumed(
+    planted, section, train_run, tmp_path, monkeypatch, capsys
+):
+    short = section | {"cg": section["cg"] | {"epochs": 2, "warmup_epochs": 1, "epoch_steps": 2}}
+
+    def checks_trained():
+        train_run(planted, short, tmp_path / "cg")
+        return capsys.readouterr().err.count("On dev")
+
+    assert (checks_trained(), checks_trained()) == (2, 0)
+    content = digest._content
+    monkeypatch.setattr(digest, "_content", lambda p: content(p) + b"1" * (p.name == "layers.py"))
+    assert checks_trained() == 2
 
 
 def test_audit_over_training_reaches_figures_and_report(planted, trained, tmp_path):

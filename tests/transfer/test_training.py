@@ -163,6 +163,16 @@ def test_published_ca_noise_is_local_and_drawn_once():
     assert torch.equal(batch.source, batches.at(len(batches)).source)
 
 
+def test_decoder_noise_replaces_previous_words_and_nothing_else(planted):
+    settings = get_settings("cg", batch_size=640)
+    data = TrainingSet.from_corpus(planted, settings)
+    noisy, clean = (Batches(data, replace(settings, decoder_noise=p), CPU).at(0) for p in (0.25, 0))
+    assert torch.equal(noisy.source, clean.source) and torch.equal(noisy.targets, clean.targets)
+    assert torch.equal(noisy.inputs > UNK, clean.inputs > UNK)
+    # A replacement is drawn from the batch, so now and then it is the same word.
+    assert 0.18 < (noisy.inputs != clean.inputs).sum() / (clean.inputs > UNK).sum() < 0.25
+
+
 def test_special_symbols_in_text_are_ordinary_unknown_words():
     data = TrainingSet.from_corpus(corpus_of(["<eos> a"] * 3, ["<pad> a"] * 3), get_settings("cg"))
     assert data.vocabulary.encode(["<eos>", "<pad>", "a"]) == [UNK, UNK, UNK + 1]

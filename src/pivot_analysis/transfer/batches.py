@@ -16,7 +16,7 @@ class Batch:
     """Sentences padded on the right. Unless shuffled: class 0, then as many of class 1."""
 
     source: Tensor  # what the encoder reads: the words, with any noise
-    inputs: Tensor  # <go>, then the words
+    inputs: Tensor  # what the decoder reads: <go>, then the words, with any noise
     targets: Tensor  # the words, then <eos>
     labels: Tensor
     shortlist: Tensor | None
@@ -58,7 +58,11 @@ class Batches:
         present = np.arange(max(lengths.max(), self.data.min_width)) < lengths[:, None]
         words = np.full(present.shape, PAD, dtype=np.int64)
         words[present] = self.data.sentences.take(rows).ids
-        source = self._add_noise(words, present, self._random(turn, position + 1))
+        random = self._random(turn, position + 1)
+        source = self._add_noise(words, present, random)
+        # A decoder that has only been fed the true words loses its place after changing one.
+        replaced = present & (random.random(words.shape) < self.settings.decoder_noise)
+        previous = np.where(replaced, random.choice(words[present], words.shape), words)
         shortlist = log_inclusion = None
         if self.settings.shortlist is not None:
             listed = np.union1d(self._frequent, words)
@@ -66,7 +70,7 @@ class Batches:
             log_inclusion = self._tensor(self._log_inclusion[listed])
         return Batch(
             source=self._tensor(source),
-            inputs=self._tensor(np.pad(words, ((0, 0), (1, 0)), constant_values=GO)),
+            inputs=self._tensor(np.pad(previous, ((0, 0), (1, 0)), constant_values=GO)),
             targets=with_eos(self._tensor(words)),
             labels=self._tensor(self.data.labels[rows].astype(np.float32)),
             shortlist=shortlist,

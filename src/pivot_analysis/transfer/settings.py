@@ -37,6 +37,7 @@ class Settings:
     reshuffle: Switch = True
     word_shuffle: Whole = 0
     word_dropout: Fraction = 0.0
+    decoder_noise: Fraction = 0.0
     # Generator
     embedding_size: Count = 100
     style_size: Count = 200
@@ -146,6 +147,7 @@ _SMALL_CG: dict[str, Any] = {
     "style_size": 32,
     "content_size": 96,
     "attention_size": 64,
+    "decoder_noise": 0.25,
     "dropout": 0.2,
     "clip_norm": 5.0,
     "epochs": 15,

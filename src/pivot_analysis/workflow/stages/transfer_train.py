@@ -8,9 +8,11 @@ from typing import Any
 from pivot_analysis.classifiers.device import choose_device
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.storage import StrPath, write_frame
+from pivot_analysis.transfer import training
 from pivot_analysis.transfer.results import write_outputs, write_summary
 from pivot_analysis.transfer.run import run_transfer
 from pivot_analysis.transfer.settings import ABLATION, get_settings
+from pivot_analysis.workflow.digest import code_digest
 from pivot_analysis.workflow.job import announce
 
 
@@ -19,7 +21,8 @@ def transfer_train(
 ) -> None:
     """Write a run's files into `folder`, which is named after the run.
 
-    Checkpoints go to `checkpoints` beside that folder, where Snakemake never deletes them.
+    Checkpoints go to `checkpoints` beside that folder, where Snakemake never deletes them. They are
+    kept by a digest of the training code, so that those of other code are never resumed.
     """
     size, overrides = config["size"], config["overrides"]
     settings = get_settings(config["model"], size, **{"seed": seed} | overrides)
@@ -28,7 +31,7 @@ def transfer_train(
     run = run_transfer(
         Corpus.load(corpus),
         settings,
-        folder.parent / "checkpoints",
+        folder.parent / "checkpoints" / code_digest(Path(training.__file__)),
         choose_device(device),
         say=lambda line: announce(f"{folder.parent.name} {folder.name}: {line}"),
     )
