@@ -21,11 +21,11 @@ rule baseline_cnn:
         BENCHMARKS / "baselines/{dataset}.cnn.tsv"
     conda:
         conda_env("torch")
-    threads: 1
+    threads: cnn_threads
     resources:
-        processors=1,
-        mem_mb=scaled(2000, per_mb=4),
-        runtime=scaled(20, per_mb=0.75),
+        processors=lambda wildcards, threads: threads,
+        mem_mb=scaled(2000, per_mb=2),
+        runtime=scaled(30, per_mb=0.1),
     params:
         settings=baseline_settings("cnn"),
         device=config["device"],
@@ -44,6 +44,7 @@ use rule baseline_cnn as baseline_logistic with:
         LOGS / "baselines/{dataset}.logistic.log",
     benchmark:
         BENCHMARKS / "baselines/{dataset}.logistic.tsv"
+    threads: 1
     resources:
         processors=1,
         mem_mb=scaled(1500, per_mb=3),
@@ -60,6 +61,7 @@ use rule baseline_cnn as baseline_logistic_capped with:
         LOGS / "baselines/{dataset}.logistic_capped.log",
     benchmark:
         BENCHMARKS / "baselines/{dataset}.logistic_capped.tsv"
+    threads: 1
     resources:
         processors=1,
         mem_mb=scaled(1500, per_mb=2),

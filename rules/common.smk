@@ -45,13 +45,12 @@ def dataset_seed(wildcards):
     return configuration.dataset_seed(config, wildcards.dataset)
 
 
+def megabytes(paths):
+    """The size of files and folders. Those that are not built yet count as empty."""
+    files = [file for path in map(Path, paths) for file in (path, *path.glob("*"))]
+    return sum(file.stat().st_size for file in files if file.is_file()) / 1e6
+
+
 def scaled(base, per_mb=0.0):
     """A resource function: `base`, plus `per_mb` for each MB of input, times the attempt."""
-
-    def amount(wildcards, input, attempt):
-        # A corpus is a folder, whose own size says nothing.
-        files = [file for path in map(Path, input) for file in (path, *path.glob("*"))]
-        megabytes = sum(file.stat().st_size for file in files if file.is_file()) / 1e6
-        return int((base + per_mb * megabytes) * attempt)
-
-    return amount
+    return lambda wildcards, input, attempt: int((base + per_mb * megabytes(input)) * attempt)

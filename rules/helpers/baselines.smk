@@ -9,3 +9,8 @@ def baseline_settings(model):
         return {"model": model, "recipe": section["recipe"], "overrides": section[model] or {}}
 
     return chosen
+
+
+def cnn_threads(wildcards, input):
+    """One thread on a small corpus, whose result then never depends on --cores. Else up to four."""
+    return 1 if megabytes(input) < 100 else 4

@@ -69,6 +69,24 @@ def test_refit_predicts_dev_before_it_and_test_after_it(planted, model):
 
 
 @both_models
+def test_a_large_corpus_is_checked_within_its_epochs(planted, model):
+    corpus = planted(sizes=(2000, 2000), noise=0.5)
+    stopped = fit(corpus, model, check_sentences=500, batch_size=50)
+    marks = [check["epochs"] for check in stopped.record["history"]]
+    assert marks == [eighths / 8 for eighths in range(1, len(marks) + 1)]
+    assert stopped.record["epochs"] == marks[-3] < 2
+    kept = stopped.record["history"][-3]
+    assert stopped.accuracy["dev"] == pytest.approx(1 - kept["dev_error"])
+
+
+def test_the_cnn_keeps_the_most_frequent_words(planted):
+    corpus = planted()
+    known = fit(corpus, "cnn", epochs=1, max_words=10).model.row_of_word.numpy() > 0
+    counts = np.bincount(corpus.train.sentences.ids)
+    assert known.sum() == 10 and counts[known].min() >= counts[~known].max()
+
+
+@both_models
 def test_test_labels_have_no_influence(planted, model):
     corpus = planted(noise=0.3, info=CorpusInfo(dev_from_train=True))
     flipped = replace(corpus, test=Split(corpus.test.sentences, 1 - corpus.test.labels))

@@ -54,7 +54,7 @@ def test_a_rule_is_complete_and_its_environment_holds_what_it_imports(name):
     block, script = RULES[name], name.split(":")[0]
     for directive in ("log:", "benchmark:", "threads:", "mem_mb=", "runtime=", "conda:"):
         assert directive in block
-    assert ("processors=1" in block) != ("localrule: True" in block)
+    assert ("processors=" in block) != ("localrule: True" in block)
     if script != "environment":
         assert f'code("{script}")' in block
         kind = re.search(r'conda_env\("(\w+)"\)', block)[1]

@@ -18,7 +18,7 @@ from pivot_analysis.classifiers.training import Classifier
 
 class KimCNN(Classifier):
     pads = True
-    stops_on = "error"
+    stops_on = "dev_error"
     adagrad_floor = 1e-3
     row_of_word: Tensor
 

@@ -1,6 +1,6 @@
 """Fit a baseline on a corpus and predict its dev and test sentences."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from pivot_analysis.classifiers.cnn import KimCNN
 from pivot_analysis.classifiers.device import choose_device, describe_device, seed_torch
 from pivot_analysis.classifiers.logistic import Logistic
 from pivot_analysis.classifiers.settings import CnnSettings, LogisticSettings, Settings
-from pivot_analysis.classifiers.training import Classifier, Epoch, score, train_model
+from pivot_analysis.classifiers.training import Check, Classifier, score, train_model
 from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.stats import balanced_mean
 
@@ -65,8 +65,8 @@ def fit_baseline(
     predictions = {"dev": _predict(model, corpus.dev)}
     refit = corpus.info.dev_from_train
     if refit:
-        again = replace(settings, epochs=best)
-        model, size, *_ = _train(corpus, corpus.final_train(), Split.empty(), again, target, seed)
+        both = corpus.final_train()
+        model, size, *_ = _train(corpus, both, Split.empty(), settings, target, seed, stop_at=best)
     predictions["test"] = _predict(model, corpus.test)
     labels = {name: corpus.splits[name].labels for name in predictions}
     accuracy = {n: balanced_mean(predictions[n] == labels[n], labels[n]) for n in predictions}
@@ -79,7 +79,7 @@ def fit_baseline(
         "sentences": size,
         "refit": refit,
         "epochs": best,
-        "history": [asdict(epoch) for epoch in history],
+        "history": [asdict(check) for check in history],
     }
     return BaselineFit(corpus, model, predictions, accuracy, record)
 
@@ -90,6 +90,8 @@ def build_model(corpus: Corpus, train: Split, settings: Settings) -> Classifier:
     for _, chunk in train.sentences.chunks():
         counts += np.bincount(chunk.ids, minlength=len(counts))
     known = counts >= settings.min_count
+    if settings.max_words:
+        known[np.argsort(-counts, kind="stable")[settings.max_words :]] = False
     if isinstance(settings, CnnSettings):
         return KimCNN(known, len(corpus.classes), settings)
     assert isinstance(settings, LogisticSettings)
@@ -97,14 +99,24 @@ def build_model(corpus: Corpus, train: Split, settings: Settings) -> Classifier:
 
 
 def _train(
-    corpus: Corpus, train: Split, dev: Split, settings: Settings, device: torch.device, seed: int
-) -> tuple[Classifier, int, int, list[Epoch]]:
+    corpus: Corpus,
+    train: Split,
+    dev: Split,
+    settings: Settings,
+    device: torch.device,
+    seed: int,
+    stop_at: float = np.inf,
+) -> tuple[Classifier, int, float, list[Check]]:
     class_weights(train.labels, corpus.classes)  # raises if a class has no sentences
     seed_torch(seed, device)
     model = build_model(corpus, train, settings).to(device)
     train = _sample(train, settings, seed)
     train, dev = (Split(model.prepare(split.sentences), split.labels) for split in (train, dev))
-    return model, len(train), *train_model(model, train, dev, corpus.classes, settings, seed)
+    return (
+        model,
+        len(train),
+        *train_model(model, train, dev, corpus.classes, settings, seed, stop_at),
+    )
 
 
 def _sample(train: Split, settings: Settings, seed: int) -> Split:

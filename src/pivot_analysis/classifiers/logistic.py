@@ -13,7 +13,7 @@ class Logistic(Classifier):
     """One weight per word and class. Two classes share one row: the log odds of the second."""
 
     pads = False
-    stops_on = "loss"
+    stops_on = "dev_loss"
     adagrad_floor = 0.1
 
     def __init__(self, known: np.ndarray, n_classes: int, l2: float) -> None:

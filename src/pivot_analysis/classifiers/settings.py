@@ -27,12 +27,16 @@ class Settings:
     """The largest batch. A small corpus gets smaller ones, so that an epoch has `min_steps`."""
     learning_rate: Positive
     min_steps: int
+    check_sentences: Limit
+    """Dev is checked after each epoch, and within an epoch after at most this many sentences."""
     patience: Limit = 2
-    """Stop after this many epochs without gain on dev. None trains on and keeps the last epoch."""
+    """Stop after this many checks without gain on dev. None trains on and keeps the last model."""
     optimizer: str = "adagrad"
     max_sentences: Annotated[int | None, {"type": ["integer", "null"], "minimum": 100}] = None
     min_count: Count = 1
     """Words that occur less often in training are ignored."""
+    max_words: Limit = None
+    """Only this many of the most frequent words are kept."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class LogisticSettings(Settings):
     batch_size: Count = 4096
     learning_rate: Positive = 0.5
     min_steps: int = 50
+    check_sentences: Limit = 2_000_000
     l2: Weight = 1.0
     """The penalty against the summed loss: scikit-learn's 1 / C."""
 
@@ -51,6 +56,8 @@ class CnnSettings(Settings):
     batch_size: Count = 512
     learning_rate: Positive = 0.02
     min_steps: int = 100
+    check_sentences: Limit = 250_000
+    max_words: Limit = 100_000
     min_count: Count = 2
     dimensions: Count = 300
     widths: Widths = (3, 4, 5)

@@ -1,8 +1,9 @@
 """The training loop of the baselines."""
 
 import logging
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 SCORING_WORDS = 8192
 MIN_BATCH = 16
 MIN_GAIN = 0.002
-"""The share by which the dev measure must fall for an epoch to count as a gain."""
+"""The share by which the dev measure must fall for a check to count as a gain."""
 
 
 class Classifier(nn.Module):
@@ -37,7 +38,7 @@ class Classifier(nn.Module):
     pads: bool
     """Whether batches should hold sentences of similar length."""
     stops_on: str
-    """The dev measure that decides when to stop: `loss` or `error`."""
+    """The dev measure that decides when to stop: `dev_loss` or `dev_error`."""
     adagrad_floor: float
     """Where Adagrad's sums of squares start. It keeps tiny gradients from taking full steps."""
 
@@ -55,9 +56,10 @@ class Classifier(nn.Module):
 
 
 @dataclass(frozen=True)
-class Epoch:
-    """Balanced measures after one epoch."""
+class Check:
+    """Class-balanced measures after so many epochs. The training loss is since the last check."""
 
+    epochs: float
     train_loss: float
     dev_loss: float | None = None
     dev_error: float | None = None
@@ -74,10 +76,10 @@ def score(model: Classifier, sentences: Sentences) -> torch.Tensor:
     return logits.float().cpu()[np.argsort(np.concatenate(batches))]
 
 
-def epochs(
+def _train_to_checks(
     model: Classifier, train: Split, classes: Sequence[str], settings: Settings, seed: int
-) -> Iterator[float]:
-    """Train on prepared sentences, yielding the mean loss of each epoch."""
+) -> Iterator[Check]:
+    """Train on prepared sentences, pausing at each check."""
     device, rng = model.device, np.random.default_rng(seed)
     data = DeviceSentences.of(train.sentences, device)
     labels = to_device(train.labels, device)
@@ -89,22 +91,36 @@ def epochs(
         if settings.optimizer == "adam"
         else LazyAdagrad(model.parameters(), settings.learning_rate, model.adagrad_floor)
     )
-    for _ in range(settings.epochs):
-        model.train()
-        total = torch.zeros((), device=device)
-        for batch in shuffled_batches(len(train), size, rng, lengths):
-            rows = to_device(batch, device)
-            with autocast(device):
-                logits = model(data, rows)
-            targets = labels[rows].long()
-            loss = functional.cross_entropy(logits.float(), targets, by_class, reduction="sum")
-            model.zero_grad()
-            (loss + model.penalty() * (len(rows) / len(train))).backward()
-            optimizer.step()
-            total += loss.detach()
-        if not total.isfinite():
-            raise PivotError(f"The {settings.architecture} baseline diverged. Lower learning_rate.")
-        yield float(total) / len(train)
+    parts = math.ceil(len(train) / max(size, settings.check_sentences or len(train)))
+    for epoch in range(settings.epochs):
+        batches = shuffled_batches(len(train), size, rng, lengths)
+        for part in range(parts):
+            model.train()
+            total, seen = torch.zeros((), device=device), 0
+            for batch in batches[part::parts]:
+                rows = to_device(batch, device)
+                with autocast(device):
+                    logits = model(data, rows)
+                targets = labels[rows].long()
+                loss = functional.cross_entropy(logits.float(), targets, by_class, reduction="sum")
+                model.zero_grad()
+                (loss + model.penalty() * (len(rows) / len(train))).backward()
+                optimizer.step()
+                total, seen = total + loss.detach(), seen + len(rows)
+            if not total.isfinite():
+                name = settings.architecture
+                raise PivotError(f"The {name} baseline diverged. Lower learning_rate.")
+            yield Check(epoch + (part + 1) / parts, float(total) / seen)
+
+
+def _with_dev(check: Check, model: Classifier, dev: Split) -> Check:
+    logits, targets = score(model, dev.sentences), torch.tensor(dev.labels, dtype=torch.long)
+    losses = functional.cross_entropy(logits, targets, reduction="none")
+    return replace(
+        check,
+        dev_loss=balanced_mean(losses.numpy(), dev.labels),
+        dev_error=balanced_mean((logits.argmax(1) != targets).numpy(), dev.labels),
+    )
 
 
 def train_model(
@@ -114,30 +130,25 @@ def train_model(
     classes: Sequence[str],
     settings: Settings,
     seed: int,
-) -> tuple[int, list[Epoch]]:
-    """Train until dev stops improving, and leave `model` at its best epoch.
+    stop_at: float = math.inf,
+) -> tuple[float, list[Check]]:
+    """Train until dev stops improving or `stop_at` epochs, and leave `model` at its best check.
 
-    Returns that epoch and the history. Without dev or patience, the last epoch is kept.
+    Returns the epochs of that check, and every check. Without dev or patience, the last is kept.
     """
-    history: list[Epoch] = []
-    losses = epochs(model, train, classes, settings, seed)
-    if settings.patience is None or not len(dev):
-        history += map(Epoch, losses)
-        return len(history), history
-    best, lowest, state = 0, np.inf, {}
-    for loss in losses:
-        logits, targets = score(model, dev.sentences), torch.tensor(dev.labels, dtype=torch.long)
-        dev_loss = functional.cross_entropy(logits, targets, reduction="none")
-        measures = {"loss": dev_loss, "error": logits.argmax(1) != targets}
-        means = {name: balanced_mean(each.numpy(), dev.labels) for name, each in measures.items()}
-        history.append(Epoch(loss, means["loss"], means["error"]))
-        log.info(
-            "epoch %d: loss %.4f, dev loss %.4f, error %.4f", len(history), loss, *means.values()
-        )
-        if means[model.stops_on] < lowest * (1 - MIN_GAIN):
-            best, lowest = len(history), means[model.stops_on]
+    history: list[Check] = []
+    best, lowest, state = -1, math.inf, {}
+    for number, check in enumerate(_train_to_checks(model, train, classes, settings, seed)):
+        history.append(_with_dev(check, model, dev) if settings.patience and len(dev) else check)
+        log.info("%s", history[-1])
+        measure = getattr(history[-1], model.stops_on)
+        if measure is None:
+            best = number
+        elif measure < lowest * (1 - MIN_GAIN):
+            best, lowest = number, measure
             state = {name: value.clone() for name, value in model.state_dict().items()}
-        elif len(history) - best >= settings.patience:
+        if number - best == settings.patience or check.epochs >= stop_at:
             break
-    model.load_state_dict(state)
-    return best, history
+    if state:
+        model.load_state_dict(state)
+    return history[best].epochs, history
