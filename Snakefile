@@ -39,5 +39,12 @@ rule all:
     localrule: True
 
 
+include: "rules/scheduling.smk"
+
+
+onstart:
+    print_opening()
+
+
 onsuccess:
     print(closing_message(), file=sys.stderr)

@@ -5,10 +5,12 @@
 results: results
 # Seeds every split, sample, tie and model. `datasets.<name>.seed` overrides it.
 seed: 0
-# Where torch runs. auto takes a GPU if there is one; cuda without one is an error.
+# Where torch runs. auto takes a GPU if one works; cuda without one is an error.
 device: auto
-# With --sdm conda: build the torch environments for CUDA.
+# With --sdm conda: build the torch environments for CUDA. `device: cuda` implies it.
 conda_cuda: false
+# On Slurm: the partitions of jobs without and with a GPU. null is the cluster's default.
+slurm: {cpu_partition: null, gpu_partition: null}
 # The datasets to run, such as [yelp, caption]. Empty means all of those below.
 include: []
 

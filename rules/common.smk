@@ -17,6 +17,7 @@ RESULTS = Path(config["results"])
 LOGS = RESULTS / "logs"
 BENCHMARKS = RESULTS / "benchmarks"
 DATASETS = configuration.included_datasets(config)
+CONDA_CUDA = config["conda_cuda"] or config["device"] == "cuda"
 PROTOCOLS = ["paper", "released"]
 
 
@@ -31,7 +32,7 @@ def code(script):
 
 def conda_env(kind):
     """The environment file of a kind of stage."""
-    cuda = config["conda_cuda"] and kind in ("torch", "evaluation")
+    cuda = CONDA_CUDA and kind in ("torch", "evaluation")
     return str(BASE / "envs" / (f"{kind}-cuda.yaml" if cuda else f"{kind}.yaml"))
 
 

@@ -1,7 +1,19 @@
-# What can be asked for besides `all`: one dataset by its name, `transfer` and `download`.
+# What can be asked for besides `all`: one dataset by its name, `reproduction`, `transfer` and
+# `download`.
 
 
 include: "helpers/targets.smk"
+
+
+rule reproduction:
+    """Build the paper's tables and figures, and the verdicts. It needs no pretrained model."""
+    input:
+        require_some(ANALYSED),
+        edition_files(ANALYSED),
+        rules.tables.output,
+        rules.figures.output,
+        RESULTS / "reproduction.csv",
+    localrule: True
 
 
 rule transfer:

@@ -34,7 +34,8 @@ rule transfer_train:
     resources:
         processors=1,
         mem_mb=by_size(scaled(2500, per_mb=10), scaled(8000, per_mb=10)),
-        runtime=by_size(scaled(90), scaled(240, per_mb=6)),
+        # A retry resumes from the last check, so it needs no more time.
+        runtime=by_size(scaled(90), scaled(240, per_mb=6), grows=False),
     params:
         settings=lambda wildcards: transfer_plan.run_config(
             transfer_config(wildcards.dataset), wildcards.run

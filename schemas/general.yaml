@@ -6,3 +6,9 @@ properties:
     type: [array, string, "null"]
     items: {type: string}
   conda_cuda: {type: boolean}
+  slurm:
+    type: object
+    additionalProperties: false
+    properties:
+      cpu_partition: {type: [string, "null"]}
+      gpu_partition: {type: [string, "null"]}

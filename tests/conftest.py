@@ -159,6 +159,8 @@ class Installation:
             output = process.communicate(timeout=900)[0]
         blocks = re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):\n((?: .*\n)*)", output, re.M)
         jobs = {" ".join([rule, *re.findall(r"wildcards: dataset=(\w+)", b)]) for rule, b in blocks}
+        # Those are the jobs of a dry run. A real run prints one line for each.
+        jobs |= set(re.findall(r"^\[ *\d+/\d+\] (\w+(?: \w+)?).* \(\d+ s\)", output, re.M))
         return SimpleNamespace(status=process.returncode, output=output, jobs=jobs)
 
 

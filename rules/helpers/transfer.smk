@@ -44,11 +44,11 @@ def shared_warmup(wildcards):
     return [RESULTS / f"transfer/{wildcards.dataset}/ca/summary.json"] if is_ablation else []
 
 
-def by_size(small, paper):
-    """A resource function that depends on the size of the model."""
+def by_size(small, paper, grows=True):
+    """A resource function that depends on the size of the model, and if it `grows` on the attempt."""
 
     def amount(wildcards, input, attempt):
         chosen = paper if transfer_config(wildcards.dataset)["size"] == "paper" else small
-        return chosen(wildcards, input, attempt)
+        return chosen(wildcards, input, attempt if grows else 1)
 
     return amount

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import torch
 
-from pivot_analysis.classifiers.device import choose_device
 from pivot_analysis.classifiers.fit import fit_baseline
 from pivot_analysis.classifiers.settings import get_settings
 from pivot_analysis.corpus.corpus import Corpus, Split
@@ -124,17 +123,6 @@ def test_results_are_written_in_corpus_order(planted, tmp_path):
         assert record["accuracy"][name] == pytest.approx((rows.label == rows.prediction).mean())
     for name, weights in read_frame(paths[2]).groupby("class"):
         assert set(weights.nlargest(3, "weight").word) == {f"{name}{n}" for n in range(3)}
-
-
-def test_a_missing_gpu_is_an_error_only_when_asked_for(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert choose_device("auto").type == "cpu"
-    with pytest.raises(InputError, match="device is 'cuda', but"):
-        choose_device("cuda")
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    assert [choose_device(name).type for name in ("auto", "cpu", "cuda")] == ["cuda", "cpu", "cuda"]
-    with pytest.raises(InputError, match="'gpu'"):
-        choose_device("gpu")
 
 
 def test_bad_input_names_its_cause(planted):

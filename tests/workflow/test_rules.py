@@ -68,11 +68,7 @@ def test_a_cuda_environment_differs_only_in_torch(kind):
     assert "pytorch-gpu" in (ROOT / f"envs/{kind}-cuda.yaml").read_text()
 
 
-def test_the_slurm_profile_gives_a_gpu_to_training_alone_and_downloads_stay_local():
-    profile = yaml.safe_load((ROOT / "profiles/slurm/config.yaml").read_text())
-    training = {n.split(":")[1] for n, block in RULES.items() if 'conda_env("torch")' in block}
-    training |= set(re.findall(r"use rule baseline_cnn as (\w+)", TEXT))
-    assert set(profile["set-resources"]) == training
+def test_downloads_stay_on_the_login_node():
     local = {n.split(":")[0] for n, block in RULES.items() if "localrule: True" in block}
     assert local >= {"edition", "stop_words", "download_data", "download_models", "ratings"}
 

@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -21,14 +22,22 @@ def test_the_demo_runs_on_slurm_in_isolated_environments(tmp_path):
 
     wrapper = shlex.split(os.environ.get("PIVOT_TEST_SLURM_WRAPPER", ""))
     flags = shlex.split(os.environ.get("PIVOT_TEST_SLURM_FLAGS", ""))
-    command = [*wrapper, "timeout", "-k", "30", "3600", *demo, "--profile", "slurm", *flags]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr[-5000:]
 
-    blocks = re.findall(r"^(local)?(?:rule|checkpoint) (\w+):\n((?: .*\n)*)", done.stderr, re.M)
-    submitted = [rule for local, rule, _ in blocks if not local]
-    assert done.stderr.count("has been submitted with SLURM jobid") == len(submitted) > 30
-    assert {rule for _, rule, block in blocks if "gpu=1" in block} == {
-        *("baseline_cnn", "baseline_logistic", "baseline_logistic_capped", "transfer_train")
-    }
+    def on_slurm(*arguments):
+        """The jobs that were submitted, each as its rule and Snakemake's description of it."""
+        command = [*wrapper, "timeout", "-k", "30", "3600", *demo, *arguments, *flags]
+        done = subprocess.run(command, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr[-5000:]
+        log = Path(re.findall(r"Complete log\(s\): (.*)", done.stderr)[-1]).read_text()
+        jobs = re.findall(r"^(?:rule|checkpoint) (\w+):\n((?: .*\n)*)", log, re.M)
+        assert log.count("has been submitted with SLURM jobid") == len(jobs)
+        return jobs
+
+    jobs = on_slurm("--profile", "slurm")
+    assert len(jobs) > 30 and not any("gpu=" in block for _, block in jobs)
     assert "CG (ours)" in (tmp_path / "demo/tables/table4.md").read_text()
+
+    # The CPU environments hold no GPU. Without conda, a job that can use one asks for it.
+    target = "baselines/demo_strong/cnn.json"
+    jobs = on_slurm(target, "--force", "--executor", "slurm", "--jobs", "2")
+    assert {rule for rule, block in jobs if "gpu=1" in block} == {"baseline_cnn"}

@@ -1,32 +1,65 @@
 """Choose the torch device, and make runs on it repeatable."""
 
+import logging
 import os
-import sys
 from contextlib import AbstractContextManager, nullcontext
 
 import torch
 
+from pivot_analysis.classifiers.gpus import installed_gpus
 from pivot_analysis.errors import InputError
 
+log = logging.getLogger(__name__)
+
 DEVICES = ("auto", "cpu", "cuda")
+_OLDER_BUILD = "install torch's cu126 build (pytorch.org/get-started)"
+
+
+def _run_kernel() -> None:
+    (torch.ones(2, 2, device="cuda") @ torch.ones(2, 2, device="cuda")).sum().item()
+
+
+def _why_no_gpu() -> tuple[bool, str] | None:
+    """None if a kernel runs on a GPU. Else whether there is one, and the cause with its cure."""
+    if torch.cuda.is_available():
+        try:
+            _run_kernel()
+        except RuntimeError as error:
+            cause = str(error).partition("\n")[0]
+            return True, (
+                f"a test on the GPU failed ({cause}). If the GPU is full or busy, free it. If it "
+                f"is too old for this torch, as a V100, P100 or GTX 10xx may be, {_OLDER_BUILD}"
+            )
+        return None
+    if not (gpus := installed_gpus()):
+        return False, "no GPU was found"
+    if not torch.version.cuda:
+        return True, (
+            f"this torch is built without CUDA, and cannot use the {gpus[0]}. Install a CUDA build "
+            "(pytorch.org/get-started), or under --sdm conda set conda_cuda to true"
+        )
+    return True, (
+        f"this torch needs a driver for CUDA {torch.version.cuda}, and cannot use the {gpus[0]}. "
+        f"Update the NVIDIA driver, or {_OLDER_BUILD}"
+    )
 
 
 def choose_device(name: str = "auto") -> torch.device:
-    """Resolve `auto`, `cpu` or `cuda`. Asking for a missing GPU is an error, never a fallback."""
+    """Resolve `auto`, `cpu` or `cuda`. A GPU is trusted only once a kernel has run on it.
+
+    `auto` warns of a GPU that it cannot use. `cuda` without a working GPU is an error.
+    """
     if name not in DEVICES:
         raise InputError(f"device must be one of {', '.join(DEVICES)}, not {name!r}")
     if name == "cpu":
         return torch.device("cpu")
-    if torch.cuda.is_available():
+    if not (problem := _why_no_gpu()):
         return torch.device("cuda")
+    present, cause = problem
     if name == "cuda":
-        cause = "torch finds no GPU" if torch.version.cuda else "this torch is built without CUDA"
-        raise InputError(f"device is 'cuda', but {cause}. Set device to 'auto' or 'cpu'.")
-    if os.environ.get("SLURM_JOB_GPUS") or os.environ.get("SLURM_STEP_GPUS"):
-        print(
-            "Warning: this job holds a GPU that torch cannot use. Under conda, set conda_cuda.",
-            file=sys.stderr,
-        )
+        raise InputError(f"device is 'cuda', but {cause}. Set device to 'auto' to use the CPU.")
+    if present:
+        log.warning("The GPU goes unused: %s.", cause)
     return torch.device("cpu")
 
 

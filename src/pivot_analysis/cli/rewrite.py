@@ -34,6 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     import pandas as pd
 
+    from pivot_analysis.classifiers.device import choose_device, describe_device
     from pivot_analysis.corpus.tokenize import tokenize
     from pivot_analysis.inputs.sentences import read_sentences
     from pivot_analysis.report.escape import escape_terminal
@@ -44,7 +45,9 @@ def run(args: Namespace) -> int:
         raise InputError("Give FILE or --text, not both.")
     if args.out and args.out.suffix.lower() != ".csv":
         raise InputError(f"--out writes a CSV file, so its name must end in .csv: {args.out}")
-    model = Rewriter.load(args.model, args.device)
+    device = choose_device(args.device)
+    model = Rewriter.load(args.model, device.type)
+    print(f"Device: {describe_device(device)}", file=sys.stderr)
     texts = args.text
     warnings: list[str] = []
     if not texts:

@@ -9,7 +9,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "pivots run [SNAKEMAKE FLAGS] [TARGET ...]"
     parser.epilog = (
         "Settings come from a config.yaml in this folder, where it differs from the shipped one. "
-        "Targets: all (the default), a dataset's name, transfer, download, refresh."
+        "Targets: all (the default), reproduction, a dataset's name, transfer, download, refresh."
     )
 
 

@@ -22,7 +22,7 @@ Config = Mapping[str, Any]
 PER_DATASET = ("pivots", "baselines", "audit", "study", "transfer", "evaluation")
 # These files list top-level keys. Every other one describes the section it is named after.
 _TOP_LEVEL = ("general", "sources")
-_LOCATIONS = ("results", "mirror", "offline", "cache", "bundle", "archives", "download")
+_LOCATIONS = ("results", "mirror", "offline", "cache", "bundle", "archives", "download", "slurm")
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -134,5 +134,5 @@ def dataset_seed(config: Config, dataset: str) -> int:
 
 
 def result_settings(config: Config) -> dict[str, Any]:
-    """The config without the keys that only say where files come from and go to."""
+    """The config without the keys that only say where files are and where jobs run."""
     return {key: value for key, value in config.items() if key not in _LOCATIONS}

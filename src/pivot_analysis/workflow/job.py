@@ -1,5 +1,6 @@
 """What every script does around its one call into the library."""
 
+import logging
 import os
 import sys
 import traceback
@@ -19,6 +20,16 @@ def announce(message: str) -> None:
         print(message, file=sys.stderr, flush=True)
     if _terminal is not None:
         os.write(_terminal, f"{message}\n".encode(errors="backslashreplace"))
+
+
+class _Announcer(logging.Handler):
+    """Sends the library's log records to the job's log, and its warnings to the terminal too."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.WARNING:
+            announce(record.getMessage())
+        else:
+            print(record.getMessage(), flush=True)
 
 
 def _isolate_imports() -> None:
@@ -55,6 +66,9 @@ def logged(snakemake: Any) -> Iterator[None]:
         for stream in (sys.stdout, sys.stderr):
             stream.flush()
             os.dup2(log.fileno(), stream.fileno())
+    library = logging.getLogger("pivot_analysis")
+    library.addHandler(_Announcer())
+    library.setLevel(logging.INFO)
     job = " ".join([snakemake.rule, *map(str, snakemake.wildcards)])
     try:
         yield

@@ -20,6 +20,11 @@ def what_next(targets: Sequence[str], datasets: Collection[str], results: Path) 
     """Where the results of `targets` are. No targets means the default one."""
     if not targets or {"all", "transfer"} & set(targets):
         return f"Open {results / 'report.html'}. Tables and figures are beside it."
+    if "reproduction" in targets:
+        return (
+            f"The verdicts are in {results / 'reproduction.csv'}, with the tables and figures "
+            "beside it. Run without a target to add the evaluation and the report."
+        )
     if built := [name for name in targets if name in datasets]:
         folders = ", ".join(str(results / "*" / name) for name in built)
         return (

@@ -1,6 +1,5 @@
 """The `baseline` stage: train one baseline on one dataset."""
 
-import logging
 from collections.abc import Mapping
 from typing import Any
 
@@ -20,7 +19,6 @@ def baseline(
     outputs: Mapping[str, StrPath],
 ) -> None:
     """Write the `predictions`, the `record` of the run and, if it is named, the `weights`."""
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
     fit = fit_baseline(Corpus.load(corpus), get_settings(**settings), device, seed)
     write_frame(outputs["predictions"], fit.prediction_table())
     if "weights" in outputs:

@@ -1,0 +1,102 @@
+"""The order of jobs, their resources, and what a run prints."""
+
+import os
+import re
+
+import pytest
+import torch
+
+from pivot_analysis.demo.run import write_demo_folder
+
+
+@pytest.fixture
+def folder(tmp_path):
+    write_demo_folder(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture(scope="module")
+def chosen(installed, tmp_path_factory):
+    """A demo whose editions are chosen, so that a dry run shows every job; and that run."""
+    folder = tmp_path_factory.mktemp("chosen")
+    write_demo_folder(folder)
+    names = [path.name for path in folder.glob("generated/demo_*")]
+    done = installed.pivots("run", *(f"editions/{name}.json" for name in names), cwd=folder)
+    assert done.status == 0, done.output
+    return folder, done
+
+
+@pytest.fixture
+def plan(installed, chosen):
+    """A function from arguments to what a dry run says of the last job of each rule."""
+
+    def dry_run(*arguments):
+        done = installed.pivots("run", "--dry-run", *arguments, cwd=chosen[0])
+        assert done.status == 0, done.output
+        return dict(re.findall(r"^(?:local)?rule (\w+):\n((?: .*\n)*)", done.output, re.M))
+
+    return dry_run
+
+
+@pytest.fixture
+def with_gpu(installed, tmp_path, monkeypatch):
+    """A driver that lists a GPU."""
+    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho Tesla V100\n")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    monkeypatch.setitem(installed.environment, "PATH", f"{tmp_path}:{os.environ['PATH']}")
+    monkeypatch.delitem(installed.environment, "CUDA_VISIBLE_DEVICES", raising=False)
+
+
+def rules_with(text, jobs):
+    return {rule for rule, block in jobs.items() if text in block}
+
+
+ON_GPU = {"baseline_cnn", "baseline_logistic", "baseline_logistic_capped", "evaluate"}
+
+
+def test_a_run_opens_with_a_few_lines_and_prints_one_for_each_job(chosen):
+    folder, done = chosen
+    assert re.search(r"^Datasets: demo_strong, .*\n.*\nDevice: .*\nTime: ", done.output, re.M)
+    assert "edition demo_strong" in done.jobs and len(done.output.splitlines()) < 25
+    assert "checkpoint edition:" in next(folder.glob(".snakemake/log/*")).read_text()
+
+
+def test_the_reproduction_needs_no_scorer_and_goes_first(plan):
+    reproduction, everything = plan("reproduction"), plan()
+    del reproduction["reproduction"]
+    assert {"tables", "figures", "summary"} <= set(reproduction)
+    later = set(everything) - set(reproduction) - {"page", "all"}
+    assert {"evaluate", "example"} <= later
+
+    def priority(rule):
+        return int((re.findall(r"priority: (\d+)", everything[rule]) or [0])[0])
+
+    assert min(map(priority, reproduction)) > max(map(priority, later))
+
+
+def test_local_jobs_share_the_gpu_and_the_memory(plan, with_gpu):
+    jobs = plan("--resources", "mem_mb=1234")
+    assert rules_with("gpu=1", jobs) == ON_GPU
+    assert "mem_mb=1234" in jobs["baseline_cnn"]
+    assert rules_with("gpu=1", plan("--config", "device=cpu")) == set()
+
+
+def test_slurm_jobs_get_their_partition_and_a_gpu_only_if_they_can_use_it(plan):
+    pytest.importorskip("snakemake_executor_plugin_slurm")
+    slurm = ["transfer", "--executor", "slurm", "--jobs", 5, "--config"]
+    slurm += ["slurm={cpu_partition: plain, gpu_partition: fast}"]
+    jobs, on_gpu = plan(*slurm, "device=cuda"), ON_GPU | {"transfer_train"}
+    assert rules_with("gpu=1", jobs) == rules_with("slurm_partition=fast", jobs) == on_gpu
+    assert rules_with("slurm_partition=plain", jobs) == set(jobs) - on_gpu
+    jobs = plan(*slurm, "device=cpu")
+    assert rules_with("gpu=1", jobs) == rules_with("slurm_partition=fast", jobs) == set()
+
+
+def test_a_gpu_that_goes_unused_is_explained_once(installed, folder, with_gpu):
+    if torch.cuda.is_available():
+        pytest.skip("needs a machine without a GPU")
+    done = installed.pivots("run", "baselines/demo_strong/logistic.json", cwd=folder)
+    assert done.status == 0 and "Device: cpu, since the GPU cannot be used." in done.output
+    assert done.output.count("cannot use the Tesla V100") == 1
+    log = next(folder.glob(".snakemake/log/*")).read_text()
+    assert re.search(r"Provided resources: .*processors.*mem_mb.*gpu", log)
