@@ -7,7 +7,6 @@ import json
 import sys
 import time
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 Report = dict[str, float]
@@ -70,10 +69,11 @@ def large_cnn(folder: Path) -> Report:
     from pivot_analysis.inputs.corpus import load_corpus
 
     every_batch = training.shuffled_batches
-    training.shuffled_batches = lambda *options: islice(every_batch(*options), LARGE_CNN_STEPS)
+    training.shuffled_batches = lambda *options: every_batch(*options)[:LARGE_CNN_STEPS]
     corpus = load_corpus(folder, tokenizer="whitespace").corpus
     corpus.dev, corpus.test = (s.take(range(0, len(s), 100)) for s in (corpus.dev, corpus.test))
-    fit = fit_baseline(corpus, get_settings("cnn", overrides={"epochs": 1}), "cpu")
+    settings = get_settings("cnn", overrides={"epochs": 1, "check_sentences": None})
+    fit = fit_baseline(corpus, settings, "cpu")
     return {"accuracy": fit.accuracy["test"], "steps": LARGE_CNN_STEPS}
 
 

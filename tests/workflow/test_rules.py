@@ -7,8 +7,7 @@ import pytest
 import yaml
 
 from pivot_analysis.errors import InputError
-from pivot_analysis.pivots.protocol import CHOICES
-from pivot_analysis.workflow.config import checked_config, load_schema
+from pivot_analysis.workflow.config import checked_config
 from pivot_analysis.workflow.digest import import_closure
 from pivot_analysis.workflow.targets import check_names
 
@@ -83,6 +82,7 @@ def test_downloads_stay_on_the_login_node():
             {"datasets": {"yelp": {"evaluation": {"maks": "none"}}}},
             "'datasets.yelp.evaluation.maks'",
         ),
+        ({"pivots": {"released": {"tie": "first"}}}, "'pivots.released.tie'"),
         ({"pivots": {"p0": [70]}}, "'pivots.p0.0'"),
     ],
 )
@@ -92,12 +92,11 @@ def test_a_slip_in_the_config_names_its_key(change, message):
         checked_config(config | change, ROOT / "schemas")
 
 
-def test_the_schema_offers_every_setting_of_a_protocol():
-    settings = load_schema(ROOT / "schemas")["properties"]["pivots"]["properties"]["paper"][
-        "properties"
-    ]
-    offered = {name: set(s.get("enum", (True, False))) for name, s in settings.items()}
-    assert offered == {name: set(choices) for name, choices in CHOICES.items()}
+def test_a_protocols_settings_are_read_from_the_command_line():
+    config = yaml.safe_load((ROOT / "config.yaml").read_text())
+    config["pivots"]["paper"] = {"normalize": "False", "balance": "up"}
+    checked = checked_config(config, ROOT / "schemas")
+    assert checked["pivots"]["paper"] == {"normalize": False, "balance": "up"}
 
 
 def test_a_dataset_cannot_take_a_rules_name():

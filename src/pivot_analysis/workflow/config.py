@@ -14,6 +14,7 @@ import yaml
 from pivot_analysis.classifiers.setting_types import config_schema
 from pivot_analysis.classifiers.settings import ARCHITECTURES
 from pivot_analysis.errors import InputError, PivotError
+from pivot_analysis.pivots.protocol import CHOICES, PROTOCOLS
 from pivot_analysis.transfer.settings import Settings as TransferSettings
 
 Config = Mapping[str, Any]
@@ -36,8 +37,12 @@ def config_errors() -> Iterator[None]:
         raise SystemExit(2) from None
 
 
+def _object(properties: Config) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "additionalProperties": False}
+
+
 def load_schema(folder: Path) -> dict[str, Any]:
-    """The schema of the whole config, from one file per section and the models' settings."""
+    """The schema of the whole config, from one file per section and the settings classes."""
     properties: dict[str, Any] = {}
     for path in sorted(folder.glob("*.yaml")):
         schema = yaml.load(path.read_bytes(), _LOADER)
@@ -45,11 +50,17 @@ def load_schema(folder: Path) -> dict[str, Any]:
             properties |= schema.get("properties", schema)
         else:
             properties[path.stem] = schema
+    choices = {
+        name: {"type": "boolean"} if True in values else {"enum": list(values)}
+        for name, values in CHOICES.items()
+    }
+    for name in PROTOCOLS:
+        properties["pivots"]["properties"][name] = _object(choices)
     for name, settings in ARCHITECTURES.items():
         properties["baselines"]["properties"][name] = config_schema(settings)
     for name, unused in (("cg", "gate"), ("ca", "attention_size")):
         properties["transfer"]["properties"][name] = config_schema(TransferSettings, unused)
-    return {"type": "object", "properties": properties, "additionalProperties": False}
+    return _object(properties)
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
