@@ -6,7 +6,7 @@ import pytest
 from pivot_analysis.datasets.editions import choose_edition
 from pivot_analysis.datasets.prepare import prepare
 from pivot_analysis.datasets.sources import Sources
-from pivot_analysis.datasets.stop_words import get_stop_words
+from pivot_analysis.datasets.stop_words import fetch_stop_words
 from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.protocol import get_protocol
 from pivot_analysis.study.controls import label_leak
@@ -33,7 +33,7 @@ def test_shuffled_labels(significant, outcome):
 def test_the_label_token_brings_politics_to_its_published_accuracy(mirror, tmp_path):
     sources = Sources(cache=tmp_path, mirror=mirror, offline=True)
     corpus = prepare(choose_edition("politics", {"edition": "reduced"}, sources), {}, sources)
-    words = frozenset(get_stop_words("authors", sources)["words"])
+    words = frozenset(fetch_stop_words("authors", sources).words)
     leak = label_leak(Method(get_protocol("released"), stop_words=words), corpus).assign(
         dataset="politics"
     )
