@@ -13,5 +13,4 @@ dependencies:
   - regex >=2024.4,<2028
   - requests >=2.31,<3
   - scipy >=1.13,<2
-  - tqdm >=4.66,<5
   - urllib3 >=2,<3

@@ -1,13 +1,14 @@
 # Preparing each dataset's corpus and its systems' released outputs.
 #
-# In:  editions/{dataset}.json, and the files that it names
-# Out: data/{dataset}/corpus, data/{dataset}/released.parquet and released.json (system outputs)
+# In:  the records in editions/, and the files that they name
+# Out: data/{dataset}/corpus, data/{dataset}/released.parquet and released.json (system outputs),
+#      evaluation/{dataset}/ratings.parquet
 
 
 rule prepare:
     """Clean, split and encode a dataset's corpus."""
     input:
-        record=EDITION,
+        record=CHOICE,
     output:
         corpus=directory(RESULTS / "data/{dataset}/corpus"),
     log:
@@ -56,3 +57,27 @@ rule released:
         code=code("released"),
     script:
         "../scripts/released.py"
+
+
+rule ratings:
+    """Match the public human ratings of a dataset to its released outputs."""
+    input:
+        record=EDITION,
+        released=RESULTS / "data/{dataset}/released.parquet",
+    output:
+        ratings=RESULTS / "evaluation/{dataset}/ratings.parquet",
+    log:
+        LOGS / "evaluation/{dataset}.ratings.log",
+    benchmark:
+        BENCHMARKS / "evaluation/{dataset}.ratings.tsv"
+    localrule: True
+    conda:
+        conda_env("data")
+    threads: 1
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(10),
+    params:
+        code=code("ratings"),
+    script:
+        "../scripts/ratings.py"

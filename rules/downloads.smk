@@ -2,32 +2,66 @@
 #
 # In:  the registry in pivot_analysis/datasets/catalog, and the cache, the mirror, the network or a
 #      user's own files
-# Out: editions/{dataset}.json (the choice), data/stop_words.json
+# Out: editions/chosen/{dataset}.json (the corpus), editions/{dataset}.json (also the outputs and
+#      ratings that are missing), data/stop_words.json
 
 
 include: "helpers/data.smk"
 
 
-checkpoint edition:
-    """Download the most faithful edition of a dataset that is available, and record it."""
+rule download_corpus:
+    """Download the most faithful edition of a dataset that is available, and record the choice."""
     input:
         own=own_corpus,
     output:
         # Kept when the job runs again, which is how the choice lasts until a refresh.
-        record=update(EDITION),
+        choice=update(CHOICE),
     log:
-        LOGS / "editions/{dataset}.log",
+        LOGS / "editions/{dataset}.corpus.log",
     benchmark:
-        BENCHMARKS / "editions/{dataset}.tsv"
+        BENCHMARKS / "editions/{dataset}.corpus.tsv"
+    priority: 92
     localrule: True
     conda:
         conda_env("data")
     threads: 1
     resources:
+        downloads=1,
         mem_mb=scaled(500),
         runtime=scaled(120),
     params:
         settings=data_settings(*editions.CHOICE_KEYS),
+        entry=registry_entry,
+        record=lambda wildcards: edition_files([wildcards.dataset])[0],
+        retry_token=retry_token(Edition, CHOICE),
+        code=code("download_corpus"),
+    script:
+        "../scripts/download_corpus.py"
+
+
+checkpoint edition:
+    """Download a dataset's released outputs and ratings, and complete the record of its edition."""
+    input:
+        choice=CHOICE,
+        # Later jobs are planned after this one, so a retry that gains nothing reruns none of them.
+        stop_words=STOP_WORDS,
+    output:
+        record=update(EDITION),
+    log:
+        LOGS / "editions/{dataset}.log",
+    benchmark:
+        BENCHMARKS / "editions/{dataset}.tsv"
+    priority: 90
+    localrule: True
+    conda:
+        conda_env("data")
+    threads: 1
+    resources:
+        downloads=1,
+        mem_mb=scaled(500),
+        runtime=scaled(120),
+    params:
+        settings=data_settings("path"),
         entry=registry_entry,
         retry_token=retry_token(Edition, EDITION),
         code=code("edition"),
@@ -38,18 +72,20 @@ checkpoint edition:
 rule stop_words:
     """Get the stop words of the released protocol."""
     output:
-        words=STOP_WORDS,
+        words=update(STOP_WORDS),
     log:
         LOGS / "data/stop_words.log",
     benchmark:
         BENCHMARKS / "data/stop_words.tsv"
+    priority: 91
     localrule: True
     conda:
         conda_env("data")
     threads: 1
     resources:
+        downloads=1,
         mem_mb=scaled(200),
-        runtime=scaled(5),
+        runtime=scaled(30),
     params:
         source=config["stop_words"],
         retry_token=retry_token(StopWords, STOP_WORDS),
@@ -101,6 +137,7 @@ for target, refreshed in data_stage.refresh_targets(DATASETS).items():
             mem_mb=scaled(500),
             runtime=scaled(120),
         params:
+            choices=dict(zip(refreshed, choice_files(refreshed))),
             records=dict(zip(refreshed, edition_files(refreshed))),
             stop_words=str(STOP_WORDS),
             models=expand(str(MODEL_RECORD), dataset=refreshed),

@@ -30,29 +30,6 @@ rule download_models:
         "../scripts/download_models.py"
 
 
-rule ratings:
-    """Fetch the public human ratings of a dataset's released outputs."""
-    input:
-        released=RESULTS / "data/{dataset}/released.parquet",
-    output:
-        ratings=RESULTS / "evaluation/{dataset}/ratings.parquet",
-    log:
-        LOGS / "evaluation/{dataset}.ratings.log",
-    benchmark:
-        BENCHMARKS / "evaluation/{dataset}.ratings.tsv"
-    localrule: True
-    conda:
-        conda_env("data")
-    threads: 1
-    resources:
-        mem_mb=scaled(500),
-        runtime=scaled(10),
-    params:
-        code=code("ratings"),
-    script:
-        "../scripts/ratings.py"
-
-
 rule evaluate:
     """Score and rank a dataset's systems, and score its rated outputs."""
     input:

@@ -15,6 +15,7 @@ properties:
     properties:
       connect_timeout: {type: number, exclusiveMinimum: 0}
       read_timeout: {type: number, exclusiveMinimum: 0}
+      max_wait: {type: number, minimum: 0}
       retries: {type: integer, minimum: 0}
   registry: {type: [string, "null"]}
   stop_words: {enum: [authors, project]}

@@ -5,7 +5,7 @@ with logged(snakemake):
     from pivot_analysis.workflow.stages.edition import edition
 
     edition(
-        snakemake.wildcards.dataset,
+        snakemake.input.choice,
         snakemake.params.settings,
         Sources.from_config(snakemake.config),
         snakemake.params.retry_token,

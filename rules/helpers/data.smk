@@ -12,9 +12,13 @@ from pivot_analysis.workflow import data as data_stage
 
 # In the name of a benchmark, this makes a rule without outputs run whenever it is asked for.
 RUN = os.environ.setdefault(RUN_VARIABLE, new_run_id())
+CHOICE = RESULTS / "editions/chosen/{dataset}.json"
 EDITION = RESULTS / "editions/{dataset}.json"
 STOP_WORDS = RESULTS / "data/stop_words.json"
 MODEL_RECORD = RESULTS / "evaluation/{dataset}/models.json"
+
+# One download at a time, so that the priorities put every corpus before any optional file.
+workflow.register_resource("downloads", 1)
 
 with config_errors():
     SOURCES = Sources.from_config(config)
@@ -33,6 +37,11 @@ def is_evaluation_only(dataset):
 
 
 ANALYSED = [dataset for dataset in DATASETS if not is_evaluation_only(dataset)]
+
+
+def choice_files(datasets):
+    """The records of the chosen corpora, which say nothing about optional files."""
+    return expand(str(CHOICE), dataset=datasets)
 
 
 def edition_files(datasets):
@@ -55,7 +64,7 @@ def require_some(datasets):
 
     def check(wildcards):
         if datasets and not available_datasets(datasets):
-            raise WorkflowError(data_stage.give_up(edition_files(datasets)))
+            raise WorkflowError(data_stage.give_up(edition_files(datasets), choice_files(datasets)))
         return []
 
     return check

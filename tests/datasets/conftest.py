@@ -1,6 +1,7 @@
 """A loopback server, and a small registry whose every address is that server."""
 
 import hashlib
+import math
 import socket
 import threading
 from collections import Counter
@@ -20,27 +21,33 @@ class Handler(BaseHTTPRequestHandler):
     def log_message(self, *arguments):
         pass
 
-    def do_HEAD(self):
-        self.send_response(200)
-        self.end_headers()
-
     def do_GET(self):
         path = unquote(self.path).lstrip("/")
         self.server.hits[path] += 1
         body = self.server.files.get(path)
         faults = self.server.faults.get(path)
         fault = faults.pop(0) if faults else None
+        self.server.quota -= 1
+        if self.server.quota < 0:
+            fault = 429
+        elif fault == "slow":
+            self.server.closing.wait(1)
         if body is None or isinstance(fault, int):
             self.send_response(fault or 404)
             if fault == 429:
-                self.send_header("Retry-After", "7")
+                self.send_header("Retry-After", self.server.retry_after)
             self.end_headers()
             return
         if fault == "page":
             body = b"<!DOCTYPE html><html><title>Sign in</title></html>"
         elif fault == "altered":
             body = body.upper()
-        self.send_response(200)
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1])
+        self.send_response(206 if start else 200)
+        if start:
+            self.send_header("Content-Range", f"bytes {start}-{len(body) - 1}/{len(body)}")
+        self.server.starts.append(start)
+        body = body[start:]
         self.send_header("Content-Type", "text/html" if fault == "page" else "text/plain")
         if fault != "truncated silently":
             self.send_header("Content-Length", str(len(body)))
@@ -75,9 +82,13 @@ def pauses(monkeypatch):
 
 @pytest.fixture
 def server():
-    """Serves `files`. Each entry of `faults[path]` spoils one request for that path."""
+    """Serves `files`. Each entry of `faults[path]` spoils one request for that path.
+
+    After `quota` requests it answers 429. `starts` has the first byte of each body that it sent.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as httpd:
         httpd.files, httpd.faults, httpd.hits = {}, {}, Counter()
+        httpd.quota, httpd.retry_after, httpd.starts = math.inf, "7", []
         httpd.closing = threading.Event()
         httpd.url = f"http://127.0.0.1:{httpd.server_port}"
         threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
@@ -121,6 +132,7 @@ class World:
             "title": "Toy",
             "classes": ["negative", "positive"],
             "sizes": {"train": 100, "dev": 10, "test": 12},
+            "resources": ["li_ratings"],
             "editions": {
                 "reduced": {"kind": "reduced", "train": "r:small.{0,1}", **held_out},
                 "full-bundle": {"kind": "full", **bundled},
@@ -130,13 +142,16 @@ class World:
         }
         self.write_registry(server.url)
 
-    def write_registry(self, host, folder_url=None):
+    def write_registry(self, host, folder_url=None, copies=None):
         (self.registry / "datasets").mkdir(parents=True, exist_ok=True)
         bundle = {"title": "the bundle", "setting": "bundle", "url": f"{host}/bundle"}
+        bundle["outputs"] = "{toy,other}_transfer"
         sources = {
             "repositories": {
-                "r": {"repo": "owner/repo", "commit": "c0ffee", "licence": "MIT", "host": host}
+                "r": {"repo": "owner/repo", "commit": "c0ffee", "licence": "MIT", "host": host},
+                "copy": {"repo": "other/copy", "commit": "beef", "host": host},
             },
+            "copies": copies or {},
             "archives": {"bundle": bundle | {"folder_url": folder_url}},
             "resources": dict.fromkeys(["stop_words", "li_ratings", "mir_ratings"], "r:stop.pkl"),
         }

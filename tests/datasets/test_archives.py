@@ -6,13 +6,20 @@ import tarfile
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import gdown
 import pytest
-from gdown.exceptions import DownloadError
+from gdown.exceptions import DownloadError, FileURLRetrievalError
 
 from pivot_analysis.cli.main import main
-from pivot_analysis.datasets.editions import choose_edition, is_printed_size, recorded_files
+from pivot_analysis.datasets import download, notices
+from pivot_analysis.datasets.editions import (
+    choose_edition,
+    fetch_optional_files,
+    is_printed_size,
+    recorded_files,
+)
 from pivot_analysis.datasets.mirror import export_mirror
 from pivot_analysis.datasets.prepare import prepare
 from pivot_analysis.datasets.sources import Sources
@@ -79,24 +86,43 @@ def test_runs_that_share_a_cache_download_the_bundle_once(world, server):
     assert contents(records[0], world.sources(offline=True)) == world.members
 
 
-def test_a_bundle_that_is_a_drive_folder(world, server, monkeypatch):
+def test_a_bundle_that_is_a_drive_folder(world, server, monkeypatch, capsys):
     def download_folder(url, output, **options):
-        world.folder(Path(output), world.members)
+        names = world.members
+        return [SimpleNamespace(id=n, path=n, local_path=f"{output}/{n}") for n in names]
+
+    def download_file(url, output, **options):
+        if "id=" not in url:
+            raise FileURLRetrievalError("not a file")
+        Path(output).write_bytes(world.members[url.partition("id=")[2]])
 
     world.write_registry(server.url, folder_url=f"{server.url}/folder")
-    server.files["bundle"] = b""
-
-    def not_a_file(*arguments, **options):
-        raise DownloadError("not a file")
-
-    monkeypatch.setattr(gdown, "download", not_a_file)
+    monkeypatch.setattr(gdown, "download", download_file)
     monkeypatch.setattr(gdown, "download_folder", download_folder)
     record = choose_edition("toy", {}, world.sources())
     assert contents(record, world.sources(offline=True)) == world.members
+    assert "toy/test.1 (6 of 6)" in capsys.readouterr().err
+
+
+def test_googles_own_error_is_kept_whole(world, server, monkeypatch):
+    quota = "Too many users have viewed or downloaded this file recently. " * 4 + "Try later."
+
+    def failing(error):
+        def fail(*arguments, **options):
+            raise error
+
+        return fail
+
+    world.write_registry(server.url, folder_url=f"{server.url}/folder")
+    monkeypatch.setattr(gdown, "download", failing(FileURLRetrievalError(quota)))
+    monkeypatch.setattr(gdown, "download_folder", failing(DownloadError("no such folder")))
+    record = choose_edition("toy", {}, world.sources())
+    assert f"{quota}; no such folder" in record.passed_over["full-bundle"]
+    assert record.provisional
 
 
 @pytest.mark.parametrize("fault", ["page", "truncated", "truncated silently", "stalled", 404, 500])
-def test_a_bad_bundle_download_is_tried_once_a_run_and_not_kept(world, server, fault):
+def test_a_bad_bundle_download_is_tried_once_a_run_and_not_used(world, server, fault):
     server.files["bundle"] = pack(world.members, "zip")
     server.faults["bundle"] = [fault]
     sources = world.sources(
@@ -104,8 +130,22 @@ def test_a_bad_bundle_download_is_tried_once_a_run_and_not_kept(world, server, f
     )
     assert refusal(sources) == refusal(sources)
     assert server.hits["bundle"] == 1
-    assert world.cached() == []
+    assert [path for path in world.cached() if path.suffix != ".part"] == []
     assert choose_edition("toy", {}, world.sources()).edition == "full-bundle"
+
+
+def test_a_bundle_shows_its_progress_and_resumes_in_the_next_run(
+    world, server, monkeypatch, capsys
+):
+    monkeypatch.setattr(download, "PROGRESS_SECONDS", 0)
+    server.files["bundle"] = pack(world.members | {"padding": bytes(4_000_000)}, "zip")
+    server.faults["bundle"] = ["truncated"]
+    assert choose_edition("toy", {}, world.sources(download={"retries": 0})).provisional
+    assert choose_edition("toy", {}, world.sources()).edition == "full-bundle"
+    assert server.starts[-1] > 1_000_000
+    shown = capsys.readouterr().err
+    assert f"Downloading the bundle from {server.url}/bundle" in shown
+    assert "the bundle: 4 of 4 MB" in shown
 
 
 def test_a_corrupt_cached_bundle_is_fetched_again(world, server):
@@ -159,6 +199,36 @@ def test_a_bundle_of_the_wrong_size_is_not_taken_for_the_papers_data(world):
     files = world.members | {"toy/train.0": b"one line\n"}
     reason = refusal(local(world, pack(files, "zip")))
     assert "its train set has 51 sentences where the paper's has 100" in reason
+
+
+@pytest.mark.parametrize("pin", ["full", "full-bundle"])
+def test_a_pinned_copy_of_another_size_passes_with_a_warning_and_is_not_full(world, pin):
+    sources = local(world, pack(world.members | {"toy/train.0": b"one line\n"}, "zip"))
+    unpinned = notices.closing_message([choose_edition("toy", {}, sources)], sources)
+    assert "pin it with `edition: full-bundle`" in unpinned
+    record = choose_edition("toy", {"edition": pin}, sources)
+    corpus = prepare(record, {}, sources)
+    assert (corpus.info.edition, corpus.info.kind) == ("variant-bundle", "variant")
+    assert len(corpus.train) == 51
+    for message in (notices.describe_choice(record), notices.closing_message([record], sources)):
+        assert "has 51 sentences where the paper's has 100" in message
+
+
+def test_a_pinned_copy_that_lacks_a_file_is_an_error(world):
+    del world.members["toy/dev.1"]
+    with pytest.raises(PivotError, match=r"has no toy/dev\.1"):
+        choose_edition("toy", {"edition": "full"}, local(world, pack(world.members, "zip")))
+
+
+@pytest.mark.parametrize("downloaded", [False, True])
+def test_the_papers_own_outputs_in_a_bundle_are_pointed_out(world, server, downloaded):
+    body = pack(world.members | {"data/toy_transfer/cmu/dev.tsf": b"a rewrite\n"}, "zip")
+    server.files["bundle"] = body
+    sources = world.sources() if downloaded else local(world, body)
+    closing = notices.closing_message([choose_edition("toy", {}, sources)] * 2, sources)
+    assert closing.count("holds toy_transfer/, which may be the paper's own") == 1
+    assert "role: CG" in closing
+    assert not choose_edition("toy", {}, local(world, pack(world.members, "zip"))).warnings
 
 
 def test_two_candidates_for_one_file_are_not_guessed_between(world):
@@ -225,14 +295,14 @@ def test_a_mirror_may_hold_the_bundle_as_an_archive(world):
 def test_an_exported_mirror_gives_the_same_edition_as_a_folder_and_as_a_url(world, server):
     world.serve(without="big")
     server.files["bundle"] = pack(world.members, "zip")
-    first = choose_edition("toy", {}, world.sources())
+    first = fetch_optional_files(choose_edition("toy", {}, world.sources()), {}, world.sources())
     folder = world.root / "export é"
-    assert len(export_mirror(world.sources(), folder).files) == 7
+    assert len(export_mirror(world.sources(), folder).files) == 8
     exported = (path for path in folder.rglob("*") if path.is_file())
     server.files = {f"m/{p.relative_to(folder).as_posix()}": p.read_bytes() for p in exported}
     for index, mirror in enumerate([folder, f"{server.url}/m"]):
         sources = world.sources(mirror=mirror, offline=True, cache=world.root / f"cache{index}")
-        again = choose_edition("toy", {}, sources)
+        again = fetch_optional_files(choose_edition("toy", {}, sources), {}, sources)
         assert (again.files, again.missing_systems) == (first.files, {})
 
     (folder / "archives/bundle/toy/dev.0").write_bytes(world.members["toy/dev.1"])
@@ -251,9 +321,9 @@ def test_the_export_command(world, monkeypatch, capsys):
     Path("cache", world.path("dev.0")).write_bytes(b"rotten")
     assert main(["mirror", "export", "out"]) == 0
     printed = capsys.readouterr()
-    assert "Exported 6 files" in printed.out
+    assert "Exported 5 files" in printed.out
     assert "corrupt: owner/repo/c0ffee/dev.0" in printed.err
     assert not Path("out", world.path("dev.0")).exists()
-    assert Path("out/FILES.tsv").read_text().count("owner/repo\tMIT") == 6
+    assert Path("out/FILES.tsv").read_text().count("owner/repo\tMIT") == 5
     for target in ("config.yaml", "cache"):
         assert main(["mirror", "export", target]) == 2

@@ -187,7 +187,7 @@ def test_runs_that_share_a_cache_all_get_whole_files(world):
     with ThreadPoolExecutor(4) as pool:
         records = list(pool.map(lambda _: choose_edition("toy", {}, world.sources()), range(4)))
     assert all(record == records[0] and record.edition == "full" for record in records)
-    assert len(world.cached()) == 7
+    assert len(world.cached()) == 6
     assert all(path.read_bytes() == world.pinned[path.name] for path in world.cached())
 
 

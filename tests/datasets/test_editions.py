@@ -10,7 +10,12 @@ import yaml
 
 from pivot_analysis.datasets import notices
 from pivot_analysis.datasets.declarations import expand
-from pivot_analysis.datasets.editions import CHOICE_KEYS, choose_edition, ranked_editions
+from pivot_analysis.datasets.editions import (
+    CHOICE_KEYS,
+    choose_edition,
+    fetch_optional_files,
+    ranked_editions,
+)
 from pivot_analysis.datasets.records import Edition
 from pivot_analysis.datasets.registry import CATALOG, Registry, Remote, load_registry
 from pivot_analysis.datasets.released import collect_systems
@@ -20,6 +25,7 @@ from pivot_analysis.errors import InputError, PivotError
 from pivot_analysis.inputs.options import CorpusOptions, PairOptions
 from pivot_analysis.options import option_names
 from pivot_analysis.workflow.data import check_datasets
+from pivot_analysis.workflow.stages.download_corpus import download_corpus
 from pivot_analysis.workflow.stages.refresh import refresh
 
 PAPER = ["yelp", "amazon", "caption", "paper", "gender", "politics", "reddit", "twitter"]
@@ -41,7 +47,7 @@ def test_every_repository_file_is_pinned_to_a_commit_and_a_checksum():
     files = [f for f in map(registry.file, registry.all_references()) if isinstance(f, Remote)]
     assert len(files) == len((CATALOG / "checksums.tsv").read_text().splitlines()) - 1
     for file in files:
-        assert re.fullmatch(r"https://[^/]+/[^/]+/[^/]+/[0-9a-f]{40}/.+", file.url)
+        assert all(re.fullmatch(r"https://([^/]+/){3}[0-9a-f]{40}/.+", url) for url in file.urls)
         assert re.fullmatch("sha256:[0-9a-f]{64}|git:[0-9a-f]{40}", file.checksum)
 
 
@@ -87,6 +93,12 @@ def test_a_lesser_edition_is_labelled_with_why_and_how_to_do_better(world):
     assert all(part in closing for part in ("Toy: reduced", "a mirror", "`bundle`", "`refresh`"))
 
 
+def test_the_closing_message_links_to_the_authors_bundle(tmp_path):
+    sources = Sources(cache=tmp_path, offline=True)
+    closing = notices.closing_message([choose_edition("reddit", {}, sources)], sources)
+    assert "https://drive.google.com/open?id=1ZtDIfHKc_GhNElRwHdDvk7tiCkv5_wJa" in closing
+
+
 def test_a_full_edition_needs_no_advice(world):
     sources = world.sources(mirror=world.mirror(), offline=True)
     closing = notices.closing_message([choose_edition("toy", {}, sources)], sources)
@@ -116,15 +128,26 @@ def test_a_held_edition_lasts_until_a_refresh_or_a_pin(world, capsys):
     assert choose_edition("toy", {"edition": "full"}, better, held).edition == "full"
 
     path = world.root / "toy.json"
+    choice = world.root / "choice.json"
     held.save(path)
+    held.save(choice)
     config = world.config(mirror=better.mirror, offline=True, datasets={"toy": {}})
-    refresh({"toy": path}, world.root / "absent", [], config)
+    refresh({"toy": choice}, {"toy": path}, world.root / "absent", [], config)
     assert "Changed: toy" in capsys.readouterr().err
     assert Edition.load(path).edition == "full"
     written = path.stat().st_mtime_ns
-    refresh({"toy": path}, world.root / "absent", [], config)
+    refresh({"toy": choice}, {"toy": path}, world.root / "absent", [], config)
     assert "No change" in capsys.readouterr().err
     assert path.stat().st_mtime_ns == written
+
+
+def test_a_results_folder_of_the_first_release_keeps_its_edition(world):
+    """It has a record and no choice."""
+    record, choice = world.root / "record.json", world.root / "choice.json"
+    lesser = world.sources(mirror=world.mirror(without="big"), offline=True)
+    choose_edition("toy", {}, lesser).save(record)
+    download_corpus("toy", {}, world.sources(mirror=world.mirror("complete")), "", record, choice)
+    assert Edition.load(choice).edition == "reduced"
 
 
 def test_a_held_edition_that_is_lost_is_not_quietly_replaced(world):
@@ -137,7 +160,7 @@ def test_a_held_edition_that_is_lost_is_not_quietly_replaced(world):
 
 def test_a_missing_system_is_reported_and_the_dataset_goes_on(world):
     sources = world.sources(mirror=world.mirror(without="system"), offline=True)
-    record = choose_edition("toy", {}, sources)
+    record = fetch_optional_files(choose_edition("toy", {}, sources), {}, sources)
     pairs, systems = collect_systems(record, {}, ["negative", "positive"], sources)
     assert pairs.empty
     assert systems["CA"].status == "missing"

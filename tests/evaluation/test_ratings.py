@@ -12,7 +12,7 @@ from pivot_analysis.datasets.sources import Sources
 from pivot_analysis.evaluation.human import agreement
 from pivot_analysis.evaluation.run import SourceSample
 from pivot_analysis.storage import read_frame, write_frame
-from pivot_analysis.workflow.stages.ratings import fetch_ratings
+from pivot_analysis.workflow.stages.ratings import match_ratings
 
 
 def test_yelp_ratings_give_the_known_success_rates(mirror, tmp_path):
@@ -21,7 +21,8 @@ def test_yelp_ratings_give_the_known_success_rates(mirror, tmp_path):
     write_frame(
         tmp_path / "pairs", collect_systems(record, {}, ["negative", "positive"], sources)[0]
     )
-    assert fetch_ratings("yelp", tmp_path / "pairs", sources, tmp_path / "out") == []
+    record.save(tmp_path / "record")
+    match_ratings(tmp_path / "record", tmp_path / "pairs", sources, tmp_path / "out")
     table = read_frame(tmp_path / "out")
     assert table["study"].value_counts().to_dict() == {"Li": 3200, "Mir": 2928}
     assert not any("worker" in column.lower() for column in table)

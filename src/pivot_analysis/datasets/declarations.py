@@ -107,6 +107,8 @@ class Dataset:
     credit: str = ""
     sizes: Mapping[str, str | int] = field(default_factory=dict)
     """The size of each split as the paper prints it, such as 554K."""
+    resources: Sequence[str] = ()
+    """The names of further files that are downloaded with it, such as human ratings."""
     notes: Sequence[str] = ()
     unescape: bool = False
     offensive: bool = False

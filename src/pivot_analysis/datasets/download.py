@@ -4,27 +4,29 @@ from __future__ import annotations
 
 import inspect
 import json
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from time import sleep
+from time import monotonic, sleep
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import requests
-from tqdm import tqdm
 from urllib3 import Retry
 from urllib3.exceptions import InvalidHeader, MaxRetryError, ReadTimeoutError
 
-from pivot_analysis.datasets.archives import open_archive
+from pivot_analysis.datasets.archives import Damaged, open_archive
 from pivot_analysis.datasets.registry import Archive, digest
 from pivot_analysis.datasets.sources import Sources, Unavailable
 from pivot_analysis.storage import write_json
 
-_UNREACHABLE = "cannot be reached"
-LONGEST_PAUSE = 10
 FAILURE_LIMIT = 3
 """After this many files in a row have failed, the run stops asking their server."""
+PROGRESS_SECONDS = 10
+_DRIVE_FILE = "https://drive.google.com/uc?id="
+_UNREACHABLE = "cannot be reached"
 
 
 class Network:
@@ -35,49 +37,118 @@ class Network:
         self._timeout = (sources.connect_timeout, sources.read_timeout)
 
     def download(self, url: str, target: Path) -> None:
+        progress = self._progress(unquote(url.rpartition("/")[2]))
+
         def transfer() -> None:
             with requests.get(url, stream=True, timeout=self._timeout) as response:
                 response.raise_for_status()
-                progress = tqdm(desc=Path(url).name, unit="B", unit_scale=True, delay=1)
-                with target.open("wb") as file, progress:
+                with target.open("wb") as file:
                     for block in response.iter_content(1 << 16):
-                        progress.update(file.write(block))
+                        file.write(block)
+                        progress(file.tell(), None)
 
         self._retrying(url, transfer)
 
-    def download_archive(self, archive: Archive, target: Path) -> None:
-        """Fetch an archive with gdown, as a file or else as a Google Drive folder."""
-        import gdown
-        from gdown.exceptions import DownloadError
+    def download_archive(self, archive: Archive, staging: Path) -> Path:
+        """Fetch an archive with gdown, as a file or else as a Google Drive folder.
 
-        options: dict[str, Any] = {"use_cookies": False}
+        Returns its path in the folder `staging`, from which an interrupted download resumes.
+        """
+        import gdown
+        from gdown.exceptions import DownloadError, FileURLRetrievalError
+
+        options: dict[str, Any] = {"quiet": True, "use_cookies": False, "resume": True}
         if "timeout" in inspect.signature(gdown.download).parameters:  # since gdown 7
             options["timeout"] = self._timeout
 
-        def transfer() -> None:
+        def as_file(url: str, target: Path, name: str = archive.title) -> None:
+            target.parent.mkdir(parents=True, exist_ok=True)
             try:
-                gdown.download(url, str(target), **options)
-            except DownloadError:
-                if archive.folder_url is None:
-                    raise
-                gdown.download_folder(archive.folder_url, output=str(target), **options)
+                gdown.download(url, str(target), progress=self._progress(name), **options)
+            except DownloadError as error:
+                if isinstance(error.__cause__, requests.RequestException):
+                    raise error.__cause__ from None  # a cut transfer, which a retry resumes
+                raise
 
-        url = str(archive.url)
-        if note := self._recall(url):
-            raise Unavailable(note["reason"])
-        try:
-            self._retrying(url, transfer)
-            with open_archive(target):
-                return
-        except (DownloadError, Unavailable) as error:
-            reason = " ".join(str(error).replace(str(target), "the download").split())
-            self._remember(url, reason)
-            raise Unavailable(reason) from error
+        def as_folder(url: str, target: Path) -> None:
+            files: Any = gdown.download_folder(
+                url, output=str(target), skip_download=True, **options
+            )
+            for number, file in enumerate(files, 1):
+                self._sources.report(f"  {file.path} ({number} of {len(files)})")
+                as_file(_DRIVE_FILE + file.id, Path(file.local_path), file.path)
 
-    def _remember(self, subject: str, reason: str, failures: int = FAILURE_LIMIT) -> None:
-        """Tell the other jobs of this run how a server or an archive's URL has fared."""
-        note = {"run": self._sources.run, "reason": reason, "failures": failures}
-        write_json(self._sources.cache / "failures" / digest(subject), note)
+        if note := self._recall(archive.name):
+            raise Unavailable(note["reason"], note["temporary"])
+        self._sources.report(f"Downloading {archive.title} from {archive.link}")
+        failures = []
+        for url, transfer in ((archive.url, as_file), (archive.folder_url, as_folder)):
+            if url is None:
+                continue
+            target = staging / transfer.__name__ / archive.name
+            try:
+                self._retrying(url, partial(transfer, url, target))
+                with open_archive(target):
+                    return target
+            except (DownloadError, Damaged) as error:
+                if not isinstance(error, FileURLRetrievalError):  # what arrived cannot be resumed
+                    shutil.rmtree(target.parent, ignore_errors=True)
+                # Google words a used-up quota and a withdrawn file alike, so both are retried.
+                reason = " ".join(str(error).replace(str(target), "the download").split())
+                failures.append(Unavailable(reason, temporary=True))
+            except Unavailable as error:
+                failures.append(error)
+        failure = Unavailable.of(failures)
+        self._remember(archive.name, reason=str(failure), temporary=failure.temporary)
+        raise failure
+
+    def _retrying(self, url: str, transfer: Callable[[], None]) -> None:
+        server = _server(url)
+        note = self._recall(server)
+        failures = note.get("failures", 0)
+        if failures >= FAILURE_LIMIT:
+            raise Unavailable(note["reason"], temporary=True)
+        # A server that has used up one file's retries gets single tries until it recovers.
+        retry = Retry(0 if failures else self._sources.retries, backoff_factor=0.5)
+        while True:
+            try:
+                transfer()
+                return self._remember(server, failures=0)
+            except requests.RequestException as error:
+                fault, response = _describe(error), error.response
+                reason, wait = f"{server} {fault}", _retry_after(response)
+                if response is not None and not wait and not _is_temporary(response.status_code):
+                    self._remember(server, failures=0)
+                    raise Unavailable(reason) from error
+                if wait:
+                    reason += f" and asks for a wait of {wait:.0f} s"
+                no_network = fault == _UNREACHABLE and not note
+                if no_network or wait > self._sources.max_wait or not retry.total:
+                    failures = FAILURE_LIMIT if no_network or wait else failures + 1
+                    self._remember(server, failures=failures, reason=reason)
+                    raise Unavailable(reason, temporary=True) from error
+                if wait:
+                    self._sources.report(f"{reason}. Waiting.")
+                retry = retry.increment()
+                sleep(wait or retry.get_backoff_time())
+
+    def _progress(self, name: str) -> Callable[[int, int | None], None]:
+        """A function of the bytes received and expected that reports on a long download."""
+        reported = monotonic()
+
+        def update(received: int, total: int | None) -> None:
+            nonlocal reported
+            if monotonic() - reported >= PROGRESS_SECONDS:
+                reported = monotonic()
+                whole = f" of {total / 1e6:,.0f}" if total else ""
+                self._sources.report(f"  {name}: {received / 1e6:,.0f}{whole} MB")
+
+        return update
+
+    def _remember(self, subject: str, **facts: Any) -> None:
+        """Tell the other jobs of this run how a server or an archive has fared."""
+        path = self._sources.cache / "failures" / digest(subject)
+        write_json(path, {"run": self._sources.run, **facts})
 
     def _recall(self, subject: str) -> dict[str, Any]:
         with suppress(OSError, ValueError):
@@ -85,31 +156,6 @@ class Network:
             if note["run"] == self._sources.run:
                 return note
         return {}
-
-    def _retrying(self, url: str, transfer: Callable[[], None]) -> None:
-        server = _server(url)
-        note = self._recall(server)
-        failures = note.get("failures", 0)
-        if failures >= FAILURE_LIMIT:
-            raise Unavailable(note["reason"])
-        # A server that has used up one file's retries gets single tries until it recovers.
-        retry = Retry(0 if failures else self._sources.retries, backoff_factor=0.5)
-        while True:
-            try:
-                transfer()
-                return self._remember(server, "", failures=0)
-            except requests.RequestException as error:
-                fault, response = _describe(error), error.response
-                reason = f"{server} {fault}"
-                if response is not None and not _is_temporary(response.status_code):
-                    self._remember(server, "", failures=0)
-                    raise Unavailable(reason) from error
-                no_network = fault == _UNREACHABLE and not note
-                if no_network or not retry.total:
-                    self._remember(server, reason, FAILURE_LIMIT if no_network else failures + 1)
-                    raise Unavailable(reason) from error
-                retry = retry.increment()
-                sleep(min(LONGEST_PAUSE, _retry_after(response) or retry.get_backoff_time()))
 
 
 def _server(url: str) -> str:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pivot_analysis.datasets.archives import open_archive
 from pivot_analysis.datasets.checksums import sha256
-from pivot_analysis.datasets.declarations import KINDS, Dataset, Recipe
+from pivot_analysis.datasets.declarations import KINDS, Dataset, Recipe, expand
 from pivot_analysis.datasets.records import Edition
-from pivot_analysis.datasets.registry import NO_LICENCE
+from pivot_analysis.datasets.registry import NO_LICENCE, Archive
 from pivot_analysis.datasets.sources import Sources, Unavailable
 from pivot_analysis.datasets.store import Paths, Store
 from pivot_analysis.errors import InputError, PivotError
@@ -45,42 +47,107 @@ def ranked_editions(name: str, sources: Sources, pin: str | None = None) -> list
 def choose_edition(
     name: str, settings: Mapping[str, Any], sources: Sources, held: Edition | None = None
 ) -> Edition:
-    """Download the best edition and the released systems, and describe the result.
+    """Download the corpus of the best edition, and describe the result.
 
-    The `held` edition is kept, unless the pin or the registry now rules it out. If no edition is
-    available the record says so, unless one was pinned or held: that is an error.
+    The `held` edition is kept, unless it is provisional or the pin or the registry now rules it
+    out. If no edition is available the record says so, unless one was pinned or held: that is an
+    error.
     """
     if settings.get("path"):
         return _own_edition(name, settings)
     store, dataset = Store(sources), sources.registry.dataset(name)
     candidates = ranked_editions(name, sources, pin := settings.get("edition"))
-    if held and held.edition in candidates:
+    if held and held.edition in candidates and not held.provisional:
         recipe = dataset.editions[held.edition]
         if sources.registry.archive_of(recipe) is None:
-            try:
-                paths = store.fetch(recipe.references())
-            except Unavailable as error:
-                raise _lost(held, error) from error
-            return _record(name, held.edition, paths, held.passed_over, store)
+            paths = fetch_again(recipe.references(), held, sources)
+            return replace(_record(name, held.edition, paths, store), passed_over=held.passed_over)
         if recipe.references() == [file["name"] for file in held.files]:
             paths = recorded_files(held, sources)
-            return _record(name, held.edition, paths, held.passed_over, store)
+            return replace(_record(name, held.edition, paths, store), passed_over=held.passed_over)
 
-    passed_over: dict[str, str] = {}
+    failures: dict[str, Unavailable] = {}
     for key in candidates:
         try:
-            paths = _fetch_edition(dataset, dataset.editions[key], store)
-            return _record(name, key, paths, passed_over, store)
+            record = _record(
+                name, key, _fetch_edition(dataset, dataset.editions[key], store), store
+            )
+            break
         except Unavailable as error:
-            passed_over[key] = str(error)
-    if pin:
-        raise PivotError(
-            f"{dataset.title} is pinned to its {pin} edition, which is unavailable. "
-            f"Set a mirror that holds it, or remove datasets.{name}.edition.\n"
-            + "\n".join(f"  {key}: {reason}" for key, reason in passed_over.items())
-        )
-    header = _header(name, vars(dataset), UNAVAILABLE, UNAVAILABLE)
-    return replace(header, reason=passed_over[candidates[-1]], passed_over=passed_over)
+            failures[key] = error
+    else:
+        if pin:
+            record = _pinned_copy(name, pin, failures, store)
+            del failures[record.declared_as]
+        else:
+            header = _header(name, vars(dataset), UNAVAILABLE, UNAVAILABLE)
+            record = replace(header, reason=str(failures[candidates[-1]]))
+    return replace(
+        record,
+        passed_over={key: str(failure) for key, failure in failures.items()},
+        provisional=any(failure.temporary for failure in failures.values()),
+    )
+
+
+def _pinned_copy(name: str, pin: str, failures: Mapping[str, Unavailable], store: Store) -> Edition:
+    """The user's copy of a pinned edition, as a variant, if only its size is wrong."""
+    dataset = store.registry.dataset(name)
+    for key, failure in failures.items():
+        archive = store.registry.archive_of(dataset.editions[key])
+        if archive and archive.name in store.sources.local:
+            with suppress(Unavailable):
+                record = _record(name, key, store.fetch(dataset.editions[key].references()), store)
+                warning = f"{dataset.title} does not count as the paper's data: {failure}."
+                return replace(
+                    record,
+                    edition=f"variant-{archive.name}",
+                    declared_as=key,
+                    kind="variant",
+                    about="your own copy, whose size differs from the paper's",
+                    warnings=[warning, *record.warnings],
+                )
+    temporary = any(failure.temporary for failure in failures.values())
+    advice = "Run the same command again later, set" if temporary else "Set"
+    raise PivotError(
+        f"{dataset.title} is pinned to its {pin} edition, which is unavailable. "
+        f"{advice} a mirror that holds it, or remove datasets.{name}.edition.\n"
+        + "\n".join(f"  {key}: {failure}" for key, failure in failures.items())
+    )
+
+
+def fetch_optional_files(
+    edition: Edition, settings: Mapping[str, Any], sources: Sources
+) -> Edition:
+    """Download a dataset's released outputs and resources, and record those that are missing."""
+    if settings.get("path") or not edition.available:
+        return edition
+    store, dataset = Store(sources), sources.registry.dataset(edition.dataset)
+    failures: list[Unavailable] = []
+
+    def missing(groups: Mapping[str, Sequence[str]]) -> dict[str, str]:
+        reasons = {}
+        for name, references in groups.items():
+            try:
+                store.fetch(references)
+            except Unavailable as error:
+                reasons[name] = str(error)
+                failures.append(error)
+        return reasons
+
+    systems = missing({name: system.references() for name, system in dataset.systems.items()})
+    resources = missing({name: store.registry.resources[name] for name in dataset.resources})
+    provisional = edition.provisional or any(failure.temporary for failure in failures)
+    return replace(
+        edition, missing_systems=systems, missing_resources=resources, provisional=provisional
+    )
+
+
+def fetch_again(references: Sequence[str], edition: Edition, sources: Sources) -> Paths:
+    """Files that were available when the edition was recorded. It is an error if they are not."""
+    try:
+        return Store(sources).fetch(references)
+    except Unavailable as error:
+        raise _lost(edition, error) from error
 
 
 def recorded_files(edition: Edition, sources: Sources) -> Paths:
@@ -93,8 +160,8 @@ def recorded_files(edition: Edition, sources: Sources) -> Paths:
 
 def _lost(edition: Edition, error: Unavailable) -> PivotError:
     return PivotError(
-        f"This run uses the {edition.edition} edition of {edition.title}, and its files are no "
-        f"longer available ({error}). Set PIVOT_MIRROR to a mirror that has them, or choose "
+        f"This run uses the {edition.edition} edition of {edition.title}, and a file is no "
+        f"longer available ({error}). Set PIVOT_MIRROR to a mirror that has it, or choose "
         f"again with the target refresh_{edition.dataset}."
     )
 
@@ -142,24 +209,31 @@ def _header(name: str, declared: Mapping[str, Any], edition: str, kind: str) -> 
     )
 
 
-def _record(
-    name: str, key: str, paths: Paths, passed_over: Mapping[str, str], store: Store
-) -> Edition:
+def _record(name: str, key: str, paths: Paths, store: Store) -> Edition:
     dataset = store.registry.dataset(name)
     recipe, files = dataset.editions[key], map(store.registry.file, paths)
-    missing_systems = {}
-    for system, declared in dataset.systems.items():
-        try:
-            store.fetch(declared.references())
-        except Unavailable as error:
-            missing_systems[system] = str(error)
     return replace(
         _header(name, vars(dataset) | vars(recipe), key, recipe.kind),
         licence="; ".join(dict.fromkeys(f"{file.origin}: {file.licence}" for file in files)),
-        passed_over=passed_over,
         files=[_describe(reference, path) for reference, path in paths.items()],
-        missing_systems=missing_systems,
+        warnings=_outputs_in_archive(store.registry.archive_of(recipe), store),
     )
+
+
+def _outputs_in_archive(archive: Archive | None, store: Store) -> list[str]:
+    """A notice, if the archive has the folders in which the authors kept system outputs."""
+    if not (archive and archive.outputs and (path := store.archive_path(archive))):
+        return []
+    folders: set[str] = set()
+    with suppress(Unavailable), open_archive(path) as files:
+        folders = {folder for file in files for folder in file.split("/")[:-1]}
+    if not (found := [f"{name}/" for name in expand(archive.outputs) if name in folders]):
+        return []
+    return [
+        f"{path} holds {', '.join(found)}, which may be the paper's own CG and CA outputs. To "
+        "audit them, unpack them and add each under `datasets.<name>.systems` with its `sources`, "
+        "its `path` and `role: CG` or `role: CA` (see docs/datasets.md)."
+    ]
 
 
 def _describe(name: str, path: Path) -> dict[str, Any]:

@@ -25,12 +25,20 @@ def summary(edition: Edition) -> str:
 
 
 def describe_choice(edition: Edition) -> str:
-    """The choice, and why each better edition and each missing system is unavailable."""
+    """The choice, and why each better edition is unavailable."""
     lines = [summary(edition)]
     lines += [f"  not {name}: {reason}" for name, reason in edition.passed_over.items()]
-    if missing := edition.missing_systems:
-        lines.append(f"  no outputs of {', '.join(missing)}: {next(iter(missing.values()))}")
-    return "\n".join(lines)
+    return "\n".join([*lines, *(f"  Warning: {warning}" for warning in edition.warnings)])
+
+
+def describe_missing(edition: Edition) -> list[str]:
+    """A line for the missing outputs and one for the missing resources, with the first reason."""
+    groups = {"outputs": edition.missing_systems, "files": edition.missing_resources}
+    return [
+        f"missing {noun}: {', '.join(missing)} ({next(iter(missing.values()))})"
+        for noun, missing in groups.items()
+        if missing
+    ]
 
 
 def describe_stop_words(stop_words: StopWords) -> str:
@@ -50,14 +58,23 @@ def closing_message(
         lines.append(f"  {summary(edition)}")
         if edition.kind != "full":
             lines += [f"    {advice}" for advice in _how_to_upgrade(edition, sources)]
-        if edition.missing_systems:
-            lines.append(f"    missing outputs: {', '.join(edition.missing_systems)}")
+        lines += [f"    {line}" for line in describe_missing(edition)]
     if stop_words and not stop_words.available:
         lines.append(f"  {describe_stop_words(stop_words)}")
-    if len(lines) > 1 + len(editions):
+    complete = len(lines) == 1 + len(editions)
+    lines += dict.fromkeys(warning for edition in editions for warning in edition.warnings)
+    retried = [edition.title for edition in editions if edition.provisional]
+    if stop_words and stop_words.provisional:
+        retried.append("the stop words")
+    if retried:
         lines.append(
-            "Only a full edition can confirm or refute a published number. These choices last "
-            "until you\nrun the target `refresh` (or `refresh_<dataset>`), then the workflow again."
+            f"Downloads for {', '.join(retried)} failed for a reason that may pass. Run the same "
+            "command again later:\nit keeps what has arrived and tries the rest."
+        )
+    if not complete:
+        lines.append(
+            "Only a full edition can confirm or refute a published number. After you add a source, "
+            "run the target\n`refresh` (or `refresh_<dataset>`), then the workflow again."
         )
     return "\n".join(lines)
 
@@ -74,19 +91,23 @@ def _how_to_upgrade(edition: Edition, sources: Sources) -> list[str]:
         if archive is None or archive.url:
             means.add("the network or a mirror")
         if archive is not None:
-            means.add(f"a copy set as `{archive.setting}`")
+            link = f" of {archive.link}" if archive.link else ""
+            means.add(f"a copy{link} set as `{archive.setting}`")
             if archive.name in sources.local:
                 faults.append(f"`{archive.setting}` was not used: {edition.passed_over[name]}")
+                faults.append(f"to use a copy of another size, pin it with `edition: {name}`")
     advice = [f"{k} needs {', or '.join(sorted(m, reverse=True))}" for k, m in needs.items()]
     return advice + faults
 
 
 def nothing_available_message(editions: Sequence[Edition]) -> str:
     """The error of a run that could get none of its datasets."""
+    passing = any(edition.provisional for edition in editions)
     return "\n".join(
         [
             "No dataset is available.",
             *(f"  {edition.title}: {edition.reason}" for edition in editions),
+            *(["The cause may pass, and the same command tries again."] if passing else []),
             "Connect to the network (without PIVOT_OFFLINE or `offline: true`), or name a mirror "
             "with PIVOT_MIRROR=DIR_OR_URL\nor `mirror:` in the config, and run again. "
             "`pivots demo` runs the whole workflow with no download.",

@@ -43,7 +43,7 @@ def prepare(
         corpus.info = replace(corpus.info, warnings=loaded.warnings)
     else:
         dataset = sources.registry.dataset(edition.dataset)
-        recipe = dataset.editions[edition.edition]
+        recipe = dataset.editions[edition.declared_as or edition.edition]
         corpus = encode_edition(dataset, recipe, recorded_files(edition, sources), seed)
     corpus.info = replace(corpus.info, **{key: getattr(edition, key) for key in _EDITION_FACTS})
     return corpus

@@ -1,7 +1,8 @@
 """The records that the data stages leave for later ones. Reading them needs no download code."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 from pivot_analysis.errors import InputError
@@ -12,12 +13,14 @@ VERSION = 1
 
 
 @dataclass(frozen=True, kw_only=True)
-class DownloadRecord:
+class DownloadRecord(ABC):
     """The outcome of a download job."""
 
     FORMAT: ClassVar[str]
     reason: str = ""
     """Why it is unavailable."""
+    provisional: bool = False
+    """Whether a temporary fault affected it, so that the next run tries again."""
     retry_token: str = ""
     """The job's parameter of that name. It is stored as `attempt`."""
 
@@ -41,6 +44,17 @@ class DownloadRecord:
         stored["attempt"] = stored.pop("retry_token")
         write_versioned(path, self.FORMAT, VERSION, stored)
 
+    def save_download(self, path: StrPath, retry_token: str) -> None:
+        """Save a job's record. After a retry that gained nothing, the file stays as it is."""
+        held = self.load_if_valid(path)
+        if not (held and held.provisional and self.provisional and self.data == held.data):
+            replace(self, retry_token=retry_token).save(path)
+
+    @property
+    @abstractmethod
+    def data(self) -> object:
+        """What was obtained, without the reasons for what was not."""
+
 
 @dataclass(frozen=True)
 class Edition(DownloadRecord):
@@ -63,11 +77,15 @@ class Edition(DownloadRecord):
     files: Sequence[Mapping[str, Any]] = ()
     """The `name`, `bytes` and `sha256` of each file."""
     missing_systems: Mapping[str, str] = field(default_factory=dict)
+    missing_resources: Mapping[str, str] = field(default_factory=dict)
+    declared_as: str = ""
+    """The edition's name in the catalog, if it is recorded under another."""
+    warnings: Sequence[str] = ()
 
-    def has_same_data(self, other: Self) -> bool:
-        """Whether the records differ only in their descriptions."""
-        same_corpus = self.edition == other.edition and list(self.files) == list(other.files)
-        return same_corpus and self.missing_systems.keys() == other.missing_systems.keys()
+    @property
+    def data(self) -> object:
+        facts = self.edition, self.title, self.about, self.credit, self.offensive
+        return facts, list(self.files), list(self.missing_systems), list(self.missing_resources)
 
 
 @dataclass(frozen=True)
@@ -79,6 +97,10 @@ class StopWords(DownloadRecord):
     """`authors` or `project`."""
     words: Sequence[str]
     available: bool = True
+
+    @property
+    def data(self) -> object:
+        return self.source, list(self.words)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -25,7 +26,8 @@ class Remote:
 
     path: str
     """Its path below the root of a mirror or the cache."""
-    url: str
+    urls: Sequence[str]
+    """Its address, then those of its copies in other repositories."""
     checksum: str
     """``sha256:HEX``, or ``git:HEX`` for a git blob's SHA-1."""
     origin: str
@@ -41,6 +43,10 @@ class Archive:
     setting: str
     url: str | None = None
     folder_url: str | None = None
+    link: str | None = None
+    """The address for a browser, if it is not `url`."""
+    outputs: str = ""
+    """The folders in which it may hold the paper's own system outputs."""
 
 
 @dataclass(frozen=True)
@@ -68,8 +74,9 @@ class Registry:
         self.resources: dict[str, list[str]] = {}
         """The references of files that are fetched by name, such as ``li_ratings``."""
         self._repositories: dict[str, dict[str, str]] = {}
-        self._archives: dict[str, dict[str, str]] = {}
+        self._archives: dict[str, dict[str, Any]] = {}
         self._checksums: dict[str, str] = {}
+        self._copies: dict[str, str] = {}
         for folder in folders:
             self._read(folder)
         self.datasets = dict(sorted(self.datasets.items(), key=lambda d: (d[1].order, d[0])))
@@ -81,6 +88,8 @@ class Registry:
             sources = read_yaml(path)
             self._repositories |= sources.get("repositories", {})
             self._archives |= sources.get("archives", {})
+            for files, copies in sources.get("copies", {}).items():
+                self._copies |= zip(expand(files), expand(copies), strict=True)
             self.resources |= {k: expand(v) for k, v in sources.get("resources", {}).items()}
         if (path := folder / "checksums.tsv").exists():
             for line in path.read_text(encoding="utf-8-sig").splitlines():
@@ -106,20 +115,28 @@ class Registry:
         if name.startswith("/") or ".." in name.split("/"):
             raise InputError(f"The registry's file {reference} points outside its source.")
         if alias in self._archives:
-            return Member(Archive(alias, **self._archives[alias]), name)
-        if alias not in self._repositories:
-            raise InputError(f"The registry names {reference}, but sources.yaml has no '{alias}'.")
+            declared = self._archives[alias]
+            return Member(Archive(alias, **{"link": declared.get("url"), **declared}), name)
+        path, url = self._locate(reference)
         if not self._checksums.get(reference, "").startswith(("sha256:", "git:")):
             raise InputError(f"The registry's checksums.tsv has no checksum for {reference}.")
-        source = self._repositories[alias]
-        path = f"{source['repo']}/{source['commit']}/{name}"
+        source, copy = self._repositories[alias], self._copies.get(reference)
         return Remote(
             path=path,
-            url=f"{source.get('host', _GITHUB)}/{path}",
+            urls=[url, self._locate(copy)[1]] if copy else [url],
             checksum=self._checksums[reference],
             origin=source["repo"],
             licence=source.get("licence", NO_LICENCE),
         )
+
+    def _locate(self, reference: str) -> tuple[str, str]:
+        """The mirror path and the URL of a repository's file."""
+        alias, _, name = reference.partition(":")
+        if alias not in self._repositories:
+            raise InputError(f"The registry names {reference}, but sources.yaml has no '{alias}'.")
+        source = self._repositories[alias]
+        path = f"{source['repo']}/{source['commit']}/{name}"
+        return path, f"{source.get('host', _GITHUB)}/{path}"
 
     def archive_of(self, recipe: Recipe) -> Archive | None:
         """The archive that an edition comes from, or None if all its files have checksums."""

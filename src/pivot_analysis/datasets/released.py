@@ -10,11 +10,12 @@ from typing import Any
 import pandas as pd
 
 from pivot_analysis.datasets.declarations import Dataset, ReleasedSystem, expand
+from pivot_analysis.datasets.editions import fetch_again
 from pivot_analysis.datasets.records import Edition, SystemInfo
-from pivot_analysis.datasets.sources import Sources, Unavailable
-from pivot_analysis.datasets.store import Paths, Store
+from pivot_analysis.datasets.sources import Sources
+from pivot_analysis.datasets.store import Paths
 from pivot_analysis.datasets.textfiles import ENCODING, decode_labels, unescape
-from pivot_analysis.errors import InputError, PivotError
+from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.delimited import open_delimited
 from pivot_analysis.inputs.notes import Notes
 from pivot_analysis.inputs.options import PairOptions
@@ -40,13 +41,7 @@ def collect_systems(
             if reason := edition.missing_systems.get(name):
                 systems[name] = replace(info, status="missing", reason=reason)
                 continue
-            try:
-                paths = Store(sources).fetch(declared.references())
-            except Unavailable as error:
-                raise PivotError(
-                    f"The outputs of {name} are no longer available ({error}). Set PIVOT_MIRROR, "
-                    f"or run the target refresh_{edition.dataset} to go on without them."
-                ) from error
+            paths = fetch_again(declared.references(), edition, sources)
             frames[name] = read_released(dataset, declared, paths)
             systems[name] = replace(info, pairs=len(frames[name]))
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,18 @@ _SWITCH |= {"": False, "0": False, "false": False, "no": False, "off": False}
 class Unavailable(PivotError):
     """No source has a file. A fault on this machine is a plain `PivotError`."""
 
+    def __init__(self, reason: str, temporary: bool = False) -> None:
+        super().__init__(reason)
+        self.temporary = temporary
+        """Whether the cause may pass, as a rate limit, a time-out or a server error does."""
+
+    @classmethod
+    def of(cls, failures: Sequence[Unavailable], subject: str = "") -> Unavailable:
+        """One error for the failures of several sources."""
+        reasons = "; ".join(dict.fromkeys(map(str, failures)))
+        temporary = any(failure.temporary for failure in failures)
+        return cls(f"{subject}: {reasons}" if subject else reasons, temporary)
+
 
 def new_run_id() -> str:
     return f"{time.strftime('%Y%m%dT%H%M%S')}-{uuid.uuid4().hex[:8]}"
@@ -45,6 +58,10 @@ class Sources:
     connect_timeout: float = 5
     read_timeout: float = 30
     retries: int = 3
+    max_wait: float = 300
+    """The longest `Retry-After`, in seconds, that a run waits for."""
+    report: Callable[[str], None] = lambda line: print(line, file=sys.stderr)
+    """Shows a line of progress."""
     run: str = field(default_factory=lambda: os.environ.get(RUN_VARIABLE) or new_run_id())
 
     @classmethod

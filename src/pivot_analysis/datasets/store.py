@@ -6,6 +6,7 @@ A file is verified before it is moved into place, and again whenever it is asked
 
 from __future__ import annotations
 
+import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -80,26 +81,40 @@ class Store:
                 return path
         return None
 
+    def archive_path(self, archive: Archive) -> Path | None:
+        """The whole archive: the user's copy, the mirror's or the downloaded one."""
+        path = self.sources.local.get(archive.name) or self._packed_in_mirror(archive)
+        path = path or self.sources.cache / "downloads" / archive.name
+        return path if path.exists() else None
+
+    def _packed_in_mirror(self, archive: Archive) -> Path | None:
+        if not isinstance(mirror := self.sources.mirror, Path):
+            return None
+        paths = (mirror / "archives" / f"{archive.name}{suffix}" for suffix in archives.SUFFIXES)
+        return next((path for path in paths if path.exists()), None)
+
     def _object(self, checksum: str) -> Path:
         return self.sources.cache / "objects" / checksum
 
     def _pointer(self, member: Member) -> Path:
         return self.sources.cache / f"{member.path}.sha256"
 
-    def _first(self, mirror: Callable[[], T], network: Callable[[], T] | str) -> T:
-        """Try the mirror, then the network. A string says why the network is not tried."""
-        reasons = ["no mirror is set"]
+    def _first(self, mirror: Callable[[], T], network: Sequence[Callable[[], T] | str]) -> T:
+        """Try the mirror, then each source on the network. A string says why there is none."""
+        failures = [Unavailable("no mirror is set")]
         if self.sources.mirror is not None:
             try:
                 return mirror()
             except Unavailable as error:
-                reasons = [f"mirror: {error}"]
-        try:
-            if isinstance(network, str):
-                raise Unavailable(network)
-            return network()
-        except Unavailable as error:
-            raise Unavailable("; ".join([*reasons, str(error)])) from error
+                failures = [Unavailable.of([error], "mirror")]
+        for source in network:
+            try:
+                if isinstance(source, str):
+                    raise Unavailable(source)
+                return source()
+            except Unavailable as error:
+                failures.append(error)
+        raise Unavailable.of(failures)
 
     def _from_mirror(self, path: str, target: Path) -> None:
         mirror = self.sources.mirror
@@ -117,24 +132,25 @@ class Store:
             return path
         path = self.sources.cache / file.path
 
-        def take(get: Callable[[Path], None]) -> Path:
+        def take(get: Callable[[Path], None], over_network: bool) -> Path:
             with atomic_path(path) as candidate:
                 get(candidate)
                 if not matches(candidate, file.checksum):
-                    raise Unavailable(_checksum_failure(candidate))
+                    raise Unavailable(_checksum_failure(candidate), temporary=over_network)
             return path
 
-        def from_network() -> Path:
-            return take(partial(self._network.download, quote(file.url, safe=":/@")))
+        def from_mirror() -> Path:
+            return take(partial(self._from_mirror, file.path), isinstance(self.sources.mirror, str))
+
+        def from_url(url: str) -> Path:
+            return take(partial(self._network.download, quote(url, safe=":/@")), True)
 
         try:
-            return self._first(
-                lambda: take(partial(self._from_mirror, file.path)),
-                "offline" if self.sources.offline else from_network,
-            )
+            urls = [partial(from_url, url) for url in file.urls]
+            return self._first(from_mirror, ["offline"] if self.sources.offline else urls)
         except Unavailable as error:
-            corrupt = "the cached copy is corrupt; " if path.exists() else ""
-            raise Unavailable(f"{path.name} of {file.origin}: {corrupt}{error}") from error
+            corrupt = [Unavailable("the cached copy is corrupt")] if path.exists() else []
+            raise Unavailable.of([*corrupt, error], f"{path.name} of {file.origin}") from error
 
     def _members(self, members: dict[str, Member], check: Check) -> Paths:
         """All members from one source, so that two copies of an archive are never mixed."""
@@ -164,17 +180,15 @@ class Store:
             download = partial(take, partial(self._unpack_download, archive))
             return self._first(
                 lambda: take(partial(self._unpack_mirror, archive)),
-                download if archive.url else "no live link is known",
+                [download if archive.url else "no live link is known"],
             )
         except Unavailable as error:
-            raise Unavailable(f"{archive.title}: {error}") from error
+            raise Unavailable.of([error], archive.title) from error
 
     def _unpack_mirror(self, archive: Archive, members: dict[str, Member], staged: Paths) -> None:
-        if isinstance(mirror := self.sources.mirror, Path):
-            for suffix in archives.SUFFIXES:
-                if (packed := mirror / "archives" / f"{archive.name}{suffix}").exists():
-                    _unpack(packed, members, staged)
-                    return
+        if packed := self._packed_in_mirror(archive):
+            _unpack(packed, members, staged)
+            return
         for key, member in members.items():
             self._from_mirror(member.path, staged[key])
             listed = staged[key].with_suffix(".sha256")
@@ -200,12 +214,12 @@ class Store:
                 except archives.Damaged:
                     if self.sources.offline:
                         raise
-            with self._scratch() as folder:
-                download = folder / archive.name
-                self._network.download_archive(archive, download)
-                if path.exists():
-                    path.replace(folder / "damaged")
-                download.replace(path)
+            staging = path.with_suffix(".partial")
+            download = self._network.download_archive(archive, staging)
+            if path.exists():
+                path.replace(staging / "damaged")
+            download.replace(path)
+            shutil.rmtree(staging)
             _unpack(path, members, staged)
 
     @contextmanager

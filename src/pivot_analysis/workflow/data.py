@@ -55,11 +55,13 @@ def own_files(entries: Iterable[Settings]) -> list[str]:
 
 
 def retry_token(record: Edition | StopWords | None, sources: Sources) -> str:
-    """A parameter that makes a download job run again only if it failed and the sources changed.
+    """A parameter that changes when a download job should run again.
 
-    The job stores the value in its record. An available record gives that value back, so that
-    Snakemake sees no change whatever happens to the mirror setting.
+    That is in every run for a provisional record, and when the sources change for an unavailable
+    one. Any other record gives back the value that its job stored, so Snakemake sees no change.
     """
+    if record and record.provisional:
+        return sources.run
     return record.retry_token if record and record.available else sources.fingerprint()
 
 
@@ -74,11 +76,11 @@ def scaled_by_record(base: float, per_mb: float) -> Callable[..., int]:
     return amount
 
 
-def give_up(paths: Sequence[StrPath]) -> str:
+def give_up(paths: Sequence[StrPath], choices: Sequence[StrPath]) -> str:
     """The error for these unavailable datasets. Their records go, so the next run tries again."""
     message = notices.nothing_available_message([Edition.load(path) for path in paths])
-    for path in paths:
-        Path(path).unlink()
+    for path in (*paths, *choices):
+        Path(path).unlink(missing_ok=True)
     return message
 
 

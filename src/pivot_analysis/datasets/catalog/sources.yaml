@@ -40,6 +40,9 @@ repositories:  # every file taken from one needs a line in checksums.tsv
   mir:
     repo: passeul/style-transfer-model-evaluation
     commit: 4ca376d34d2aa554c4d4aeb35dc0b6246b983213
+  nrgeup:
+    repo: Nrgeup/controllable-text-attribute-transfer
+    commit: 14495a2d0b66e9644210d5e3b5b96cd0172529c9
   senzhang:
     repo: SenZHANG-GitHub/graph-text-style-transfer
     commit: 53b36caa5a3833bc16471d5b49dcfede51d46efe
@@ -57,6 +60,14 @@ repositories:  # every file taken from one needs a line in checksums.tsv
     repo: SilverBeats/llm-tst-code
     commit: 4cc9660c7c5104892645dcddc587fa13077ff772
     licence: GPL-3.0
+  tian:
+    repo: YouzhiTian/Structured-Content-Preservation-for-Unsupervised-Text-Style-Transfer
+    commit: a79fe26e5d182826fcf2644c852d22b283d8f63a
+
+copies:  # the same bytes in another repository, tried when the first fails
+  li:data/amazon/sentiment.{train,dev}.{0,1}: nrgeup:data/amazon/sentiment.{train,dev}.{0,1}
+  jaxonwht:data/{democratic,republican}_only.{train,dev}.en:
+    tian:data/political_data/{democratic,republican}_only.{train,dev}.en
 
 archives:  # no checksums are known, so their editions are held to the sizes in Table 1
   bundle:
@@ -65,6 +76,8 @@ archives:  # no checksums are known, so their editions are held to the sizes in 
     # Whether this id is a file or a folder is unknown, so both are tried.
     url: https://drive.google.com/uc?id=1ZtDIfHKc_GhNElRwHdDvk7tiCkv5_wJa
     folder_url: https://drive.google.com/drive/folders/1ZtDIfHKc_GhNElRwHdDvk7tiCkv5_wJa
+    link: https://drive.google.com/open?id=1ZtDIfHKc_GhNElRwHdDvk7tiCkv5_wJa
+    outputs: "{yelp,amazon,gender}_transfer"  # where the authors' code reads CG and CA outputs
   # These two were at http://tts.speech.cs.cmu.edu/style_models/, reported dead in September 2024.
   gender:
     title: gender_data.tar of Prabhumoye et al. 2018

@@ -1,11 +1,11 @@
-"""Choose a dataset's edition, download it and record the choice."""
+"""Download a dataset's released outputs and ratings, and complete its edition record."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from pivot_analysis.datasets.editions import choose_edition
-from pivot_analysis.datasets.notices import describe_choice
+from pivot_analysis.datasets.editions import fetch_optional_files
+from pivot_analysis.datasets.notices import describe_missing
 from pivot_analysis.datasets.records import Edition
 from pivot_analysis.datasets.sources import Sources
 from pivot_analysis.storage import StrPath
@@ -13,9 +13,10 @@ from pivot_analysis.workflow.job import announce
 
 
 def edition(
-    dataset: str, settings: Mapping[str, Any], sources: Sources, retry_token: str, path: StrPath
+    choice: StrPath, settings: Mapping[str, Any], sources: Sources, retry_token: str, path: StrPath
 ) -> None:
-    """Write the record at `path`. An edition that is already recorded there is kept."""
-    chosen = choose_edition(dataset, settings, sources, Edition.load_if_valid(path))
-    replace(chosen, retry_token=retry_token).save(path)
-    announce(describe_choice(chosen))
+    """Write the record in `choice` to `path`, with the optional files that are missing."""
+    record = fetch_optional_files(Edition.load(choice), settings, replace(sources, report=announce))
+    record.save_download(path, retry_token)
+    for line in describe_missing(record):
+        announce(f"{record.title}: {line}")

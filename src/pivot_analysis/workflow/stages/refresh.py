@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from pivot_analysis.datasets.editions import choose_edition
-from pivot_analysis.datasets.notices import describe_choice
-from pivot_analysis.datasets.records import Edition, StopWords
+from pivot_analysis.datasets.editions import choose_edition, fetch_optional_files
+from pivot_analysis.datasets.notices import describe_choice, describe_missing
+from pivot_analysis.datasets.records import DownloadRecord, StopWords
 from pivot_analysis.datasets.sources import Sources
 from pivot_analysis.datasets.stop_words import fetch_stop_words
 from pivot_analysis.storage import StrPath
@@ -15,26 +16,41 @@ from pivot_analysis.workflow.job import announce
 
 
 def refresh(
+    choices: Mapping[str, StrPath],
     records: Mapping[str, StrPath],
     stop_words: StrPath,
     model_records: Sequence[StrPath],
     config: Mapping[str, Any],
 ) -> None:
-    """Rewrite only the records that change, so that nothing else is rebuilt."""
-    sources, changed = Sources.from_config(config), []
+    """Update the choice and the record of each dataset, the stop words and the models' records."""
+    sources = replace(Sources.from_config(config), report=announce)
+    settings = {name: config["datasets"][name] or {} for name in choices}
+    chosen, changed = {}, []
+    for name, path in choices.items():  # every corpus before any optional file
+        chosen[name] = choose_edition(name, settings[name], sources)
+        announce(describe_choice(chosen[name]))
+        # A results folder of release 0.1.0 has records and no choices.
+        if Path(records[name]).exists() and not Path(path).exists():
+            chosen[name].save(path)
+        _update(path, chosen[name])
+    held = StopWords.load_if_valid(stop_words)
+    if held and not held.available and _update(stop_words, fetch_stop_words("authors", sources)):
+        changed.append("stop words")
     for name, path in records.items():
-        held = Edition.load_if_valid(path)
-        chosen = choose_edition(name, config["datasets"][name] or {}, sources)
-        announce(describe_choice(chosen))
-        if held and not chosen.has_same_data(held):
-            replace(chosen, retry_token=held.retry_token).save(path)
+        edition = fetch_optional_files(chosen[name], settings[name], sources)
+        for line in describe_missing(edition):
+            announce(f"{edition.title}: {line}")
+        if _update(path, edition):
             changed.append(name)
-    substitute = StopWords.load_if_valid(stop_words)
-    if substitute and not substitute.available:
-        words = fetch_stop_words("authors", sources)
-        if words.available:
-            replace(words, retry_token=substitute.retry_token).save(stop_words)
-            changed.append("stop words")
     if forget_failures(model_records):
         changed.append("models")
     announce(f"Changed: {', '.join(changed)}. Run again to rebuild." if changed else "No change.")
+
+
+def _update(path: StrPath, record: DownloadRecord) -> bool:
+    """Replace a stored record only if it has to change, since all that uses it is then rebuilt."""
+    held = record.load_if_valid(path)
+    if held is None or (record.data == held.data and (held.provisional or not record.provisional)):
+        return False
+    replace(record, retry_token=held.retry_token).save(path)
+    return True

@@ -3,6 +3,7 @@ order: 2
 classes: [negative, positive]
 credit: Li et al. 2018
 sizes: {train: 554K, dev: 2K, test: 1K}
+resources: [li_ratings]
 
 editions:
   full:

@@ -3,6 +3,7 @@ order: 1
 classes: [negative, positive]
 credit: Shen et al. 2017
 sizes: {train: 444K, dev: 63K, test: 126K}
+resources: [li_ratings, mir_ratings]
 notes:
   - Some dev sentences also occur in test.
   - The sources of released systems are in dev (Li et al.) or test (Mir et al.).
