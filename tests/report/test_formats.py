@@ -66,3 +66,18 @@ def test_a_misspelt_name_stops_the_report(table, column, error):
     assert "<td>&lt;copy&gt;</td>" in page.render(run=run, name="swap", column="rewrite")
     with pytest.raises(error):
         page.render(run=run, name=table, column=column)
+
+
+def test_the_report_shows_agreement_with_people():
+    page = environment().from_string(
+        '{% extends "study.html" %}{% block content %}'
+        '{% include "study/evaluation.html" %}{% endblock %}'
+    )
+    row = {"dataset": "yelp", "edition": "full", "scorers": "local", "fitted_on": "", "pairs": 9}
+    row |= {"study": "li", "aspect": "style", "measure": "judge", "aggregate": "f", "score": "f"}
+    row |= {"value": 0.5, "pearson": 0.5, "spearman": 0.25, "low": 0.4, "high": 0.6}
+    made_up = pd.DataFrame([row | {"chosen": True}, row | {"chosen": False, "measure": "panel"}])
+    agreement = dict.fromkeys(("correlations", "preferences", "system_order"), made_up)
+    html = page.render(run=Results({}, {}), evaluations=[], example=None, agreement=agreement)
+    assert (html.count("<td>judge</td>"), html.count("<td>panel</td>")) == (2, 1)
+    assert "50.0%<small>40.0 to 60.0%</small>" in html

@@ -15,7 +15,7 @@ from pivot_analysis.study.published_values import published_value
 from pivot_analysis.study.results import Results
 
 MISSING = "missing"
-_INTERVALS = "± is half the width of the 95% bootstrap interval."
+_INTERVALS = "± is half the width of the 95% interval."
 _RUNS = (
     "Released outputs are other people's runs, and those marked (ours) were trained by this "
     "workflow. The paper's own outputs are not public."
@@ -137,8 +137,7 @@ def _table2(cells: _Cells) -> Table:
             rows.append(row)
     note = (
         "p0 and f0 are chosen on dev, and the baselines stop on dev. An untuned row is an extra at "
-        "the released code's defaults, p0 = 0.7 and f0 = 1. ± is half the width of the 95% "
-        "interval, which combines the exact binomial intervals of the classes' recalls."
+        f"the released code's defaults, p0 = 0.7 and f0 = 1. {_INTERVALS}"
     )
     return Table("Table 2. Balanced accuracy (%)", note, rows)
 
