@@ -91,3 +91,10 @@ def test_residue_is_shown(damage, shown, tokenizer):
     pairs = PAIRS.assign(output=list(map(damage, PAIRS["source"], PAIRS["output"])))
     audit = audit_systems(TRAIN, {"a": pairs}, p0=0.7, f0=5, tokenizer=tokenizer)
     assert pd.Series(audit.warnings, dtype=object).str.contains(shown).any()
+
+
+def test_systems_with_other_sources_get_one_warning():
+    audit = audit_systems(TRAIN, {"a": PAIRS, "b": PAIRS[::-1], "c": PAIRS[:40]}, p0=0.7, f0=5)
+    (warning,) = audit.warnings
+    assert "'a', 'b' (60 pairs); 'c' (40 pairs)" in warning
+    assert audit.comparisons.groupby(["a", "b"])["pairs"].first().tolist() == [60, 40, 40]

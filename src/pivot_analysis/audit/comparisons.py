@@ -10,13 +10,9 @@ import numpy as np
 import pandas as pd
 
 from pivot_analysis.audit.edits import Pairs
-from pivot_analysis.audit.summary import (
-    SystemAudit,
-    by_source,
-    compare_ratios,
-)
+from pivot_analysis.audit.summary import SystemAudit, by_source, compare_ratios
 from pivot_analysis.inputs.pairs import System
-from pivot_analysis.messages import plural
+from pivot_analysis.messages import listing, plural
 from pivot_analysis.stats import Ratio, holm
 
 COLUMNS = ["a", "b", "metric", "pairs", "difference", "low", "high", "p"]
@@ -41,8 +37,8 @@ def _at(audit: SystemAudit, rows: np.ndarray) -> dict[str, Ratio]:
 def compare_systems(
     systems: Sequence[System], audits: Mapping[str, SystemAudit], seed: int
 ) -> tuple[pd.DataFrame, list[str]]:
-    """Each system minus each later one, and warnings where they rewrote different sources."""
-    rows, warnings = [], []
+    """Each system minus each later one, and a warning if they rewrote different sources."""
+    rows, partial = [], False
     has_targets = {system.name: system.pairs["target"].notna().all() for system in systems}
     keys = cache(lambda name, with_target: _keys(audits[name].pairs, with_target))
     for first, second in combinations(systems, 2):
@@ -50,18 +46,24 @@ def compare_systems(
         with_target = has_targets[first.name] and has_targets[second.name]
         partners = keys(second.name, with_target).get_indexer(keys(first.name, with_target))
         shared = np.flatnonzero(partners >= 0)
-        if len(shared) < max(len(a.pairs), len(b.pairs)):
-            outcome = "Their comparison uses those" if len(shared) else "They are not compared"
-            warnings.append(
-                f"{first.name} ({len(a.pairs):,} pairs) and {second.name} ({len(b.pairs):,}) share "
-                f"{plural(len(shared), 'source')} with the same target. {outcome}."
-            )
+        partial |= len(shared) < max(len(a.pairs), len(b.pairs))
         if len(shared):
-            for metric, test in compare_ratios(
-                _at(a, shared), _at(b, partners[shared]), seed
-            ).items():
-                rows.append((first.name, second.name, metric, len(shared), *test))
+            tests = compare_ratios(_at(a, shared), _at(b, partners[shared]), seed)
+            rows += [(first.name, second.name, m, len(shared), *test) for m, test in tests.items()]
     table = pd.DataFrame(rows, columns=COLUMNS).assign(p_holm=np.nan)
     for _, family in table.dropna(subset="p").groupby("metric"):
         table.loc[family.index, "p_holm"] = holm(family["p"].to_numpy())
-    return table, warnings
+    return table, [_different_sources(audits)] if partial else []
+
+
+def _different_sources(audits: Mapping[str, SystemAudit]) -> str:
+    """One warning, which groups the systems by what they rewrote."""
+    groups: dict[tuple[int, int], list[str]] = {}
+    for name, audit in audits.items():
+        tasks = audit.pairs.source_keys * (2 * audit.pairs.target.astype(np.uint64) + 3)
+        groups.setdefault((len(tasks), int(tasks.sum())), []).append(name)
+    described = (f"{listing(names)} ({plural(n, 'pair')})" for (n, _), names in groups.items())
+    return (
+        f"The systems differ in their sources or targets: {'; '.join(described)}. Their values "
+        "are not on the same sentences. Each comparison uses the pairs that both systems have."
+    )

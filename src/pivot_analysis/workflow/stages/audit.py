@@ -25,12 +25,11 @@ def audit_dataset(
     corpus, infos = Corpus.load(corpus_folder), load_system_info(systems)
     studied = [name for name, info in infos.items() if info.role]
     tables = audit_tables(corpus, load_pairs(pairs, infos), studied, methods, settings)
-    own = tuple(name for name, info in infos.items() if info.own)
+    own = [name for name, info in infos.items() if info.own]
     announced = {note for info in infos.values() for note in info.notes}
     for warning in tables["warnings"]["warning"]:
-        (announce if warning.startswith(own) and warning not in announced else print)(
-            f"Warning: {warning}"
-        )
+        is_news = any(name in warning for name in own) and warning not in announced
+        (announce if is_news else print)(f"Warning: {warning}")
     with atomic_path(folder) as partial:
         for name, table in tables.items():
             write_frame(partial / f"{name}.parquet", table)
