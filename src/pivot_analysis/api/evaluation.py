@@ -61,8 +61,9 @@ def evaluate_systems(
     label_column: str | None = None,
     split_column: str | None = None,
     classes: Sequence[str] | None = None,
+    class_columns: Sequence[str] | None = None,
     source_column: str | None = None,
-    output_column: str | None = None,
+    output_column: str | Sequence[str] | None = None,
     target_column: str | None = None,
     id_column: str | None = None,
     encoding: str | None = None,
@@ -96,8 +97,9 @@ def evaluate_systems(
         label_column: The column of labels. None finds it.
         split_column: The column that says train, dev or test.
         classes: Keep only these classes, in this order.
+        class_columns: For a table with a column of texts for each class, those columns.
         source_column: The column of sources. None finds it by name.
-        output_column: The column of outputs. None finds it by name.
+        output_column: The column of outputs, or one for each system. None finds it by name.
         target_column: The column of target classes. None finds it by name.
         id_column: The column on which outputs are joined to `sources`.
         encoding: The encoding of text files. None detects UTF-8, UTF-16 or Windows-1252.
