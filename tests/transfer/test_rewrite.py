@@ -147,7 +147,8 @@ def test_command_writes_json_and_a_table(trained, tmp_path, capsys):
         (["MODEL", "blank.txt"], "holds no sentences"),
         (["MODEL", "in.csv"], "--text-column"),
         (["MODEL", "in.csv", "--text=a"], "not both"),
-        (["MODEL", "in.csv", "--text-column=1", "--out=./in.csv"], "overwrite the input"),
+        (["MODEL", "in.csv", "--text-column=1", "--out=./in.csv"], "it is an input"),
+        (["MODEL", "--text=a", "--out=in.csv"], "`pivots rewrite` did not write it"),
     ],
 )
 def test_command_explains_bad_input(trained, tmp_path, monkeypatch, capsys, arguments, message):

@@ -92,6 +92,18 @@ def test_slurm_jobs_get_their_partition_and_a_gpu_only_if_they_can_use_it(plan):
     assert rules_with("gpu=1", jobs) == rules_with("slurm_partition=fast", jobs) == set()
 
 
+def test_a_retry_of_training_gets_more_memory_and_no_more_time(plan):
+    first, third = (
+        dict(
+            re.findall(
+                r"(runtime|mem_mb)=(\d+)", plan("transfer", "--attempt", n)["transfer_train"]
+            )
+        )
+        for n in (1, 3)
+    )
+    assert third["runtime"] == first["runtime"] and int(third["mem_mb"]) == 3 * int(first["mem_mb"])
+
+
 def test_a_gpu_that_goes_unused_is_explained_once(installed, folder, with_gpu):
     if torch.cuda.is_available():
         pytest.skip("needs a machine without a GPU")

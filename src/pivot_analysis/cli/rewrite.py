@@ -1,11 +1,11 @@
 """`pivots rewrite MODEL FILE --to CLASS`: a trained model on a user's own sentences."""
 
-import json
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pivot_analysis.errors import InputError
+from pivot_analysis.messages import plural
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,30 +35,28 @@ def run(args: Namespace) -> int:
     import pandas as pd
 
     from pivot_analysis.classifiers.device import choose_device, describe_device
+    from pivot_analysis.cli.terminal import print_json, print_warnings
     from pivot_analysis.corpus.tokenize import tokenize
     from pivot_analysis.inputs.sentences import read_sentences
     from pivot_analysis.report.escape import escape_terminal
+    from pivot_analysis.report.out_folder import OutFiles, check_out_folder, staged
     from pivot_analysis.spreadsheet import write_csv
     from pivot_analysis.transfer.rewriter import Rewriter
 
     if args.text and args.file:
         raise InputError("Give FILE or --text, not both.")
-    if args.out and args.out.suffix.lower() != ".csv":
-        raise InputError(f"--out writes a CSV file, so its name must end in .csv: {args.out}")
+    if args.out:
+        if args.out.suffix.lower() != ".csv":
+            raise InputError(f"--out writes a CSV file, so its name must end in .csv: {args.out}")
+        files = OutFiles("rewrite", (args.out.name,))
+        check_out_folder(args.out.parent, files, [args.file] if args.file else [])
     device = choose_device(args.device)
     model = Rewriter.load(args.model, device.type)
-    print(f"Device: {describe_device(device)}", file=sys.stderr)
     texts = args.text
     warnings: list[str] = []
     if not texts:
         texts, warnings = read_sentences(args.file or "-", args.text_column, args.encoding)
-    if (
-        args.out
-        and args.file
-        and args.out.exists()
-        and args.out.resolve() == Path(args.file).resolve()
-    ):
-        raise InputError(f"--out would overwrite the input, {args.file}.")
+    print(f"rewriting {plural(len(texts), 'text')} on {describe_device(device)}", file=sys.stderr)
     outputs = model.rewrite(texts, args.to, beam=args.beam, restore_unknown=not args.keep_unk)
     if long := sum(len(tokenize(text)) > model.max_length for text in texts):
         warnings.append(
@@ -67,11 +65,11 @@ def run(args: Namespace) -> int:
         )
     pairs = pd.DataFrame({"source": texts, "output": outputs, "target": args.to})
     if args.out:
-        write_csv(args.out, pairs)
-    for warning in warnings:
-        print(f"pivots: warning: {escape_terminal(warning)}", file=sys.stderr)
+        with staged(args.out.parent, files) as stage:
+            write_csv(stage / args.out.name, pairs)
     if args.json:
-        print(json.dumps({"rewrites": pairs.to_dict("records"), "warnings": warnings}, indent=1))
+        print_json({"rewrites": pairs.to_dict("records"), "warnings": warnings})
     else:
         print("\n".join(map(escape_terminal, outputs)))
+    print_warnings(warnings)
     return 0
