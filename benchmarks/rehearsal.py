@@ -173,7 +173,8 @@ def write_registry(folder: Path, site: Path, url: str, scale: float) -> None:
     sources = read_yaml(CATALOG / "sources.yaml")
     for repository in sources["repositories"].values():
         repository["host"] = url
-    sources["archives"]["bundle"] |= {"url": f"{url}/bundle.zip", "folder_url": None}
+    bundle = f"{url}/bundle.zip"
+    sources["archives"]["bundle"] |= {"url": bundle, "link": bundle, "folder_url": None}
     (folder / "sources.yaml").write_text(yaml.safe_dump(sources))
     paths = {name: site / REGISTRY.file(name).path for name in REGISTRY.all_references()}
     checksums = [f"{name}\tgit:{git_blob_sha1(p)}\n" for name, p in paths.items() if p.exists()]

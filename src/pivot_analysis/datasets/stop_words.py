@@ -5,7 +5,6 @@ from __future__ import annotations
 import pickletools
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from pivot_analysis.datasets.records import StopWords
 from pivot_analysis.datasets.sources import Sources, Unavailable
@@ -41,8 +40,3 @@ def fetch_stop_words(source: str, sources: Sources) -> StopWords:
     except Unavailable as error:
         return replace(own, available=False, reason=str(error), provisional=error.temporary)
     return StopWords("authors", sorted({*strings_in_pickle(path), *_FROM_NLTK.split()}))
-
-
-def get_stop_words(source: str, sources: Sources) -> dict[str, Any]:
-    """`fetch_stop_words` as a dict."""
-    return vars(fetch_stop_words(source, sources))
