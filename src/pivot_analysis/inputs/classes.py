@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -10,6 +11,7 @@ import numpy as np
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs import limits
 from pivot_analysis.inputs.labelled import Rows
+from pivot_analysis.inputs.layout import several_labels
 from pivot_analysis.inputs.names import class_order, label_key, tidy_label
 from pivot_analysis.inputs.notes import Notes
 from pivot_analysis.messages import listing, plural, quoted
@@ -58,16 +60,21 @@ class ClassTally:
             "or texts) is not a column of classes: name the right one with --label-column."
         )
 
-    def finish(self, notes: Notes) -> tuple[list[str], np.ndarray, list[str]]:
-        """The classes in order, each number's position in that order, and their first places."""
+    def finish(
+        self, declared: Sequence[str], notes: Notes
+    ) -> tuple[list[str], np.ndarray, list[str]]:
+        """The classes in order, each number's position in that order, and their first places.
+
+        Classes that the file has `declared` keep its order, which their numbers refer to.
+        """
         names = [min(each, key=lambda name: (-each[name], name)) for each in self._spellings]
         self._check_all(names)
         for name, spellings in zip(names, self._spellings, strict=True):
             if others := sorted(set(spellings) - {name}):
                 notes.say(self.name, f"read {listing(others)} as the class {quoted(name)}")
         order = sorted(range(len(names)), key=lambda number: class_order(names[number]))
-        if self.chosen:
-            order = [self._numbers[key] for key in self.chosen]
+        ranks = {key: i for i, key in enumerate(self.chosen or map(label_key, declared))}
+        order.sort(key=lambda number: ranks.get(label_key(names[number]), len(ranks)))
         classes = list(self.chosen.values()) or [names[number] for number in order]
         return classes, np.argsort(order).astype(np.int16), [self._first_places[n] for n in order]
 
@@ -83,6 +90,11 @@ class ClassTally:
                 f"{self.name}: has no rows with both a text and a label. Check the export, and "
                 "--text-column and --label-column."
             )
+        for name, place in zip(names, self._first_places, strict=True):
+            parts = {label_key(part.strip(" []'\"")) for part in re.split("[,;|]", name)}
+            singles = {key.strip("[]'\"") for key in self._numbers}
+            if len(parts) > 1 and parts & singles and not self.chosen:
+                raise several_labels(place, name)
         if len(names) == 1:
             raise InputError(
                 f"{self.name}: has only one class, {quoted(names[0])} ({plural(rows, 'row')}). "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 
 from pivot_analysis.errors import InputError
@@ -28,6 +29,11 @@ def named_column(
     return None
 
 
+def has_column(table: Table, name: str) -> bool:
+    """Whether a column has this name."""
+    return column_key(name) in map(column_key, table.columns)
+
+
 def _given_column(table: Table, role: str, name: str) -> int:
     """The column with this name, in any case, or with this number, counting from 1."""
     found = [i for i, column in enumerate(table.columns) if column == name] or [
@@ -39,9 +45,13 @@ def _given_column(table: Table, role: str, name: str) -> int:
         return int(name) - 1
     problem = f"has {len(found)} columns" if found else "has no column"
     raise InputError(
-        f"{table.name}: {problem} named {quoted(name)}. Set --{role}-column to one of "
+        f"{table.name}: {problem} named {quoted(name)}. Set {_flag(role)} to one of "
         f"{listing(table.columns)}, or to a column's number."
     )
+
+
+def _flag(role: str) -> str:
+    return "--class-columns" if role == "class" else f"--{role}-column"
 
 
 def undecided(table: Table, role: str, candidates: Collection[int] = ()) -> InputError:
@@ -51,7 +61,11 @@ def undecided(table: Table, role: str, candidates: Collection[int] = ()) -> Inpu
         problem = f"the {role} could be in any of the columns {names}"
     else:
         problem = f"found no {role} column among {listing(table.columns)}"
-    fix = "Remove all but one" if role == "source_class" else f"Name it with --{role}-column"
+    fix = (
+        "Remove all but one"
+        if role in ("source_class", "system")
+        else f"Name it with {_flag(role)}"
+    )
     return InputError(f"{table.name}: {problem}. {fix}.")
 
 
@@ -60,6 +74,12 @@ def holds_labels(cells: list[str]) -> bool:
     distinct = {label_key(cell) for cell in set(cells)}
     few = len(distinct) <= min(limits.MAX_CLASSES, max(len(cells) // 2, 1))
     return bool(cells) and few and all(len(label.split()) <= 4 for label in distinct)
+
+
+def holds_fractions(cells: list[str]) -> bool:
+    """Whether a column's cells are numbers, some of them not whole."""
+    numbers = all(re.fullmatch(r"[-+]?\d*[.,]?\d+(e-?\d+)?", cell) for cell in cells)
+    return numbers and any(re.search(r"[.,]0*[1-9]", cell) for cell in cells)
 
 
 def holds_prose(cells: list[str]) -> bool:
@@ -95,6 +115,7 @@ def text_and_label(
         text = _only(table, "text", prose or [i for i in free if not holds_labels(cells[i])])
     if label is None:
         found = [i for i in free if i != text and holds_labels(cells[i])]
+        found = found or [i for i in free if holds_fractions(cells[i])]
         label = _only(table, "label", [i for i in found if len(set(cells[i])) > 1] or found)
     notes.say(
         table.name,

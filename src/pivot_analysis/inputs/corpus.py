@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pivot_analysis.corpus.corpus import SPLITS, Corpus, Sentences, Split
 from pivot_analysis.corpus.encoder import Encoder
@@ -15,13 +16,15 @@ from pivot_analysis.corpus.info import CorpusInfo
 from pivot_analysis.corpus.splits import DEV, TEST, TRAIN, cut_splits
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.classes import ClassTally
-from pivot_analysis.inputs.labelled import LabelledTable, Rows, open_examples
+from pivot_analysis.inputs.examples import open_examples
+from pivot_analysis.inputs.labelled import LabelledTable, Rows
 from pivot_analysis.inputs.notes import Notes
 from pivot_analysis.inputs.options import CorpusOptions
 from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.messages import listing, plural, quoted
 
 FEW_EXAMPLES = 30
+_UNSEGMENTED = r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{12}"
 
 
 @dataclass(frozen=True)
@@ -70,33 +73,30 @@ def load_corpus(
     """
     if seed < 0:
         raise InputError(f"The seed must not be negative (got {seed}).")
-    notes, encoder = Notes(), Encoder(tokenizer)
-    options = options or CorpusOptions()
-    name, tables = open_examples(path, options, notes)
+    options, opening = options or CorpusOptions(), Notes()
+    name, tables = open_examples(path, options, opening)
+    declared = tables[0].class_names
+    by_number = {str(number): label for number, label in enumerate(declared)}
     chosen = [str(each) for each in options.classes or ()]
-    tally, given, readings = ClassTally(name, chosen), [], []
-    numbers: list[np.ndarray] = []
-
-    def texts() -> Iterator[pa.Array]:
-        for table in tables:
-            start = len(numbers)
-            for rows in table.rows(chosen, notes):
-                numbers.append(tally.add(rows))
-                given.append(rows.splits)
-                if progress:
-                    progress(sum(map(len, numbers)))
-                yield rows.texts
-            readings.append(table.reading(sum(map(len, numbers[start:]))))
-
-    sentences = encoder.encode_chunks(texts())
-    names, positions, first_places = tally.finish(notes)
-    labels, parts = positions[np.concatenate(numbers)], np.concatenate(given)
+    chosen = [each if each in declared else by_number.get(each, each) for each in chosen]
+    read = _encode(name, tables, chosen, Encoder(tokenizer), progress)
+    if not chosen and "-1" in read.classes and read.only_in_test("-1"):
+        opening.say(name, "took the label -1, which only test rows have, to mean no label")
+        chosen = [each for each in read.classes if each != "-1"]
+        read = _encode(name, tables, chosen, Encoder(tokenizer), progress)
+    names, sentences, labels, parts, notes = (
+        read.classes,
+        read.sentences,
+        read.labels,
+        read.parts,
+        read.notes,
+    )
     if (first := int(parts.min())) != TRAIN:
         notes.say(name, f"has no train split, so its {SPLITS[first]} split is used as train")
         parts[parts == first] = TRAIN
     cut = [part for part in ((TEST, DEV) if hold_out else (DEV,)) if not (parts == part).any()]
     _check_sizes(
-        np.bincount(labels[parts == TRAIN], minlength=len(names)), cut, names, first_places
+        np.bincount(labels[parts == TRAIN], minlength=len(names)), cut, names, read.first_places
     )
     if cut and (scattered := _cut(sentences, labels, parts, cut, seed)):
         notes.say(
@@ -109,9 +109,61 @@ def load_corpus(
     )
     # With only dev cut, the user's whole train split counts once the thresholds are chosen.
     info = CorpusInfo(kind="user", cut=sorted(SPLITS[p] for p in cut), dev_from_train=cut == [DEV])
-    corpus = Corpus(encoder.words, names, train, dev, test, tokenizer, info)
+    corpus = Corpus(read.words, names, train, dev, test, tokenizer, info)
     _note_thin_classes(corpus, name, notes)
-    return LoadedCorpus(corpus, notes.messages(), name, readings, parts, tables)
+    if (pc.mean(pc.match_substring_regex(corpus.words, _UNSEGMENTED)).as_py() or 0) > 0.3:
+        notes.say(
+            name,
+            "its script puts no spaces between words, so whole phrases count as words and few "
+            "pivots can be found; segment the text into words first",
+        )
+    warnings = opening.messages() + notes.messages()
+    return LoadedCorpus(corpus, warnings, name, read.readings, parts, tables)
+
+
+@dataclass(frozen=True)
+class _Encoded:
+    """Every example in input order: its words' ids, its class's position and its split."""
+
+    words: pa.Array
+    sentences: Sentences
+    labels: np.ndarray
+    parts: np.ndarray
+    classes: list[str]
+    first_places: list[str]
+    readings: list[Reading]
+    notes: Notes
+
+    def only_in_test(self, label: str) -> bool:
+        in_test = self.parts == TEST
+        return bool(in_test[self.labels == self.classes.index(label)].all() and not in_test.all())
+
+
+def _encode(
+    name: str,
+    tables: Sequence[LabelledTable],
+    chosen: Sequence[str],
+    encoder: Encoder,
+    progress: Callable[[int], None] | None,
+) -> _Encoded:
+    tally, notes, parts, readings = ClassTally(name, chosen), Notes(), [], []
+    numbers: list[np.ndarray] = []
+
+    def texts() -> Iterator[pa.Array]:
+        for table in tables:
+            start = len(numbers)
+            for rows in table.rows(chosen, notes):
+                numbers.append(tally.add(rows))
+                parts.append(rows.splits)
+                if progress:
+                    progress(sum(map(len, numbers)))
+                yield rows.texts
+            readings.append(table.reading(sum(map(len, numbers[start:]))))
+
+    sentences = encoder.encode_chunks(texts())
+    classes, positions, places = tally.finish(tables[0].class_names, notes)
+    labels, splits = positions[np.concatenate(numbers)], np.concatenate(parts)
+    return _Encoded(encoder.words, sentences, labels, splits, classes, places, readings, notes)
 
 
 def _check_sizes(sizes: np.ndarray, cut: list[int], names: list[str], places: list[str]) -> None:

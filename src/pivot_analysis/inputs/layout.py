@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -17,9 +18,12 @@ from pivot_analysis.inputs import limits
 from pivot_analysis.inputs.names import column_key, known_columns, printable
 from pivot_analysis.inputs.notes import Notes
 from pivot_analysis.inputs.readings import Reading
+from pivot_analysis.messages import quoted
 
+BATCH_ROWS = 32_768
 HEAD_ROWS = 300
 SAMPLE_ROWS = 2_000
+_NOT_A_TOKEN = r"\S\s+\S|[\p{Han}\p{Hiragana}]{7}|\pL。"
 
 #: Some columns of consecutive rows, as strings without nulls, and each row's place in the file.
 Batch = tuple[list[pa.Array], np.ndarray]
@@ -35,6 +39,7 @@ class Table:
         columns: The names. Without a header they are "1", "2" and so on.
         scan: Yields the columns at the given positions, a batch at a time.
         unit: What a row's place counts.
+        class_names: For columns of numbered classes, the names that the file declares.
     """
 
     name: str
@@ -45,6 +50,7 @@ class Table:
     unit: str = "line"
     encoding: str | None = None
     sheet: str | None = None
+    class_names: Mapping[str, list[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if len(self.columns) > limits.MAX_COLUMNS:
@@ -53,16 +59,39 @@ class Table:
                 f"{limits.MAX_COLUMNS:,}. Put each example in a row of its own."
             )
 
-    def batches(self, positions: Sequence[int], notes: Notes) -> Iterator[Batch]:
-        """Stream some columns, without rows that repeat the header, as joined files have."""
+    def batches(
+        self, positions: Sequence[int], notes: Notes, roles: Sequence[str] = ()
+    ) -> Iterator[Batch]:
+        """Stream some columns, without rows that repeat the header, as joined files have.
+
+        `roles` says what the first columns are for. Each of their cells must be one value.
+        """
         for columns, places in self.scan(positions, notes):
             repeats = np.full(len(places), self.has_header and len(set(positions)) > 1)
-            for i, column in zip(positions, columns, strict=True):
+            for n, i in enumerate(positions):
+                if pa.types.is_list(columns[n].type):
+                    if n < len(roles):
+                        self._require_tokens(columns[n], places, self.columns[i], roles[n], notes)
+                    columns[n] = pc.binary_join(columns[n], " ")
                 if repeats.any() and self.columns[i] != str(i + 1):
-                    repeats &= np.asarray(pc.equal(trimmed(column), self.columns[i]))
+                    repeats &= np.asarray(pc.equal(trimmed(columns[n]), self.columns[i]))
             notes.count(self.name, "skipped {} repeating the header", places[repeats], self.unit)
             if not repeats.all():
                 yield keep_rows((columns, places), ~repeats)
+
+    def _require_tokens(
+        self, lists: pa.Array, places: np.ndarray, name: str, role: str, notes: Notes
+    ) -> None:
+        """Refuse cells that hold lists or objects, unless they are the tokens of a text."""
+        place = f"{self.name}, {self.unit} {places[np.argmax(pc.list_value_length(lists))]}"
+        if role == "label":
+            raise several_labels(place, name)
+        if pc.any(pc.match_substring_regex(lists.flatten(), _NOT_A_TOKEN)).as_py():
+            raise InputError(
+                f"{place}: {quoted(name)} holds a list or an object, not one {role}. In JSON, name "
+                f"the part with a dotted path, as in --{role}-column {name}.0 or {name}.0.text."
+            )
+        notes.say(self.name, f"took each list in {quoted(name)} as the tokens of one text")
 
     @cached_property
     def sample(self) -> list[list[str]]:
@@ -80,6 +109,14 @@ class Table:
         return Reading(
             self.name, self.format, self.encoding, self.sheet, columns, rows, classes_from
         )
+
+
+def several_labels(place: str, value: str) -> InputError:
+    """The error for multi-label data."""
+    return InputError(
+        f"{place}: {quoted(value)} holds several labels, and an example can have only one class. "
+        "Make a column with one label in each row, and name it with --label-column."
+    )
 
 
 def trimmed(strings: pa.Array) -> pa.Array:
@@ -113,11 +150,13 @@ def cell_text(value: object) -> str:
 
 
 def column_of(values: Sequence[Any]) -> pa.Array:
-    """Cells of any type as Arrow strings."""
-    try:
+    """Cells of any type as Arrow strings, or as lists of them if any cell is not one value."""
+    with suppress(pa.ArrowException, UnicodeError):
         return pa.array(values, pa.string()).fill_null("")
-    except (pa.ArrowException, UnicodeError):
-        return pa.array(map(cell_text, values), pa.string())
+    lists = [cell if isinstance(cell, list | tuple | np.ndarray) else [cell] for cell in values]
+    if any(len(items) > 1 or isinstance(items[0], dict) for items in lists if len(items)):
+        return pa.array([list(map(cell_text, items)) for items in lists], pa.list_(pa.string()))
+    return pa.array(map(cell_text, values), pa.string())
 
 
 def scan_rows(rows: Sequence[Sequence[Any]], positions: Sequence[int]) -> list[pa.Array]:
@@ -136,21 +175,20 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str] = ()) -> tu
     if not candidates:
         return 0, False
 
-    def recurrences(i: int) -> int:
-        """How many rows below repeat a cell of this one, as they do labels but not names."""
-        others = (row for row in keys[i + 1 :] if row != keys[i])
-        return sum(any(a and a == b for a, b in zip(keys[i], row, strict=False)) for row in others)
+    def unique(i: int) -> set[str]:
+        """The cells of a row that do not come again below it, as labels do and names do not."""
+        below = {cell for row in keys[i + 1 :] if row != keys[i] for cell in enumerate(row)}
+        return {key for j, key in enumerate(keys[i]) if key and (j, key) not in below}
 
-    known = known_columns(wanted)
-    named = next((i for i in candidates if len(known.intersection(keys[i])) > 1), None)
-    if named is not None and recurrences(named) < 3:
-        return named, True
+    known, stated = known_columns(wanted), {column_key(n) for n in wanted if not n.isdigit()}
+    for i in candidates:
+        if filled[i] > 1 and ((stated and stated <= set(keys[i])) or len(known & unique(i)) > 1):
+            return i, True
     usual = Counter(filter(None, filled)).most_common(1)[0][0]
     first = next(i for i in [*candidates, filled.index(usual)] if filled[i] > usual // 2)
-    if recurrences(first):
-        return first, False
-    like_names = usual > 1 and not any(map(_reads_like_data, rows[first]))
-    return first, like_names or not known.isdisjoint(keys[first])
+    like_names = unique(first) >= set(filter(None, keys[first])) and usual > 1
+    like_names &= not any(map(_reads_like_data, rows[first]))
+    return first, like_names or bool(known & unique(first))
 
 
 def _reads_like_data(cell: str) -> bool:

@@ -36,19 +36,32 @@ ROLES: dict[str, tuple[str, ...]] = {
         "target tgt",
     ),
     "source_class": ("sourceclass sourcelabel sourcestyle slabel srclabel srcstyle",),
+    "system": ("system systemname",),
 }
 
 #: Train, dev and test are the splits 0, 1 and 2.
 SPLIT_NAMES = {
     **dict.fromkeys(("train", "training"), 0),
-    **dict.fromkeys(("dev", "development", "val", "valid", "validation"), 1),
+    **dict.fromkeys(("dev", "development", "val", "valid", "validation", "eval"), 1),
     **dict.fromkeys(("test", "testing"), 2),
 }
 #: Labels that stand for a gap. `none` is not among them: it is a common class.
-NO_LABEL = frozenset({"", "nan", "null", "n/a", "#n/a", "<na>", "na"})
+NO_LABEL = frozenset(
+    {"", "nan", "null", "n/a", "#n/a", "<na>", "na", "?", "\\n", "unlabeled", "unlabelled"}
+)
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".parquet", ".pq", ".xlsx", ".xlsm", *JSON_SUFFIXES)
+TABLE_SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".tab",
+    ".parquet",
+    ".pq",
+    ".arrow",
+    ".xlsx",
+    ".xlsm",
+    *JSON_SUFFIXES,
+)
 
 
 def printable(text: str) -> str:

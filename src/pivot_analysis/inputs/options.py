@@ -15,7 +15,7 @@ def _column(help: str) -> Any:
 class FileOptions:
     """Settings that apply to every input."""
 
-    id_column: str | None = _column("kept in per-example tables")
+    id_column: str | None = _column("joins outputs to sources; kept in per-example tables")
     encoding: str | None = option(None, "default: UTF-8, UTF-16 or Windows-1252", metavar="NAME")
     sheet: str | None = option(None, "of a workbook (default: the largest)", metavar="NAME")
 
@@ -30,12 +30,15 @@ class CorpusOptions(FileOptions):
     classes: Sequence[str] | None = option(
         None, "keep only these classes, in this order", metavar="A,B", type=names
     )
+    class_columns: Sequence[str] | None = option(
+        None, "a column of texts for each class, which is named after it", metavar="A,B", type=names
+    )
 
     @property
     def wanted(self) -> list[str]:
         """The column names that the user gave."""
         given = (self.text_column, self.label_column, self.id_column, self.split_column)
-        return [str(name) for name in given if name]
+        return [str(name) for name in (*given, *(self.class_columns or ())) if name]
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,9 @@ class PairOptions(FileOptions):
         type=key_values,
     )
     source_column: str | None = _column("default: found by name")
-    output_column: str | None = _column("default: found by name")
+    output_column: str | Sequence[str] | None = option(
+        None, "once for all systems, or once for each", metavar="C", action="append"
+    )
     target_column: str | None = _column("default: found by name")
 
     def column(self, role: str) -> str | None:

@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from pivot_analysis.errors import InputError
-from pivot_analysis.inputs.columns import holds_prose, named_column, undecided
+from pivot_analysis.inputs.columns import (
+    has_column,
+    holds_fractions,
+    holds_labels,
+    holds_prose,
+    named_column,
+    undecided,
+)
 from pivot_analysis.inputs.delimited import open_delimited
 from pivot_analysis.inputs.layout import Table
 from pivot_analysis.inputs.names import (
@@ -25,11 +32,14 @@ from pivot_analysis.inputs.options import PairOptions
 from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.inputs.source import Source
 from pivot_analysis.inputs.table import open_table, plain_lines, to_frame
-from pivot_analysis.inputs.typed_tables import is_in_memory, table_in_memory
+from pivot_analysis.inputs.typed_tables import MissingSheet, is_in_memory, table_in_memory
 from pivot_analysis.messages import quoted
 
-#: `sentiment.test.0.mit` and `output.1`: the number is the class of the sources.
-_CLASS_IN_NAME = re.compile(r"(?:test|dev|valid|reference)\.(\d)(?:\.|$)|\.(\d)$")
+#: In `sentiment.test.0.mit`, and perhaps in `output.1`, the number is the class of the sources.
+_CLASS_IN_NAME = re.compile(r"(?:test|dev|valid|reference)\.(\d)(?:\.|$)|\D\.(\d)$")
+_LIKE_OUTPUT = re.compile(
+    "(?!.*(ref|gold|expected|prompt)).*(output|generat|predict|hypoth|rewrit)"
+)
 
 Roles = dict[str, int | None]
 
@@ -38,12 +48,12 @@ Roles = dict[str, int | None]
 class TextFile:
     """Trimmed rows, indexed by their places in the `file` that each names.
 
-    The columns are some of `source`, `output`, `target`, `source_class` and `id`.
+    The columns are some of `source`, `output`, `target`, `source_class`, `id` and `system`.
     """
 
     name: str
     frame: pd.DataFrame
-    readings: Sequence[Reading]
+    reading: Reading
 
     def place(self, row: int) -> str:
         """Where a row is, for a message."""
@@ -51,51 +61,80 @@ class TextFile:
 
 
 def read_texts(
-    data: Any, needed: str, options: PairOptions, classes: Sequence[str], notes: Notes
+    data: Any,
+    needed: str,
+    options: PairOptions,
+    optional: Collection[str],
+    classes: Sequence[str],
+    notes: Notes,
 ) -> TextFile:
-    """Read a file or a DataFrame. `needed` is the role that it must have: source or output."""
+    """Read a file or a DataFrame.
+
+    Args:
+        data: The file or DataFrame.
+        needed: The role that it must have, `source` or `output`.
+        options: What the user said, with at most one output column.
+        optional: The roles whose stated column may be in another file of the system instead.
+        classes: The classes of the training data.
+        notes: Receives the warnings.
+    """
     if is_in_memory(data):
-        table, numbered = table_in_memory(data, f"{needed}s"), None
+        table, in_name = table_in_memory(data, f"{needed}s"), None
     else:
         table = _open(Source(data, options.encoding), options, notes)
-        match = _CLASS_IN_NAME.search(plain_name(table.name))
-        numbered = match and (match[1] or match[2])
+        in_name = _CLASS_IN_NAME.search(plain_name(table.name))
+    numbered = in_name and (in_name[1] or in_name[2])
+    given = {role: options.column(role) for role in ("source", "target", "id", needed)}
+    absent = [role for role in optional if (name := given[role]) and not has_column(table, name)]
+    if needed == "output":  # a column's number refers to the outputs' file before the sources'
+        absent = [role for role in absent if not str(given[role]).isdecimal()]
+    given |= dict.fromkeys(absent)
     if table.has_header:
-        found = _by_names(table, needed, options, classes, notes)
+        found = _by_names(table, needed, given, classes, notes)
+        found |= dict.fromkeys(absent if needed == "output" else ())
     elif len(table.columns) > 1:
-        found = _by_position(table, options, notes, numbered)
+        found = _by_position(table, needed, given, numbered, notes)
     else:
         found = {needed: 0}
     roles = {role: i for role, i in found.items() if i is not None}
-    frame = to_frame(table, list(roles.values()), notes).set_axis(list(roles), axis=1)
-    frame = frame.assign(**{role: frame[role].str.strip() for role in roles}, file=table.name)
-    origin = None
+    frame, origin = to_frame(table, roles, notes).assign(file=table.name), None
     if "target" in roles or "source_class" in roles:
         origin = f"{'targets' if 'target' in roles else 'source classes'} from a column"
-    elif numbered and not table.has_header:
-        frame["source_class"] = numbered
-        origin = f"source class {numbered} from the file's name"
-    return TextFile(table.name, frame, [table.reading(roles, len(frame), origin)])
+    elif in_name and not table.has_header and (in_name[1] or options.target is None):
+        frame["source_class"], origin = numbered, f"source class {numbered} from the file's name"
+        if in_name[2]:
+            notes.say(table.name, f"took {origin}; if that is no class, give --target")
+    return TextFile(table.name, frame, table.reading(roles, len(frame), origin))
 
 
 def _open(source: Source, options: PairOptions, notes: Notes) -> Table:
     """Without a table's extension, a file is a table only by its tabs or by known column names."""
-    table = open_table(source, notes, options.sheet, options.wanted)
+    try:
+        table = open_table(source, notes, options.sheet, options.wanted)
+    except MissingSheet as error:
+        if len(error.sheets) > 1:
+            raise
+        notes.say(source.name, f"has no sheet {quoted(options.sheet)}; read its only one")
+        table = open_table(source, notes, None, options.wanted)
+    if table.encoding and re.search(r"^S-\d+\t.*\n(T-.*\n)?H-\d+\t", source.head_text, re.M):
+        raise InputError(
+            f"{source.name}: is a log of fairseq. Extract the outputs with `grep ^D- | sort -V | "
+            "cut -f3`, the sources with `grep ^S- | sort -V | cut -f2`, and give SOURCES:OUTPUTS."
+        )
     if source.suffix in TABLE_SUFFIXES or not table.format.startswith(("CSV", "TSV")):
         return table
     known = known_columns(options.wanted)
     if table.has_header and not known.isdisjoint(map(column_key, table.columns)):
         return table
-    if table.format == "TSV":
+    if table.format == "TSV" and sum(map(bool, table.sample)) > 1:
         return open_delimited(source, "\t", None)
     return plain_lines(source)
 
 
 def _by_names(
-    table: Table, needed: str, options: PairOptions, classes: Sequence[str], notes: Notes
+    table: Table, needed: str, given: Mapping[str, str | None], classes: Sequence[str], notes: Notes
 ) -> Roles:
     roles: Roles = {}
-    given = {role: options.column(role) for role in ("source", "target", "id", needed)}
     for role in sorted(given, key=lambda role: given[role] is None):
         roles[role] = named_column(table, role, given[role], roles.values())
     roles["source_class"] = named_column(table, "source_class", taken=roles.values())
@@ -115,8 +154,16 @@ def _by_names(
         for key in sorted(free.keys() & {"target", "tgt", "label", "style"}):
             name = quoted(table.columns[free[key]])
             notes.say(table.name, f"ignored column {name}; --target-column names the target class")
-    if roles[needed] is None:
+    if (column := roles[needed]) is None:
         raise undecided(table, needed)
+    if needed == "output":
+        system = named_column(table, "system", taken=roles.values())
+        if system is not None and all(len(cell.split()) < 5 for cell in table.sample[system]):
+            roles["system"] = system  # and not a chat model's system prompt
+        rivals = [i for key, i in free.items() if _LIKE_OUTPUT.match(key) and i != column]
+        rivals = [i for i in rivals if table.sample[i] != table.sample[column]]
+        if not given["output"] and (rivals := [i for i in rivals if holds_prose(table.sample[i])]):
+            raise undecided(table, "output", [column, *rivals])
     return roles
 
 
@@ -130,28 +177,45 @@ def _are_sentences(cells: list[str], classes: Sequence[str]) -> bool:
     return wordy > len(cells) / 2
 
 
-def _by_position(table: Table, options: PairOptions, notes: Notes, numbered: str | None) -> Roles:
+def _by_position(
+    table: Table, needed: str, given: Mapping[str, str | None], numbered: str | None, notes: Notes
+) -> Roles:
     """No header: perhaps an id, the source, perhaps a reference, the output, perhaps a class."""
-    cells, free, roles = table.sample, list(range(len(table.columns))), Roles()
-    while len(free) > 2 and not cells[free[-1]]:
-        free.pop()
-    if len(free) > 2 and all(map(str.isdecimal, cells[0])) and len(set(cells[0])) == len(cells[0]):
-        roles["id"] = free.pop(0)
-    if len(free) > 2 and all(re.fullmatch(r"\S{1,20}", cell) for cell in cells[free[-1]]):
-        if numbered in cells[free[-1]] and all(map(str.isdecimal, cells[free[-1]])):
-            roles["source_class"] = free.pop()
-        else:
-            roles["target"] = free.pop()
-            notes.say(table.name, "has no header; took the last column as the target class")
-    if len(free) > 3 and not (options.column("source") and options.column("output")):
-        raise InputError(
-            f"{table.name}: has {len(table.columns)} columns and no header. Give the numbers of "
-            "two of them with --source-column and --output-column."
+    numbers = {role: name for role, name in given.items() if name and name.isdecimal()}
+    roles: Roles = {role: named_column(table, role, name) for role, name in numbers.items()}
+    cells = table.sample
+    free = [i for i in range(len(cells)) if i not in roles.values() and cells[i]]
+    missing = [role for role in ("source", "output") if role not in roles]
+    if len(free) > len(missing):
+        first, last = cells[free[0]], cells[free[-1]]
+        if all(map(str.isdecimal, first)) and len(set(first)) == len(first):
+            roles.setdefault("id", free.pop(0))
+        # Stated columns may leave a score over, which is no class.
+        is_class = all(re.fullmatch(r"\S{1,20}", cell) for cell in last) and not holds_fractions(
+            last
         )
-    if len(free) == 3 and not options.column("output"):
+        if len(free) > len(missing) and is_class and "target" not in roles:
+            is_side = numbered in last and all(map(str.isdecimal, last))
+            roles["source_class" if is_side else "target"] = free.pop()
+            if not is_side:
+                notes.say(table.name, "has no header; took the last column as the target class")
+    texts = [i for i in free if _holds_texts(cells[i])]
+    if needed == "source":
+        return {"source": next(iter(texts), 0), **roles}
+    if "output" in roles:
+        return {"source": next((i for i in texts if i < (roles["output"] or 0)), None), **roles}
+    if texts != free or not len(missing) <= len(texts) <= len(missing) + 1:
+        raise InputError(
+            f"{table.name}: has {len(cells)} columns, between tabs or commas, and no header that "
+            "says what they hold. Give the outputs' number with --output-column, and the "
+            "sources', if they are there, with --source-column."
+        )
+    if len(texts) > len(missing):
         notes.say(table.name, "has no header; took its columns as source, reference and output")
-    roles |= {"source": free[0], "output": free[-1]}
-    for role in ("source", "output", "target", "id"):
-        if (number := options.column(role) or "").isdecimal():
-            roles[role] = named_column(table, role, number)
-    return roles
+    return {"source": texts[0], "output": texts[-1], **roles}
+
+
+def _holds_texts(cells: list[str]) -> bool:
+    """Whether a column holds neither numbers nor labels of one word."""
+    has_letters = sum(any(map(str.isalpha, cell)) for cell in cells) > len(cells) / 2
+    return has_letters and not (holds_labels(cells) and all(" " not in cell for cell in cells))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -45,6 +46,8 @@ def _paired(
         if on_id or "source" in file.frame:
             yield _join(name, file, tests, "id" if on_id else "source", notes)
         else:
+            if "id" in file.frame and tests.reading.format not in ("lines", "in memory"):
+                notes.say(tests.name, "has no ids, so it was paired by row; --id-column names them")
             yield _align(file, tests)
 
 
@@ -55,7 +58,8 @@ def _concat(files: Sequence[TextFile]) -> TextFile:
                 f"{files[0].name} and {file.name}: only one of them holds sources. For files that "
                 "match line by line, write NAME=SOURCES:OUTPUTS."
             )
-    return TextFile(", ".join(f.name for f in files), pd.concat([f.frame for f in files]), [])
+    name, frames = ", ".join(file.name for file in files), [file.frame for file in files]
+    return replace(files[0], name=name, frame=pd.concat(frames))
 
 
 def _note(rows: pd.DataFrame, message: str, notes: Notes, noun: str = "row") -> None:
@@ -90,6 +94,11 @@ def _join(name: str, outputs: TextFile, tests: TextFile, on: str, notes: Notes) 
         raise InputError(
             f"{outputs.place(strays[0])}: the id {quoted(outputs.frame[on].iloc[strays[0]])} is "
             f"repeated, or is not in {tests.name}. Give the sources that these outputs came from."
+        )
+    if len(strays) == len(rows) and outputs.reading.columns["source"].isdecimal():
+        raise InputError(
+            f"{outputs.name}: has several columns and no header, and the first does not hold the "
+            f"sources in {tests.name}. Give the outputs' number with --output-column."
         )
     matched = known.reset_index(drop=True).reindex(rows)
     if on == "id" and "source" in outputs.frame:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -12,6 +14,7 @@ import numpy as np
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs import limits
 from pivot_analysis.inputs.layout import (
+    BATCH_ROWS,
     HEAD_ROWS,
     Batch,
     Table,
@@ -24,20 +27,28 @@ from pivot_analysis.inputs.lines import raw_lines
 from pivot_analysis.inputs.names import SPLIT_NAMES, column_key, known_columns
 from pivot_analysis.inputs.notes import Notes
 from pivot_analysis.inputs.source import Source
+from pivot_analysis.messages import quoted
 
+Record = dict[str, Any]
 #: Consecutive objects of a file, and their places in it.
-Records = tuple[list[dict[str, Any]], Sequence[int]]
+Records = tuple[list[Record], Sequence[int]]
 _DECODER = json.JSONDecoder(strict=False)
+_BEFORE_ITEM = re.compile(r"\s*[\[,]\s*(?=\{)")
 
 
-def open_json(source: Source, wanted: Sequence[str]) -> Table:
+def open_json(source: Source, wanted: Sequence[str], notes: Notes) -> Table:
     """A table of objects, one a line or in one document. Its columns are the first ones' keys."""
     lines = [line.strip() for line in source.head_text.split("\n")[:50] if line.strip()]
     whole = sum(line[0] == "{" and line.rstrip(",")[-1] == "}" for line in lines)
     by_line = len(lines) > 1 and lines[0][0] != "[" and lines[0] != "{" and whole * 2 >= len(lines)
-    read = partial(_line_records, source) if by_line else partial(_document, source, wanted)
+    read: Callable[[Notes], Iterator[Records]]
+    if by_line or re.match(r"\s*\[\s*\{", source.head_text):
+        read = partial(_line_records if by_line else _listed_records, source)
+    else:
+        read = partial(_in_batches, _document_rows(source, wanted, notes))
+    flatten = partial(_flatten, name=source.name, wanted=wanted)
     first = next((records for records, _ in read(Notes()) if records), [])
-    keys = list(dict.fromkeys(key for each in first for key in flatten(each, source.name)))
+    keys = list(dict.fromkeys(key for record in first for key in flatten(record)))
     if not keys:
         raise InputError(
             f"{source.name}: holds no table. Write one object for each example, such as "
@@ -47,7 +58,7 @@ def open_json(source: Source, wanted: Sequence[str]) -> Table:
         source.name,
         "JSON Lines" if by_line else "JSON",
         column_names(keys),
-        partial(_scan, source.name, read, keys),
+        partial(_scan, read, flatten, keys),
         not all(key.isdigit() for key in keys),
         "line" if by_line else "record",
         source.encoding,
@@ -55,28 +66,34 @@ def open_json(source: Source, wanted: Sequence[str]) -> Table:
 
 
 def _scan(
-    name: str,
     read: Callable[[Notes], Iterator[Records]],
+    flatten: Callable[[Record], Record],
     keys: list[str],
     positions: Sequence[int],
     notes: Notes,
 ) -> Iterator[Batch]:
     for records, places in read(notes):
-        flat = [flatten(record, name) for record in records]
+        flat = list(map(flatten, records))
         columns = [column_of([record.get(keys[i]) for record in flat]) for i in positions]
         yield columns, np.asarray(places, np.int64)
 
 
-def flatten(record: dict[str, Any], name: str, prefix: str = "", depth: int = 1) -> dict[str, Any]:
-    """A record whose nested keys have become `outer.inner`."""
+def _flatten(
+    record: dict[Any, Any], name: str, wanted: Sequence[str], prefix: str = "", depth: int = 1
+) -> Record:
+    """Nested keys become `outer.inner`, and a list that a wanted path leads into `outer.0`."""
     if depth > limits.MAX_NESTING:
         raise _too_deep(name)
-    flat = {}
+    flat: Record = {}
     for key, value in record.items():
-        if isinstance(value, dict):
-            flat.update(flatten(value, name, f"{prefix}{key}.", depth + 1))
-        else:
-            flat[prefix + key] = value
+        path = f"{prefix}{key}"
+        if isinstance(value, dict | list):
+            items = value if isinstance(value, dict) else dict(enumerate(value))
+            inner = _flatten(items, name, wanted, f"{path}.", depth + 1)
+            if items is value or any(each.startswith(f"{path}.") for each in wanted):
+                flat.update((k, v) for k, v in inner.items() if items is value or k in wanted)
+                continue
+        flat[path] = value
     return flat
 
 
@@ -104,21 +121,50 @@ def _line_records(source: Source, notes: Notes) -> Iterator[Records]:
         yield records, places
 
 
-def _document(source: Source, wanted: Sequence[str], notes: Notes) -> Iterator[Records]:
-    texts: list[str] = []
+def _listed_records(source: Source, notes: Notes) -> Iterator[Records]:
+    """Stream a document that is a list of objects."""
+    text, done = "", 0
+    for block, _ in source.text_blocks(notes):
+        text, at, records = text + block, 0, []
+        with suppress(ValueError, RecursionError):  # the block may end inside an object
+            while before := _BEFORE_ITEM.match(text, at):
+                record, at = _DECODER.raw_decode(text, before.end())
+                records.append(record)
+        yield records, range(done + 1, done + len(records) + 1)
+        text, done = text[at:], done + len(records)
+        if len(text) > limits.MAX_LINE_BYTES:
+            break
+    if text.strip() != "]":
+        raise _invalid(f"{source.name}, record {done + 1}", f"at {quoted(text.strip())}")
+
+
+def _document_rows(source: Source, wanted: Sequence[str], notes: Notes) -> list[Any]:
+    """The rows of a document of any other shape, which is parsed whole."""
+    texts = []
     for text, _ in source.text_blocks(notes):
         texts.append(text)
         source.check_unpacked(sum(map(len, texts)), limits.MAX_DOCUMENT_BYTES)
     try:
-        rows = _rows(_DECODER.decode("".join(texts)), wanted)
+        return _rows(_DECODER.decode("".join(texts)), wanted)
     except RecursionError:
         raise _too_deep(source.name) from None
     except ValueError as error:
-        raise InputError(
-            f"{source.name}: is not valid JSON ({error}). Remove comments and trailing commas, "
-            "and check that the file is complete."
-        ) from None
-    yield [row if isinstance(row, dict) else {"1": row} for row in rows], range(1, len(rows) + 1)
+        raise _invalid(source.name, str(error)) from None
+
+
+def _in_batches(rows: list[Any], notes: Notes) -> Iterator[Records]:
+    for start in range(0, len(rows), BATCH_ROWS):
+        part = [
+            row if isinstance(row, dict) else {"1": row} for row in rows[start : start + BATCH_ROWS]
+        ]
+        yield part, range(start + 1, start + len(part) + 1)
+
+
+def _invalid(place: str, detail: str) -> InputError:
+    return InputError(
+        f"{place}: is not valid JSON ({detail}). Remove comments and trailing commas, and check "
+        "that the file is complete."
+    )
 
 
 def _rows(document: Any, wanted: Sequence[str]) -> list[Any]:

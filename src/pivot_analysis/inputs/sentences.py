@@ -25,7 +25,7 @@ def read_sentences(
         column = 0 if len(table.columns) == 1 else named_column(table, "source")
     if column is None:
         raise undecided(table, "text")
-    texts = to_frame(table, [column], notes)[column].str.strip().tolist()
+    texts = to_frame(table, {"text": column}, notes)["text"].tolist()
     if not any(texts):
         raise InputError(f"{source.name}: holds no sentences.")
     return texts, notes.messages()

@@ -153,13 +153,13 @@ class Source:
                 line += text.count("\n")
 
     def check_unpacked(self, size: int, limit: int = limits.MAX_UNPACKED_BYTES) -> None:
-        """Refuse a file that unpacks to more than any real corpus does."""
+        """Refuse a file whose `size` unpacked is beyond `limit`, or far beyond its packed size."""
         by_ratio = self.path.stat().st_size * limits.MAX_UNPACK_RATIO
         allowed = min(limit, max(by_ratio, limits.RATIO_FROM_BYTES))
         if size > allowed:
             raise InputError(
-                f"{self.name}: unpacks to more than the limit of {allowed / 1e6:,.0f} MB. Save "
-                "it as plain text, CSV or JSON Lines, which are streamed."
+                f"{self.name}: holds more than {allowed / 1e6:,.0f} MB, the limit for such a file. "
+                "Save it as CSV or JSON Lines, not packed, which are streamed."
             )
 
     @contextmanager

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import glob
 import os
+import re
 from collections.abc import Iterable, Sequence
 from os.path import lexists
 from pathlib import Path
@@ -19,9 +20,13 @@ def system_specs(arguments: Sequence[str]) -> dict[str, str]:
     """Each system's name and files, from `NAME=FILE`. A bare FILE is named after itself."""
     specs: dict[str, str] = {}
     for argument in arguments:
-        name, equals, spec = argument.partition("=")
-        if not equals or (lexists(argument) and not lexists(spec)):
-            name, spec = Path(plain_name(argument)).stem, argument
+        cuts = [(argument[:i], argument[i + 1 :]) for i, c in enumerate(argument) if c == "="]
+        bare = (Path(plain_name(argument)).stem, argument)
+        # Both a name and a path may hold `=`, so the files that exist decide where to cut.
+        found = (
+            cut for cut in [*cuts, bare] if cut[1] and all(map(lexists, input_files([cut[1]])))
+        )
+        name, spec = next(found, [*cuts, bare][0])
         name = printable(name.strip())
         if not name or not spec:
             raise InputError(f"{quoted(argument)}: write a system as NAME=FILE.")
@@ -41,9 +46,12 @@ def input_files(specs: Iterable[Any]) -> list[Path]:
     return [Path(file) for file in named if not is_in_memory(file)]
 
 
-def two_sides(spec: Any) -> tuple[Any, Any]:
+def two_sides(spec: Any) -> tuple[Any, ...]:
     """The sources, if `spec` names them, and the outputs."""
     if isinstance(spec, str) and not lexists(spec):
+        pairs = [part.split(":") for part in spec.split(",")]
+        if len(pairs) > 1 and all(len(pair) == 2 and len(pair[0]) > 1 for pair in pairs):
+            return tuple(zip(*pairs, strict=True))
         for i in (i for i, character in enumerate(spec) if character == ":" and i > 1):
             if spec.count(":") == 1 or all(map(lexists, files_named(spec[:i]))):
                 return spec[:i], spec[i + 1 :]
@@ -65,4 +73,10 @@ def files_named(spec: Any) -> list[Any]:
         return [text]
     if "," in text:
         return files_named([part for part in text.split(",") if part] or ["."])
-    return sorted(glob.glob(os.path.expanduser(text))) or [text]  # noqa: PTH111, PTH207
+    matches = glob.glob(os.path.expanduser(text))  # noqa: PTH111, PTH207
+    return sorted(matches, key=_natural_order) or [text]
+
+
+def _natural_order(name: str) -> list[str | int]:
+    """`part10` comes after `part9`."""
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]+)", name))]

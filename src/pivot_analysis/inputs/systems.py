@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,49 +18,110 @@ from pivot_analysis.inputs.pairing import pair_files
 from pivot_analysis.inputs.pairs import PAIR_COLUMNS, System
 from pivot_analysis.inputs.specs import files_named, two_sides
 from pivot_analysis.inputs.targets import ClassMatcher
+from pivot_analysis.messages import listing, plural, quoted
 
 
 def load_systems(
     specs: Mapping[str, Any], classes: Sequence[str], options: PairOptions | None = None
 ) -> list[System]:
-    """Read each named system. See `load_system`."""
+    """Read systems. One entry gives several if it has a `system` column or several output columns.
+
+    Args:
+        specs: For each name a DataFrame, a list of outputs or of pairs, a file, several files (a
+            list, `A,B` or a pattern), or `SOURCES:OUTPUTS` for files that match line by line.
+        classes: The classes of the training data.
+        options: What the user said about the files.
+    """
     if not isinstance(specs, Mapping) or not specs:
         raise InputError("Give at least one system, as {name: its pairs}.")
-    return [load_system(str(name), spec, classes, options) for name, spec in specs.items()]
+    options = options or PairOptions()
+    given = options.output_column
+    columns: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
+    if len(columns) < 2:
+        columns = (columns or [None]) * len(specs)
+    elif len(specs) == 1:
+        specs = dict.fromkeys(columns, *specs.values())
+    if len(columns) != len(specs):
+        raise InputError(
+            f"--output-column is given {len(columns)} times for {plural(len(specs), 'system')}. "
+            "Give it once for all of them, or once for each, in their order."
+        )
+    systems: list[System] = []
+    for (name, spec), column in zip(specs.items(), columns, strict=True):
+        prefix = f"{name}/" if len(specs) > 1 else ""
+        systems += _load(str(name), prefix, spec, classes, replace(options, output_column=column))
+    return systems
 
 
 def load_system(
     name: str, spec: Any, classes: Sequence[str], options: PairOptions | None = None
 ) -> System:
-    """Read one system.
+    """Read exactly one system. See `load_systems`."""
+    first, *others = load_systems({name: spec}, classes, options)
+    if others:
+        raise InputError(
+            f"{name}: holds the systems {listing(each.name for each in (first, *others))}. Name "
+            "it after the one to read."
+        )
+    return first
 
-    Args:
-        name: The system's name.
-        spec: A DataFrame, a list of outputs or of pairs, a file, several files (a list, `A,B` or
-            a pattern), or `SOURCES:OUTPUTS` for files that match line by line.
-        classes: The classes of the training data.
-        options: What the user said about the files.
-    """
-    options, notes = options or PairOptions(), Notes()
-    matcher = ClassMatcher(classes, options.labels)
+
+def _load(
+    name: str, prefix: str, spec: Any, classes: Sequence[str], options: PairOptions
+) -> Iterator[System]:
+    """The systems of one entry. Those that a `system` column names get the `prefix`."""
+    notes, matcher = Notes(), ClassMatcher(classes, options.labels)
     outputs, sources = (
         [_with_classes(file, matcher, name, notes) for file in files]
         for files in _read_files(spec, options, classes, notes)
     )
+    names = [
+        each for file in outputs for each in file.frame.get("system", pd.Series([""])).unique()
+    ]
+    if len(set(names) - {""}) < 2 or not all("system" in file.frame for file in outputs):
+        yield _system(name, outputs, sources, options, matcher, notes)
+        return
+    if "" in names:
+        raise InputError(f"{outputs[0].name}: the column 'system' has empty cells. Fill them in.")
+    for each in [name] if name in names else dict.fromkeys(names):
+        own = [part for file in outputs if len((part := _rows_of(each, file)).frame)]
+        yield _system(
+            name if each == name else prefix + each, own, sources, options, matcher, notes
+        )
+        notes = Notes()
+
+
+def _rows_of(system: str, file: TextFile) -> TextFile:
+    frame = file.frame[file.frame["system"] == system]
+    name = f"{file.name} (system {quoted(system)})"
+    return TextFile(name, frame, replace(file.reading, file=name, rows=len(frame)))
+
+
+def _system(
+    name: str,
+    outputs: list[TextFile],
+    sources: list[TextFile],
+    options: PairOptions,
+    matcher: ClassMatcher,
+    notes: Notes,
+) -> System:
+    """Pair the files. A missing target is `--target`, or else the class that the source is not."""
     pairs = pair_files(name, outputs, sources, notes).reindex(columns=PAIR_COLUMNS)
-    pairs = pairs.assign(system=name).astype(object)
-    readings = [reading for file in (*sources, *outputs) for reading in file.readings]
+    pairs, classes, origin = pairs.assign(system=name).astype(object), matcher.classes, None
+    missing = pairs["target"].isna()
     if options.target is not None:
         target = matcher.require(str(options.target), "--target", name, notes)
-        if pairs["target"].isna().any():
-            readings[-len(outputs) :] = (
-                replace(each, classes_from=f"target {target!r} from --target")
-                for each in readings[-len(outputs) :]
-            )
-        pairs.loc[pairs["target"].isna(), "target"] = target
-    if len(classes) == 2:
+        pairs.loc[missing, "target"] = target
+        origin = f"target {quoted(target)} from --target" if missing.any() else None
+    elif len(classes) == 2:
         opposite = pairs["source_class"].map(dict(zip(classes, classes[::-1], strict=True)))
-        pairs["target"] = pairs["target"].where(pairs["target"].notna(), opposite)
+        pairs["target"] = pairs["target"].where(~missing, opposite)
+    if pairs["target"].isna().any():
+        origin = "no target given"
+    readings = [file.reading for file in sources]
+    for file in outputs:
+        origins = filter(None, [file.reading.classes_from, origin])
+        readings.append(replace(file.reading, classes_from=", ".join(origins) or None))
     pairs = pairs.astype(object).where(pairs.notna(), None)
     return System(name, pairs, notes.messages(), readings=readings)
 
@@ -80,15 +141,21 @@ def _read_files(
     """The files of outputs, and those of sources if they are given apart."""
     sources, spec = two_sides(as_column(spec, "output"))
     sources = as_column(options.sources, "source") if sources is None else sources
-    outputs = [read_texts(file, "output", options, classes, notes) for file in files_named(spec)]
+    optional = () if sources is None else ("source", "target")
+    files = files_named(spec)
+    outputs = [read_texts(file, "output", options, optional, classes, notes) for file in files]
     if not outputs:
         raise InputError("A system needs at least one file of outputs.")
-    if sources is None and [each.readings[0].format for each in outputs] == ["lines", "lines"]:
-        first = outputs[0]
-        return outputs[1:], [replace(first, frame=first.frame.rename(columns={"output": "source"}))]
-    plain = PairOptions(encoding=options.encoding)
+    if sources is None and [each.reading.format for each in outputs] == ["lines", "lines"]:
+        first, second = outputs
+        advice = "write NAME=SOURCES:OUTPUTS to say which is which"
+        if isinstance(spec, str) and "," not in spec:
+            raise InputError(f"{spec}: matches {first.name} and {second.name}; {advice}.")
+        notes.say(first.name, f"took its lines as the sources of {second.name}; {advice}")
+        return [second], [replace(first, frame=first.frame.rename(columns={"output": "source"}))]
+    found = ["id", *(role for role in ("source", "target") if role in outputs[0].frame)]
     named = [] if sources is None else files_named(sources)
-    return outputs, [read_texts(file, "source", plain, classes, notes) for file in named]
+    return outputs, [read_texts(file, "source", options, found, classes, notes) for file in named]
 
 
 def as_column(spec: Any, column: str) -> Any:

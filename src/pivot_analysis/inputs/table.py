@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -18,9 +18,10 @@ from pivot_analysis.inputs.layout import Batch, Table, is_filled, keep_rows, tri
 from pivot_analysis.inputs.lines import raw_lines
 from pivot_analysis.inputs.names import JSON_SUFFIXES
 from pivot_analysis.inputs.notes import Notes
+from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.inputs.records import open_json
 from pivot_analysis.inputs.source import PathLike, Source
-from pivot_analysis.inputs.typed_tables import open_parquet, open_workbook
+from pivot_analysis.inputs.typed_tables import open_arrow, open_workbook
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,6 +36,7 @@ class LoadedTable:
 
     frame: pd.DataFrame
     warnings: list[str]
+    reading: Reading
 
 
 def read_table(
@@ -47,8 +49,8 @@ def read_table(
     """Read a table that fits in memory. Cells stay as written; blank rows are left out."""
     notes = Notes()
     table = open_table(Source(path, encoding), notes, sheet, wanted)
-    frame = to_frame(table, range(len(table.columns)), notes).set_axis(table.columns, axis=1)
-    return LoadedTable(frame, notes.messages())
+    frame = to_frame(table, None, notes)
+    return LoadedTable(frame, notes.messages(), table.reading({}, len(frame), None))
 
 
 def open_table(
@@ -58,14 +60,14 @@ def open_table(
 
     `wanted` holds column names that the user gave, which help to find the header.
     """
-    if source.head.startswith(b"PAR1"):
-        return open_parquet(source)
+    if source.head.startswith((b"PAR1", b"\xff\xff\xff\xff")):
+        return open_arrow(source)
     if source.head.startswith(b"PK\x03\x04"):
         return open_workbook(source, sheet, wanted, notes)
     if not source.head_text.strip():
         raise InputError(f"{source.name}: is empty. Check the export.")
     if source.suffix in JSON_SUFFIXES or _JSON_START.match(source.head_text):
-        return open_json(source, wanted)
+        return open_json(source, wanted, notes)
     if most_lines_match(source, _FASTTEXT_LABEL):
         scan = partial(_scan_fasttext, source)
         return Table(source.name, "fastText", ["text", "label"], scan, encoding=source.encoding)
@@ -100,20 +102,25 @@ def _scan_fasttext(source: Source, positions: Sequence[int], notes: Notes) -> It
         yield keep_rows(([columns[i] for i in positions], numbers), single)
 
 
-def to_frame(table: Table, positions: Sequence[int], notes: Notes) -> pd.DataFrame:
-    """Some columns of every row, labelled by their positions and indexed by their places.
+def to_frame(table: Table, roles: Mapping[str, int] | None, notes: Notes) -> pd.DataFrame:
+    """The column for each role, or else all columns, indexed by the rows' places.
 
     Blank rows are left out, except from a table of one column, where they are empty texts.
     """
     import pandas as pd
 
+    names, everything = list(roles or table.columns), range(len(table.columns))
+    positions = list(roles.values() if roles else everything)
+    if len(positions) == 1:  # only the other columns tell an empty text from a blank row
+        positions += [i for i in everything if i != positions[0]]
     frames = []
-    for columns, places in table.batches(positions, notes):
-        if len(table.columns) > 1:
+    for columns, places in table.batches(positions, notes, list(roles or ())):
+        if len(columns) > 1:
             filled = np.any([is_filled(trimmed(column)) for column in columns], axis=0)
             columns, places = keep_rows((columns, places), filled)
-        frame = pa.table(columns, names=[str(i) for i in range(len(columns))]).to_pandas()
+        cells = [trimmed(column) if roles else column for column in columns[: len(names)]]
+        frame = pa.table(cells, names=[str(i) for i in range(len(names))]).to_pandas()
         frames.append(frame.set_axis(pd.Index(places, name=table.unit)))
     if not frames:
         raise InputError(f"{table.name}: has no rows of data. Check the export.")
-    return pd.concat(frames).set_axis(list(positions), axis=1)
+    return pd.concat(frames).set_axis(names, axis=1)

@@ -37,10 +37,13 @@ class ClassMatcher:
             order = ",".join(f"{i}={name}" for i, name in enumerate(self.classes[:6]))
             notes.say(who, f"its classes are numbers; assumed {order} (--labels sets this)")
             return self.classes[int(key)]
+        # `neg` and `negative` may stand for each other. `neg2pos` and `negtopos` are directions.
+        is_word = key.isalpha() and not any(f"to{other[:3]}" in key for other in self._names)
         similar = [
             name
             for other, name in self._names.items()
-            if min(len(key), len(other)) >= 3 and (other.startswith(key) or key.startswith(other))
+            if min(len(key), len(other)) >= 3
+            and (other.startswith(key) or (is_word and key.startswith(other)))
         ]
         if len(similar) != 1:
             return None

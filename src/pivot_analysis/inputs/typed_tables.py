@@ -1,7 +1,8 @@
-"""Tables whose cells have types: Parquet, xlsx, and DataFrames in memory."""
+"""Tables whose cells have types: Parquet, Arrow, xlsx, and DataFrames in memory."""
 
 from __future__ import annotations
 
+import json
 import warnings
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,10 +12,12 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs import limits
 from pivot_analysis.inputs.layout import (
+    BATCH_ROWS,
     HEAD_ROWS,
     Batch,
     Table,
@@ -28,7 +31,11 @@ from pivot_analysis.inputs.notes import Notes
 from pivot_analysis.inputs.source import Source
 from pivot_analysis.messages import listing, quoted
 
-BATCH_ROWS = 32_768
+
+class MissingSheet(InputError):
+    """A workbook lacks the sheet that the user named. `sheets` holds those that it has."""
+
+    sheets: Sequence[str] = ()
 
 
 @contextmanager
@@ -39,39 +46,59 @@ def _damage_explained(source: Source, kind: str) -> Iterator[None]:
         raise
     except Exception as error:  # the libraries pass on whatever their inner parsers raise
         raise InputError(
-            f"{source.name}: is damaged, or is not {kind} ({error}). Save it again, or export "
+            f"{source.name}: is damaged, or is no {kind} file ({error}). Save it again, or export "
             "the table as CSV."
         ) from None
 
 
-def open_parquet(source: Source) -> Table:
-    """Stream a Parquet file, reading only the columns that are asked for."""
+def open_arrow(source: Source) -> Table:
+    """Stream a Parquet file, or an Arrow file of Hugging Face's, with the classes that it names."""
     from pyarrow import parquet
 
-    with source.open() as stream, _damage_explained(source, "a Parquet file"):
-        file = parquet.ParquetFile(stream)
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        source.check_unpacked(sum(group.total_byte_size for group in groups))
-        names = file.schema_arrow.names
-    scan = partial(_scan_parquet, source, names)
-    return Table(source.name, "Parquet", column_names(names), scan, unit="row")
+    kind = "Parquet" if source.head.startswith(b"PAR1") else "Arrow"
+    with source.open() as stream, _damage_explained(source, kind):
+        if kind == "Parquet":
+            file = parquet.ParquetFile(stream)
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            source.check_unpacked(sum(group.total_byte_size for group in groups))
+        schema = file.schema_arrow if kind == "Parquet" else pa.ipc.open_stream(stream).schema
+        declared = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
+        features = declared.get("info", {}).get("features", {})
+        classes = {name: each["names"] for name, each in features.items() if "names" in each}
+        names = schema.empty_table().flatten().column_names
+    scan = partial(_scan_arrow, source, kind, names, classes)
+    return Table(source.name, kind, column_names(names), scan, unit="row", class_names=classes)
 
 
-def _scan_parquet(
-    source: Source, names: list[str], positions: Sequence[int], notes: Notes
+def _scan_arrow(
+    source: Source,
+    kind: str,
+    names: list[str],
+    classes: Mapping[str, list[str]],
+    positions: Sequence[int],
+    notes: Notes,
 ) -> Iterator[Batch]:
     from pyarrow import parquet
 
     chosen, start = [names[i] for i in positions], 1
-    with source.open() as stream, _damage_explained(source, "a Parquet file"):
-        file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-        for part in file.iter_batches(BATCH_ROWS, columns=list(set(chosen)), use_threads=False):
-            yield [_as_strings(part[name]) for name in chosen], np.arange(len(part)) + start
+    with source.open() as stream, _damage_explained(source, kind):
+        if kind == "Parquet":
+            file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+            parts = file.iter_batches(BATCH_ROWS, columns=list(set(chosen)), use_threads=False)
+        else:
+            parts = pa.ipc.open_stream(stream)
+        for part in (pa.table(part).flatten() for part in parts):
+            columns = [
+                _as_strings(part[name].combine_chunks(), classes.get(name)) for name in chosen
+            ]
+            yield columns, np.arange(len(part)) + start
             start += len(part)
 
 
-def _as_strings(column: pa.Array) -> pa.Array:
+def _as_strings(column: pa.Array, class_names: list[str] | None) -> pa.Array:
     column.validate(full=True)
+    if class_names and pa.types.is_integer(column.type):  # -1 stands for no label
+        column = pa.array(class_names).take(pc.if_else(pc.less(column, 0), None, column))
     if column.type in (pa.string(), pa.large_string()) or pa.types.is_integer(column.type):
         return column.cast(pa.string()).fill_null("")
     return column_of(column.to_pylist())
@@ -86,9 +113,11 @@ def open_workbook(source: Source, sheet: str | None, wanted: Sequence[str], note
         if others := listing(name for name in sheets if name != title and sizes[name] > 1):
             notes.say(source.name, f"read sheet {quoted(title)}, not {others}; --sheet chooses")
     elif not (title := next((name for name in sheets if name.casefold() == sheet.casefold()), "")):
-        raise InputError(
+        error = MissingSheet(
             f"{source.name}: has no sheet {quoted(sheet)}. Set --sheet to one of {listing(sheets)}."
         )
+        error.sheets = list(sheets)
+        raise error
     if not sheets.get(title):
         raise InputError(f"{source.name}: the sheet {quoted(title)} is empty. Check the export.")
     places, rows = np.array(list(sheets[title])), list(sheets[title].values())
@@ -114,9 +143,9 @@ def _read_sheets(source: Source) -> dict[str, dict[int, list[str]]]:
     from openpyxl.utils.escape import unescape
 
     sheets: dict[str, dict[int, list[str]]] = {}
-    with source.open() as stream, _damage_explained(source, "an xlsx workbook"):
+    with source.open() as stream, _damage_explained(source, "xlsx"):
         size = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
-        source.check_unpacked(size, limits.MAX_DOCUMENT_BYTES)
+        source.check_unpacked(size, limits.MAX_WORKBOOK_BYTES)
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
             for page in (page for page in book.worksheets if page.sheet_state == "visible"):
