@@ -1,19 +1,20 @@
 """From labels as written to classes."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
+import pyarrow as pa
 
+from pivot_analysis.corpus.splits import TEST
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs import limits
-from pivot_analysis.inputs.labelled import Rows
+from pivot_analysis.inputs.labelled import LabelledTable, Rows
 from pivot_analysis.inputs.layout import several_labels
 from pivot_analysis.inputs.names import class_order, label_key, tidy_label
 from pivot_analysis.inputs.notes import Notes
+from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.messages import listing, plural, quoted
 
 MAX_LABEL_LENGTH = 200
@@ -31,8 +32,38 @@ class ClassTally:
         self._numbers: dict[str, int] = {}
         self._spellings: list[Counter[str]] = []
         self._first_places: list[str] = []
+        self._labels: list[np.ndarray] = []
+        self._splits: list[np.ndarray] = []
+        self.readings: list[Reading] = []
 
-    def add(self, rows: Rows) -> np.ndarray:
+    def texts(
+        self, tables: Sequence[LabelledTable], notes: Notes, progress: Callable[[int], None] | None
+    ) -> Iterator[pa.Array]:
+        """Stream the texts of the tables, and keep each row's class and split."""
+        for table in tables:
+            start = len(self._labels)
+            for rows in table.rows(list(self.chosen.values()), notes):
+                self._labels.append(self._add(rows))
+                self._splits.append(rows.splits)
+                if progress:
+                    progress(sum(map(len, self._labels)))
+                yield rows.texts
+            self.readings.append(table.reading(sum(map(len, self._labels[start:]))))
+
+    def classes_beside_test_only(self, label: str) -> list[str]:
+        """The other classes, if `label` is all that test has and is in no other split."""
+        if label not in self._numbers:
+            return []
+        has_label = np.concatenate(self._labels) == self._numbers[label]
+        if not np.array_equal(has_label, np.concatenate(self._splits) == TEST):
+            return []
+        return sorted((name for name in self._names() if name != label), key=class_order)
+
+    def _names(self) -> list[str]:
+        """The commonest spelling of each class."""
+        return [min(each, key=lambda name: (-each[name], name)) for each in self._spellings]
+
+    def _add(self, rows: Rows) -> np.ndarray:
         """Count some rows, and return the number of each one's class."""
         numbers = np.zeros(len(rows.labels), np.int16)
         counts = np.bincount(rows.codes, minlength=len(rows.labels))
@@ -62,12 +93,12 @@ class ClassTally:
 
     def finish(
         self, declared: Sequence[str], notes: Notes
-    ) -> tuple[list[str], np.ndarray, list[str]]:
-        """The classes in order, each number's position in that order, and their first places.
+    ) -> tuple[list[str], np.ndarray, np.ndarray, list[str]]:
+        """The classes in order, each row's position among them and split, and their first places.
 
         Classes that the file has `declared` keep its order, which their numbers refer to.
         """
-        names = [min(each, key=lambda name: (-each[name], name)) for each in self._spellings]
+        names = self._names()
         self._check_all(names)
         for name, spellings in zip(names, self._spellings, strict=True):
             if others := sorted(set(spellings) - {name}):
@@ -76,7 +107,8 @@ class ClassTally:
         ranks = {key: i for i, key in enumerate(self.chosen or map(label_key, declared))}
         order.sort(key=lambda number: ranks.get(label_key(names[number]), len(ranks)))
         classes = list(self.chosen.values()) or [names[number] for number in order]
-        return classes, np.argsort(order).astype(np.int16), [self._first_places[n] for n in order]
+        labels = np.argsort(order).astype(np.int16)[np.concatenate(self._labels)]
+        return classes, labels, np.concatenate(self._splits), [self._first_places[n] for n in order]
 
     def _check_all(self, names: list[str]) -> None:
         if absent := [label for key, label in self.chosen.items() if key not in self._numbers]:

@@ -1,7 +1,5 @@
 """Which column holds what: as the user says, else by its name, else by its content."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

@@ -1,13 +1,10 @@
 """A user's labelled data as an encoded corpus."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from pivot_analysis.corpus.corpus import SPLITS, Corpus, Sentences, Split
@@ -73,31 +70,25 @@ def load_corpus(
     """
     if seed < 0:
         raise InputError(f"The seed must not be negative (got {seed}).")
-    options, opening = options or CorpusOptions(), Notes()
-    name, tables = open_examples(path, options, opening)
+    options, notes = options or CorpusOptions(), Notes()
+    name, tables = open_examples(path, options, notes)
     declared = tables[0].class_names
     by_number = {str(number): label for number, label in enumerate(declared)}
     chosen = [str(each) for each in options.classes or ()]
     chosen = [each if each in declared else by_number.get(each, each) for each in chosen]
-    read = _encode(name, tables, chosen, Encoder(tokenizer), progress)
-    if not chosen and "-1" in read.classes and read.only_in_test("-1"):
-        opening.say(name, "took the label -1, which only test rows have, to mean no label")
-        chosen = [each for each in read.classes if each != "-1"]
-        read = _encode(name, tables, chosen, Encoder(tokenizer), progress)
-    names, sentences, labels, parts, notes = (
-        read.classes,
-        read.sentences,
-        read.labels,
-        read.parts,
-        read.notes,
-    )
+    encoder, tally = Encoder(tokenizer), ClassTally(name, chosen)
+    sentences = encoder.encode_chunks(tally.texts(tables, notes, progress))
+    if not chosen and (others := tally.classes_beside_test_only("-1")):
+        notes.say(name, "took the label -1, which only test rows have, to mean no label")
+        encoder, tally = Encoder(tokenizer), ClassTally(name, others)
+        sentences = encoder.encode_chunks(tally.texts(tables, Notes(), progress))
+    names, labels, parts, first_places = tally.finish(declared, notes)
     if (first := int(parts.min())) != TRAIN:
         notes.say(name, f"has no train split, so its {SPLITS[first]} split is used as train")
         parts[parts == first] = TRAIN
     cut = [part for part in ((TEST, DEV) if hold_out else (DEV,)) if not (parts == part).any()]
-    _check_sizes(
-        np.bincount(labels[parts == TRAIN], minlength=len(names)), cut, names, read.first_places
-    )
+    sizes = np.bincount(labels[parts == TRAIN], minlength=len(names))
+    _check_sizes(sizes, cut, names, first_places)
     if cut and (scattered := _cut(sentences, labels, parts, cut, seed)):
         notes.say(
             name,
@@ -109,7 +100,7 @@ def load_corpus(
     )
     # With only dev cut, the user's whole train split counts once the thresholds are chosen.
     info = CorpusInfo(kind="user", cut=sorted(SPLITS[p] for p in cut), dev_from_train=cut == [DEV])
-    corpus = Corpus(read.words, names, train, dev, test, tokenizer, info)
+    corpus = Corpus(encoder.words, names, train, dev, test, tokenizer, info)
     _note_thin_classes(corpus, name, notes)
     if (pc.mean(pc.match_substring_regex(corpus.words, _UNSEGMENTED)).as_py() or 0) > 0.3:
         notes.say(
@@ -117,53 +108,7 @@ def load_corpus(
             "its script puts no spaces between words, so whole phrases count as words and few "
             "pivots can be found; segment the text into words first",
         )
-    warnings = opening.messages() + notes.messages()
-    return LoadedCorpus(corpus, warnings, name, read.readings, parts, tables)
-
-
-@dataclass(frozen=True)
-class _Encoded:
-    """Every example in input order: its words' ids, its class's position and its split."""
-
-    words: pa.Array
-    sentences: Sentences
-    labels: np.ndarray
-    parts: np.ndarray
-    classes: list[str]
-    first_places: list[str]
-    readings: list[Reading]
-    notes: Notes
-
-    def only_in_test(self, label: str) -> bool:
-        in_test = self.parts == TEST
-        return bool(in_test[self.labels == self.classes.index(label)].all() and not in_test.all())
-
-
-def _encode(
-    name: str,
-    tables: Sequence[LabelledTable],
-    chosen: Sequence[str],
-    encoder: Encoder,
-    progress: Callable[[int], None] | None,
-) -> _Encoded:
-    tally, notes, parts, readings = ClassTally(name, chosen), Notes(), [], []
-    numbers: list[np.ndarray] = []
-
-    def texts() -> Iterator[pa.Array]:
-        for table in tables:
-            start = len(numbers)
-            for rows in table.rows(chosen, notes):
-                numbers.append(tally.add(rows))
-                parts.append(rows.splits)
-                if progress:
-                    progress(sum(map(len, numbers)))
-                yield rows.texts
-            readings.append(table.reading(sum(map(len, numbers[start:]))))
-
-    sentences = encoder.encode_chunks(texts())
-    classes, positions, places = tally.finish(tables[0].class_names, notes)
-    labels, splits = positions[np.concatenate(numbers)], np.concatenate(parts)
-    return _Encoded(encoder.words, sentences, labels, splits, classes, places, readings, notes)
+    return LoadedCorpus(corpus, notes.messages(), name, tally.readings, parts, tables)
 
 
 def _check_sizes(sizes: np.ndarray, cut: list[int], names: list[str], places: list[str]) -> None:

@@ -1,7 +1,5 @@
 """CSV and TSV, parsed by Arrow a block at a time."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

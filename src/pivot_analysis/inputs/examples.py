@@ -1,7 +1,5 @@
 """Where the text, the class and the split of each example are, in any layout of a corpus."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """What the names of files say about their split and their class."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Sequence

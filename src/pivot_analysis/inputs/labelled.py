@@ -1,7 +1,5 @@
 """Labelled examples as one stream, whatever files they come from."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The table that every format turns into, and where the header of a grid of cells is."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -200,6 +198,3 @@ def column_names(header: Sequence[str], width: int = 0) -> list[str]:
     """Trimmed names for at least `width` columns; one without a name is called by its number."""
     names = [printable(" ".join(cell.split())) for cell in header] + [""] * (width - len(header))
     return [name or str(number) for number, name in enumerate(names, 1)]
-
-
-whole_characters = printable

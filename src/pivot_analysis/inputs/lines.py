@@ -1,7 +1,5 @@
 """Text files with one example a line, streamed as Arrow strings."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np
@@ -32,11 +30,7 @@ def raw_lines(source: Source, notes: Notes) -> Iterator[tuple[pa.Array, np.ndarr
 
 
 def line_chunks(
-    path: PathLike | Source,
-    *,
-    encoding: str | None = None,
-    keep_blank: bool = True,
-    notes: Notes | None = None,
+    path: PathLike | Source, *, encoding: str | None = None, notes: Notes | None = None
 ) -> Iterator[pa.Array]:
     """Every line of a file without its outer white space, a few megabytes at a time."""
     source = path if isinstance(path, Source) else Source(path, encoding)

@@ -1,7 +1,5 @@
 """The names that people give to files, columns, splits and classes."""
 
-from __future__ import annotations
-
 import os
 import re
 import unicodedata

@@ -1,7 +1,5 @@
 """Warnings about everything that a reader skipped, repaired or assumed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 

@@ -1,8 +1,7 @@
 """One file of a system's outputs, or of test sources, in any supported layout."""
 
-from __future__ import annotations
-
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -32,8 +31,8 @@ from pivot_analysis.inputs.options import PairOptions
 from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.inputs.source import Source
 from pivot_analysis.inputs.table import open_table, plain_lines, to_frame
-from pivot_analysis.inputs.typed_tables import MissingSheet, is_in_memory, table_in_memory
-from pivot_analysis.messages import quoted
+from pivot_analysis.inputs.typed_tables import is_in_memory, table_in_memory
+from pivot_analysis.messages import listing, quoted
 
 #: In `sentiment.test.0.mit`, and perhaps in `output.1`, the number is the class of the sources.
 _CLASS_IN_NAME = re.compile(r"(?:test|dev|valid|reference)\.(\d)(?:\.|$)|\D\.(\d)$")
@@ -109,22 +108,18 @@ def read_texts(
 
 def _open(source: Source, options: PairOptions, notes: Notes) -> Table:
     """Without a table's extension, a file is a table only by its tabs or by known column names."""
-    try:
-        table = open_table(source, notes, options.sheet, options.wanted)
-    except MissingSheet as error:
-        if len(error.sheets) > 1:
-            raise
-        notes.say(source.name, f"has no sheet {quoted(options.sheet)}; read its only one")
-        table = open_table(source, notes, None, options.wanted)
+    table = open_table(source, notes, options.sheet, options.wanted)
     if table.encoding and re.search(r"^S-\d+\t.*\n(T-.*\n)?H-\d+\t", source.head_text, re.M):
         raise InputError(
             f"{source.name}: is a log of fairseq. Extract the outputs with `grep ^D- | sort -V | "
             "cut -f3`, the sources with `grep ^S- | sort -V | cut -f2`, and give SOURCES:OUTPUTS."
         )
-    if source.suffix in TABLE_SUFFIXES or not table.format.startswith(("CSV", "TSV")):
-        return table
     known = known_columns(options.wanted)
     if table.has_header and not known.isdisjoint(map(column_key, table.columns)):
+        return table
+    if source.suffix in TABLE_SUFFIXES or not table.format.startswith(("CSV", "TSV")):
+        if table.has_header:
+            notes.say(source.name, f"took {listing(table.columns)} as the names of its columns")
         return table
     if table.format == "TSV" and sum(map(bool, table.sample)) > 1:
         return open_delimited(source, "\t", None)
@@ -169,12 +164,10 @@ def _by_names(
 
 def _are_sentences(cells: list[str], classes: Sequence[str]) -> bool:
     keys = {label_key(name) for name in classes}
-    strangers = [cell for cell in cells if label_key(cell) not in keys]
-    if len(set(strangers)) > 5:
-        return holds_prose(cells)
+    strangers = Counter(cell for cell in cells if label_key(cell) not in keys)
     # Chinese and Japanese sentences have no spaces, but unlike class names they seldom repeat.
-    wordy = sum(" " in c or (not c.isascii() and strangers.count(c) == 1) for c in strangers)
-    return wordy > len(cells) / 2
+    wordy = (n for cell, n in strangers.items() if " " in cell or (not cell.isascii() and n == 1))
+    return sum(wordy) > len(cells) / 2
 
 
 def _by_position(

@@ -1,7 +1,5 @@
 """Pairing outputs with their sources: on an id, on the source text, or line by line."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 

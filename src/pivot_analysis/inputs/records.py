@@ -1,7 +1,5 @@
 """JSON and JSON Lines, in the shapes that pandas, Hugging Face and hand-written scripts give."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -15,13 +13,10 @@ from pivot_analysis.errors import InputError
 from pivot_analysis.inputs import limits
 from pivot_analysis.inputs.layout import (
     BATCH_ROWS,
-    HEAD_ROWS,
     Batch,
     Table,
-    cell_text,
     column_names,
     column_of,
-    find_header,
 )
 from pivot_analysis.inputs.lines import raw_lines
 from pivot_analysis.inputs.names import SPLIT_NAMES, column_key, known_columns
@@ -148,7 +143,7 @@ def _document_rows(source: Source, wanted: Sequence[str], notes: Notes) -> list[
         return _rows(_DECODER.decode("".join(texts)), wanted)
     except RecursionError:
         raise _too_deep(source.name) from None
-    except ValueError as error:
+    except (ValueError, TypeError) as error:
         raise _invalid(source.name, str(error)) from None
 
 
@@ -168,33 +163,22 @@ def _invalid(place: str, detail: str) -> InputError:
 
 
 def _rows(document: Any, wanted: Sequence[str]) -> list[Any]:
-    """The list of rows inside a document."""
-    if isinstance(document, list):
-        if not document or not all(isinstance(row, list) for row in document):
-            return document
-        head = [list(map(cell_text, row)) for row in document[:HEAD_ROWS]]
-        first, has_header = find_header(head, wanted)
-        names = column_names(head[first] if has_header else [], max(map(len, document)))
-        return [dict(zip(names, row, strict=False)) for row in document[first + has_header :]]
-    if not isinstance(document, dict) or not document:
-        return []
-    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
-        return _rows([document["columns"], *document["data"]], wanted)
-    if all(key.lower() in SPLIT_NAMES for key in document):
-        parts = ((key, row) for key, part in document.items() for row in _rows(part, wanted))
-        return [{**row, "split": key} for key, row in parts if isinstance(row, dict)]
-    lists = [v for v in document.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+    """The rows of a list, of a list under a key or under splits' names, or of pandas' JSON."""
+    import pandas as pd
+
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else []
+    if isinstance(document.get("columns"), list) and "data" in document:
+        return [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
+    lists = {
+        k: v for k, v in document.items() if isinstance(v, list) and v and isinstance(v[0], dict)
+    }
+    if lists and all(key.lower() in SPLIT_NAMES for key in lists):
+        return [{**row, "split": key} for key, rows in lists.items() for row in rows]
     if lists:
-        return max(lists, key=len)
-    by_column = not known_columns(wanted).isdisjoint(map(column_key, document))
-    if all(isinstance(value, list) for value in document.values()):
-        if not by_column:
-            return [{"text": t, "label": key} for key, texts in document.items() for t in texts]
-        rows = zip(*document.values(), strict=True)
-        return [dict(zip(document, row, strict=True)) for row in rows]
-    if all(isinstance(value, dict) for value in document.values()):
-        if not by_column:
-            return [{"id": key, **row} for key, row in document.items()]
-        index = dict.fromkeys(key for column in document.values() for key in column)
-        return [{name: column.get(key) for name, column in document.items()} for key in index]
-    return [document]
+        return max(lists.values(), key=len)
+    if not all(isinstance(value, list | dict) for value in document.values()):
+        return [document]
+    if known_columns(wanted).isdisjoint(map(column_key, document)):
+        return [{"id": key, **row} for key, row in document.items() if isinstance(row, dict)]
+    return pd.DataFrame(document, dtype=object).to_dict("records")

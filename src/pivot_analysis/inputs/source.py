@@ -1,7 +1,5 @@
 """A file, a pipe or standard input: unpacked, decoded, and readable more than once."""
 
-from __future__ import annotations
-
 import bz2
 import codecs
 import gzip
@@ -20,9 +18,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+from charset_normalizer import from_bytes
+
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs import limits
-from pivot_analysis.inputs.names import plain_name, printable, suffix_of  # noqa: F401
+from pivot_analysis.inputs.names import printable, suffix_of
 from pivot_analysis.inputs.notes import Notes
 from pivot_analysis.messages import quoted
 
@@ -34,8 +34,6 @@ _OPENERS: dict[bytes, Callable[..., Any]] = {
     b"\xfd7zXZ\x00": lzma.open,
     **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
 }
-_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 codecs.register_error("as-nul", lambda e: ("\0" * (e.end - e.start), e.end))  # type: ignore[attr-defined]
 
 
@@ -48,6 +46,12 @@ class Source:
         self.suffix = suffix_of(path)
         self._stated_encoding = encoding
         self._is_copy = False
+        try:
+            b"a".decode(encoding or "utf-8", "ignore")
+        except (LookupError, ValueError):
+            raise InputError(
+                f"--encoding {quoted(encoding)} is unknown. Use a name such as utf-8 or cp1251."
+            ) from None
         with self._explained():
             if self.name == "-":
                 if sys.stdin is None or sys.stdin.isatty():
@@ -96,37 +100,25 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        """The stated encoding, or else the one that the first bytes beyond ASCII are in."""
-        if self._stated_encoding and not self.head.startswith(_BYTE_ORDER_MARKS):
-            try:
-                b"a".decode(self._stated_encoding, "ignore")
-            except (LookupError, ValueError):
-                raise InputError(
-                    f"--encoding {quoted(self._stated_encoding)} is unknown. Use a name such as "
-                    "utf-8, cp1251, shift_jis or gb18030."
-                ) from None
-            return codecs.lookup(self._stated_encoding).name
-        sample = self.head if b"\0" in self.head[:64] else self._first_non_utf8_block()
-        if not sample:
-            return "utf-8"
-        from charset_normalizer import from_bytes
-
-        candidates = ["utf_8", "cp1252", *(_WIDE_ENCODINGS if b"\0" in sample else ())]
-        if (match := from_bytes(sample, cp_isolation=candidates).best()) is None:
+        """The stated encoding, or else UTF-8, UTF-16 or Windows-1252, as the bytes suggest."""
+        if self._stated_encoding:
+            return self._stated_encoding
+        match = from_bytes(self._sample(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        if match is None:
             raise InputError(
                 f"{self.name}: is not text in UTF-8, UTF-16 or Windows-1252. Save the data as "
                 "CSV, JSON Lines, Parquet or xlsx, or name its encoding, as in --encoding cp1251."
             )
-        return codecs.lookup(match.encoding).name
+        return match.encoding.replace("_", "-")
 
-    def _first_non_utf8_block(self) -> bytes:
-        """The first block that goes beyond ASCII, unless it does so with a UTF-8 character."""
+    def _sample(self) -> bytes:
+        """The block with the first character beyond ASCII, or nothing if that one is UTF-8."""
         with self.open() as file:
             while block := file.read(len(self.head)):
                 self.check_unpacked(file.tell())
                 if first := not block.isascii() and re.search(rb"[\x80-\xff]", block):
                     character = (block + file.read(3))[first.start() :][:4]
-                    return block if character.decode(errors="replace")[0] == "\ufffd" else b""
+                    return b"" if character.decode(errors="as-nul")[0] != "\0" else block
         return b""
 
     def text_blocks(self, notes: Notes) -> Iterator[tuple[str, int]]:

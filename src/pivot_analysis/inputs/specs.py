@@ -1,7 +1,5 @@
 """What the names that a user types stand for: `NAME=FILE`, `A,B`, patterns, `SOURCES:OUTPUTS`."""
 
-from __future__ import annotations
-
 import glob
 import os
 import re

@@ -1,7 +1,5 @@
 """From a system's files to pairs of source and output, with the training data's classes."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace

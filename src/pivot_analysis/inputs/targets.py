@@ -1,7 +1,5 @@
 """The classes named in an output file, matched to the classes of the training data."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from pivot_analysis.errors import InputError

@@ -1,7 +1,5 @@
 """Tables whose cells have types: Parquet, Arrow, xlsx, and DataFrames in memory."""
 
-from __future__ import annotations
-
 import json
 import warnings
 import zipfile
@@ -30,12 +28,6 @@ from pivot_analysis.inputs.layout import (
 from pivot_analysis.inputs.notes import Notes
 from pivot_analysis.inputs.source import Source
 from pivot_analysis.messages import listing, quoted
-
-
-class MissingSheet(InputError):
-    """A workbook lacks the sheet that the user named. `sheets` holds those that it has."""
-
-    sheets: Sequence[str] = ()
 
 
 @contextmanager
@@ -108,16 +100,16 @@ def open_workbook(source: Source, sheet: str | None, wanted: Sequence[str], note
     """Read the named sheet of an xlsx file, or else the one with the most rows of a table."""
     sheets = _read_sheets(source)
     sizes = {name: sum(len(row) > 1 for row in rows.values()) for name, rows in sheets.items()}
-    if sheet is None:
-        title = max(sheets, key=lambda name: (sizes[name], len(sheets[name])), default="")
-        if others := listing(name for name in sheets if name != title and sizes[name] > 1):
-            notes.say(source.name, f"read sheet {quoted(title)}, not {others}; --sheet chooses")
-    elif not (title := next((name for name in sheets if name.casefold() == sheet.casefold()), "")):
-        error = MissingSheet(
-            f"{source.name}: has no sheet {quoted(sheet)}. Set --sheet to one of {listing(sheets)}."
-        )
-        error.sheets = list(sheets)
-        raise error
+    named = [name for name in sheets if sheet and name.casefold() == sheet.casefold()]
+    title = max(named or sheets, key=lambda name: (sizes[name], len(sheets[name])), default="")
+    if sheet and not named:
+        if len(sheets) > 1:
+            raise InputError(
+                f"{source.name}: has no sheet {quoted(sheet)}. Set --sheet from {listing(sheets)}."
+            )
+        notes.say(source.name, f"has no sheet {quoted(sheet)}; read its only one")
+    if not sheet and (others := listing(n for n in sheets if n != title and sizes[n] > 1)):
+        notes.say(source.name, f"read sheet {quoted(title)}, not {others}; --sheet chooses")
     if not sheets.get(title):
         raise InputError(f"{source.name}: the sheet {quoted(title)} is empty. Check the export.")
     places, rows = np.array(list(sheets[title])), list(sheets[title].values())
