@@ -125,7 +125,7 @@ def test_a_test_split_without_labels_is_left_out(write, test):
     write("data/test.csv", test.to_csv(index=False))
     loaded = load("data")
     assert sizes(loaded) == {"0": 20, "1": 20} and "test" in loaded.corpus.info.cut
-    assert any("test.csv" in warning for warning in loaded.warnings)
+    assert any("test" in warning and "label" in warning for warning in loaded.warnings)
     assert sum(len(rows.places) for rows in loaded.rows()) == 40
 
 
