@@ -23,9 +23,10 @@ archives:  # your copies of the official gender_data.tar and political_data.tar
   gender: null
   politics: null
 download:
-  connect_timeout: 5  # seconds until a silent server is given up for this run
+  connect_timeout: 5  # seconds to wait for a connection
   read_timeout: 30  # seconds without a byte until a download is tried again
   retries: 3
+  max_wait: 300  # the longest Retry-After, in seconds, that a run waits for
 registry: null  # a folder of further dataset declarations
 stop_words: authors  # for the released protocol; "project" is a list that needs no download
 

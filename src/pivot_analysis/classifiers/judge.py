@@ -97,10 +97,11 @@ def _fit_weights(
         # Frequent features have steep gradients. Evening that out saves most iterations.
         scale = 1 / np.sqrt(penalty + 0.02 * frequency)
         start = (weights / scale).ravel()
-        best = optimize.minimize(
+        # Only `x` is kept: the result holds the optimiser's history, ten times as large.
+        weights = optimize.minimize(
             objective, start, (scale, penalty), "L-BFGS-B", True, options=options
-        )
-        weights = best.x.reshape(weights.shape) * scale
+        ).x.reshape(weights.shape)
+        weights *= scale
         yield (weights @ spread).astype(np.float32)
 
 
