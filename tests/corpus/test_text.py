@@ -102,3 +102,9 @@ def test_only_a_common_and_precise_token_gives_the_label_away():
     corpus = Corpus.from_texts({"train": (["leak rare common"], "x")}, classes="xy")
     found = give_away_tokens(corpus, np.array([[90, 0], [20, 0], [95, 40]]), np.array([100, 100]))
     assert [(token["word"], token["class"]) for token in found] == [("leak", "x")]
+
+
+def test_a_token_of_megabytes_is_cut_and_loses_nothing():
+    text = "A-" * 2_400_000
+    tokens = tokenize(text)
+    assert "".join(tokens) == text.lower() and max(map(len, tokens)) == 1000

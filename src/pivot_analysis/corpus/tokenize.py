@@ -28,6 +28,7 @@ _TYPOGRAPHY = str.maketrans(
 _CLITIC = r"'(?:s|m|d|re|ve|ll)"
 _SPACELESS = r"[\p{Han}\p{Hiragana}\p{Katakana}ー]"
 _LETTER = rf"[[\w]--{_SPACELESS}]"
+_LONGEST = 999  # a longer run is cut, since matching it would exhaust the stack
 _TOKEN = rf"""
     (?:https?://|www\.)[!-~]*[a-z0-9/]                  # an address
   | </?[a-z_]+>                                         # a placeholder such as <unk>
@@ -38,7 +39,7 @@ _TOKEN = rf"""
   | (?:(?<!\w)[@\#])?{_LETTER}
     (?: (?!n't(?!{_LETTER})){_LETTER}                   # a word, up to any n't,
       | (?:-|(?!{_CLITIC}(?!{_LETTER}))')(?={_LETTER})  # with inner hyphens and apostrophes
-      | (?<=\d)[.,:/](?=\d) )*                          # or a number with its separators
+      | (?<=\d)[.,:/](?=\d) ){{0,{_LONGEST}}}           # or a number with its separators
   | \.{{2,}} | -{{2,}}
   | \X                                                  # punctuation, or one whole emoji
 """
@@ -84,7 +85,7 @@ TOKENIZERS = {
     "whitespace": Tokenizer(str.split, single="^[!-~]+$"),
     "default": Tokenizer(
         _default_piece,
-        single="^[a-z0-9_]+$",
+        single=f"^[a-z0-9_]{{1,{_LONGEST}}}$",
         # Other tokenisers write "don 't", "don ' t" and "i ' ve" for what is "do n't" and "i 've".
         joins=(
             (f"([a-zA-Z][nN]) {_APOSTROPHE} ?([tT]){_END}", r"\1'\2\3"),
