@@ -72,7 +72,7 @@ def _open_file(file: DataFile, options: CorpusOptions, notes: Notes) -> Table:
     """One of several files: a table, lines of one class, or a folder of documents."""
     if file.documents:
         sources = (Source(path, options.encoding) for path in file.documents)
-        texts = ["".join(text for text, _ in each.text_blocks(notes)) for each in sources]
+        texts = [b"".join(data for data, _ in each.text_blocks(notes)).decode() for each in sources]
         columns = {"text": texts, "id": [path.name for path in file.documents]}
         table = table_in_memory(columns, printable(str(file.path)))
         return replace(table, format="one document a file")

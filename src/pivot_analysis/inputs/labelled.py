@@ -89,7 +89,8 @@ class LabelledTable:
                 continue
             if not kept.all():
                 cells = {role: column.filter(kept) for role, column in cells.items()}
-            places, splits = places[kept], np.full(kept.sum(), self.split, np.int8)
+                places, codes = places[kept], codes[kept]
+            splits = np.full(len(places), self.split, np.int8)
             if "split" in cells:
                 splits = self._splits(cells["split"], places)
             own = dict(zip(others, columns[len(self.roles) :], strict=True))
@@ -100,7 +101,7 @@ class LabelledTable:
                 places=places,
                 texts=cells["text"],
                 labels=labels,
-                codes=codes[kept],
+                codes=codes,
                 splits=splits,
                 ids=cells.get("id"),
                 extra=pa.table(filled).filter(kept) if extra else None,

@@ -14,11 +14,12 @@ from pivot_analysis.inputs.source import PathLike, Source
 
 def raw_lines(source: Source, notes: Notes) -> Iterator[tuple[pa.Array, np.ndarray]]:
     """Chunks of lines, each with its line feed, and their numbers, which count from 1."""
-    for text, first in source.text_blocks(notes):
-        if not text:
+    first = 1
+    for data, ends in source.text_blocks(notes):
+        if not data:
             continue
-        data = (text if text.endswith("\n") else text + "\n").encode()
-        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+        if not data.endswith(b"\n"):
+            data, ends = data + b"\n", np.append(ends, len(data))
         offsets = np.append(0, ends + 1).astype(np.int32)
         if (too_long := np.diff(offsets) > limits.MAX_LINE_BYTES).any():
             raise InputError(
@@ -27,6 +28,7 @@ def raw_lines(source: Source, notes: Notes) -> Iterator[tuple[pa.Array, np.ndarr
             )
         lines = pa.StringArray.from_buffers(len(ends), pa.py_buffer(offsets), pa.py_buffer(data))
         yield lines, np.arange(len(ends)) + first
+        first += len(ends)
 
 
 def line_chunks(

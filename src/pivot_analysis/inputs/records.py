@@ -120,7 +120,7 @@ def _listed_records(source: Source, notes: Notes) -> Iterator[Records]:
     """Stream a document that is a list of objects."""
     text, done = "", 0
     for block, _ in source.text_blocks(notes):
-        text, at, records = text + block, 0, []
+        text, at, records = text + block.decode(), 0, []
         with suppress(ValueError, RecursionError):  # the block may end inside an object
             while before := _BEFORE_ITEM.match(text, at):
                 record, at = _DECODER.raw_decode(text, before.end())
@@ -140,7 +140,7 @@ def _document_rows(source: Source, wanted: Sequence[str], notes: Notes) -> list[
         texts.append(text)
         source.check_unpacked(sum(map(len, texts)), limits.MAX_DOCUMENT_BYTES)
     try:
-        return _rows(_DECODER.decode("".join(texts)), wanted)
+        return _rows(_DECODER.decode(b"".join(texts).decode()), wanted)
     except RecursionError:
         raise _too_deep(source.name) from None
     except (ValueError, TypeError) as error:

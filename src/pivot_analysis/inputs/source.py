@@ -18,7 +18,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
-from charset_normalizer import from_bytes
+import numpy as np
 
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs import limits
@@ -103,7 +103,11 @@ class Source:
         """The stated encoding, or else UTF-8, UTF-16 or Windows-1252, as the bytes suggest."""
         if self._stated_encoding:
             return self._stated_encoding
-        match = from_bytes(self._sample(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        if not (sample := self._sample()):
+            return "utf-8"
+        from charset_normalizer import from_bytes
+
+        match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
         if match is None:
             raise InputError(
                 f"{self.name}: is not text in UTF-8, UTF-16 or Windows-1252. Save the data as "
@@ -121,8 +125,8 @@ class Source:
                     return b"" if character.decode(errors="as-nul")[0] != "\0" else block
         return b""
 
-    def text_blocks(self, notes: Notes) -> Iterator[tuple[str, int]]:
-        """The text in blocks, each with its first line's number. Lines end in a line feed.
+    def text_blocks(self, notes: Notes) -> Iterator[tuple[bytes, np.ndarray]]:
+        """The text in blocks of UTF-8, each with the positions of its line feeds.
 
         A block ends with a line, unless that line is beyond the limit. Bytes that cannot be
         decoded, and NUL bytes, are dropped and counted.
@@ -141,8 +145,10 @@ class Source:
                     text = text.replace("\0", "")
                 if "\r" in text:
                     text = text.replace("\r\n", "\n").replace("\r\n", "\n").replace("\r", " ")
-                yield text.replace("\ufeff", ""), line
-                line += text.count("\n")
+                data = text.replace("\ufeff", "").encode(errors="replace")
+                ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+                yield data, ends
+                line += len(ends)
 
     def check_unpacked(self, size: int, limit: int = limits.MAX_UNPACKED_BYTES) -> None:
         """Refuse a file whose `size` unpacked is beyond `limit`, or far beyond its packed size."""
