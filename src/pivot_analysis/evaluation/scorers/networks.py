@@ -1,7 +1,8 @@
-"""Running pretrained transformers. The only module of the evaluation that imports torch."""
+"""Running pretrained transformers. It is imported only when a sentence is not in the cache."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -9,117 +10,147 @@ import torch
 import transformers
 
 from pivot_analysis.classifiers.device import choose_device
+from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.options import ENCODER
 from pivot_analysis.evaluation.scorers.cache import Compute
 from pivot_analysis.evaluation.scorers.hub import Model, ModelUnavailableError
+from pivot_analysis.evaluation.scorers.speedups import linear, speed_up
 
-_BATCH_TOKENS = 2048
-_TREE_NODES = 256  # attention is quadratic in this; matrix products want it large
-_LOGIT_ROWS = 256
-_HEAD_WORDS = 1024
+_BATCH_TOKENS = 512
+_TREE_NODES = 256  # Attention is quadratic in this, and matrix products want it large.
+_HEAD_WORDS = 1024  # The logits of this many words fit the processor's cache.
 _MAX_TOKENS = 512
+
+Ids = list[list[int]]
 
 
 def length_batches(lengths: Sequence[int], tokens: int = _BATCH_TOKENS) -> Iterator[list[int]]:
-    """Row numbers in batches of similar length, each padding to at most `tokens` tokens."""
-    batch: list[int] = []
-    for row in np.argsort(lengths, kind="stable").tolist():
-        if batch and (len(batch) + 1) * lengths[row] > tokens:
-            yield batch
-            batch = []
-        batch.append(row)
-    if batch:
-        yield batch
+    """Row numbers in batches of one length, which need no padding, and of about `tokens` tokens."""
+    order = sorted(range(len(lengths)), key=lengths.__getitem__)
+    for length, group in groupby(order, lengths.__getitem__):
+        rows = list(group)
+        count = min(math.ceil(len(rows) * length / tokens), len(rows))
+        yield from (rows[start::count] for start in range(count))
 
 
-@contextmanager
-def _loading(model: Model) -> Iterator[None]:
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        yield
-    except Exception as error:  # Damaged files raise many kinds.
-        raise ModelUnavailableError(model.name, error) from error
-
-
-def _require_tokenizer(model: Model, tokenizer: Any) -> None:
-    if len(tokenizer) <= len(tokenizer.all_special_tokens):
-        raise ModelUnavailableError(model.name, "its tokenizer files are missing")
+def _in_batches(ids: Ids, run: Callable[[list[int]], torch.Tensor]) -> list[np.ndarray]:
+    """What `run` gives for each row of `ids`, in their order."""
+    values: dict[int, np.ndarray] = {}
+    with torch.inference_mode():
+        for rows in length_batches([len(row) for row in ids]):
+            values.update(zip(rows, run(rows).cpu().numpy(), strict=True))
+    return [values[row] for row in range(len(ids))]
 
 
 class _Network:
     """A tokenizer and a model in float32, on the chosen device."""
 
-    def __init__(self, model: Model, kind: Any, device: str) -> None:
-        self.device = choose_device(device)
-        with _loading(model):
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(model.folder)
-            network, loaded = kind.from_pretrained(
-                model.folder, use_safetensors=True, output_loading_info=True
-            )
-        absent = sorted(key for key in loaded["missing_keys"] if "pooler" not in key)
-        if absent:
-            raise ModelUnavailableError(
-                model.name, f"it is another kind of model, with no weights for {absent[0]}"
-            )
-        _require_tokenizer(model, self.tokenizer)
-        self.network = network.float().to(self.device).eval()
-        positions = getattr(network.config, "max_position_embeddings", _MAX_TOKENS)
-        self.limit = min(positions, self.tokenizer.model_max_length, _MAX_TOKENS)
-
-    def _padded(self, texts: list[str]) -> Iterator[tuple[list[int], dict[str, torch.Tensor]]]:
-        ids = self.tokenizer(texts, truncation=True, max_length=self.limit)["input_ids"]
-        for rows in length_batches([len(row) for row in ids]):
-            batch = self.tokenizer.pad({"input_ids": [ids[r] for r in rows]}, return_tensors="pt")
-            yield rows, {key: value.to(self.device) for key, value in batch.items()}
-
-
-class EncoderNetwork:
-    """The vectors that sentence-transformers gives, scaled to unit length."""
+    kind: Any
 
     def __init__(self, model: Model, device: str) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        self.device = choose_device(device)
+        try:
+            self.tokenizer, network, self.limit = self._load(model)
+        except Exception as error:  # Damaged files raise many kinds.
+            raise ModelUnavailableError(model.name, error) from error
+        if len(self.tokenizer) <= len(self.tokenizer.all_special_tokens):
+            raise ModelUnavailableError(model.name, "its tokenizer files are missing")
+        if self.tokenizer.pad_token is None:
+            self.tokenizer.pad_token = self.tokenizer.eos_token or self.tokenizer.decode([0])
+        self.network = network.float().to(self.device).eval()
+        speed_up(getattr(self.network, "base_model", self.network))
+
+    def _load(self, model: Model) -> tuple[Any, Any, int]:
+        """The tokenizer, the network, and the most tokens that it reads."""
+        tokenizer = transformers.AutoTokenizer.from_pretrained(model.folder)
+        network, loaded = self.kind.from_pretrained(
+            model.folder, use_safetensors=True, output_loading_info=True
+        )
+        if absent := sorted(key for key in loaded["missing_keys"] if "pooler" not in key):
+            raise ValueError(f"it is another kind of model, with no weights for {absent[0]}")
+        positions = getattr(network.config, "max_position_embeddings", _MAX_TOKENS)
+        return tokenizer, network, min(positions, tokenizer.model_max_length, _MAX_TOKENS)
+
+    def _ids(self, texts: list[str]) -> Ids:
+        """A text without tokens gets the pad token, since no network takes an empty input."""
+        rows = self.tokenizer(texts, truncation=True, max_length=self.limit)["input_ids"]
+        return [row or [self.tokenizer.pad_token_id] for row in rows]
+
+    def _tensor(self, values: Any) -> torch.Tensor:
+        return torch.as_tensor(values, device=self.device)
+
+
+class EncoderNetwork(_Network):
+    """The vectors that sentence-transformers gives, scaled to unit length."""
+
+    def _load(self, model: Model) -> tuple[Any, Any, int]:
         from sentence_transformers import SentenceTransformer
 
-        with _loading(model):
-            self.network = SentenceTransformer(str(model.folder), device="cpu")
-        _require_tokenizer(model, self.network.tokenizer)
-        self.network.float().to(choose_device(device))
+        network = SentenceTransformer(str(model.folder), device="cpu")
         if model.name == ENCODER:  # The shipped fits and cached scores were made with this limit.
-            self.network.max_seq_length = _MAX_TOKENS
+            network.max_seq_length = _MAX_TOKENS
+        return network.tokenizer, network, _MAX_TOKENS
 
     def __call__(self, texts: list[str]) -> list[np.ndarray]:
-        return list(self.network.encode(texts, normalize_embeddings=True, show_progress_bar=False))
+        ids, pad = self._ids(texts), self.tokenizer.pad_token
+
+        def run(rows: list[int]) -> torch.Tensor:
+            batch = [pad if ids[r] == [self.tokenizer.pad_token_id] else texts[r] for r in rows]
+            vectors = self.network.encode(
+                batch, batch_size=len(rows), convert_to_tensor=True, show_progress_bar=False
+            )
+            return torch.nn.functional.normalize(vectors)
+
+        return _in_batches(ids, run)
 
 
 class ClassifierNetwork(_Network):
     """Log-probabilities of a sequence classifier's labels."""
 
-    def __init__(self, model: Model, device: str) -> None:
-        super().__init__(model, transformers.AutoModelForSequenceClassification, device)
+    kind = transformers.AutoModelForSequenceClassification
 
-    @torch.inference_mode()
+    def __init__(self, model: Model, device: str) -> None:
+        super().__init__(model, device)
+        config = self.network.config
+        if getattr(config, "pad_token_id", None) is None:  # GPT-2 takes no batch without one.
+            config.pad_token_id = -1
+        if config.model_type == "distilbert":  # Of the last layer, it reads the first token only.
+            last = self.network.base_model.transformer.layer[-1]
+            last.sa_layer_norm.register_forward_pre_hook(lambda _, inputs: inputs[0][:, :1])
+
     def __call__(self, texts: list[str]) -> list[np.ndarray]:
-        scores: dict[int, np.ndarray] = {}
-        for rows, batch in self._padded(texts):
-            logits = self.network(**batch).logits
-            scores.update(zip(rows, logits.log_softmax(1).cpu().numpy(), strict=True))
-        return [scores[row] for row in range(len(texts))]
+        ids = self._ids(texts)
+
+        def run(rows: list[int]) -> torch.Tensor:
+            return self.network(self._tensor([ids[row] for row in rows])).logits.log_softmax(1)
+
+        return _in_batches(ids, run)
 
 
 class CausalNetwork(_Network):
     """Each token's negative log-likelihood under a left-to-right language model.
 
     Rewrites of one source often start alike. Sorted sentences are therefore merged into prefix
-    trees, in which a token attends to its ancestors only: a shared prefix is computed once and
-    nothing is padded. A model that fails a self-test of this runs in plain length batches.
+    trees, in which a token attends to its ancestors only, so a shared prefix is computed once.
+    A model that fails a self-test of this runs in plain batches.
     """
 
+    kind = transformers.AutoModelForCausalLM
+
     def __init__(self, model: Model, device: str) -> None:
-        super().__init__(model, transformers.AutoModelForCausalLM, device)
+        super().__init__(model, device)
         start = self.tokenizer.bos_token_id
         self.start = self.tokenizer.eos_token_id if start is None else start
-        if self.start is None:
-            raise ModelUnavailableError(model.name, "it is not a left-to-right language model")
+        masked = "ForMaskedLM" in str(self.network.config.architectures)
+        if self.start is None or masked or self._looks_ahead():
+            raise InputError(
+                f"{model.name!r} is not a left-to-right language model, so it gives no perplexity. "
+                "Give --language-model one such as GPT-2, not a masked one such as BERT."
+            )
+        self._head = self.network.get_output_embeddings().weight
+        self._head_blocks = [linear(block) for block in self._head.split(_HEAD_WORDS)]
         self.shares_prefixes = self._trees_work()
 
     def __call__(self, texts: list[str]) -> list[np.ndarray]:
@@ -127,20 +158,18 @@ class CausalNetwork(_Network):
         ids = [[self.start, *row[: self.limit - 1]] for row in encoded]
         return self.by_trees(ids) if self.shares_prefixes else self.by_batches(ids)
 
-    @torch.inference_mode()
-    def by_batches(self, ids: list[list[int]]) -> list[np.ndarray]:
-        """The plain way. Padding is on the right, where no real token can see it."""
-        losses: dict[int, np.ndarray] = {}
-        for rows in length_batches([len(row) for row in ids], _LOGIT_ROWS):
-            width = len(ids[rows[-1]])
-            batch = self._tensor([ids[r] + [self.start] * (width - len(ids[r])) for r in rows])
+    def by_batches(self, ids: Ids) -> list[np.ndarray]:
+        """The plain way."""
+
+        def run(rows: list[int]) -> torch.Tensor:
+            batch = self._tensor([ids[row] for row in rows])
             scores = self.network(batch).logits[:, :-1].log_softmax(2)
-            picked = -scores.gather(2, batch[:, 1:, None])[..., 0].cpu().numpy()
-            losses.update({r: picked[i, : len(ids[r]) - 1] for i, r in enumerate(rows)})
-        return [losses[row] for row in range(len(ids))]
+            return -scores.gather(2, batch[:, 1:, None])[..., 0]
+
+        return _in_batches(ids, run)
 
     @torch.inference_mode()
-    def by_trees(self, ids: list[list[int]]) -> list[np.ndarray]:
+    def by_trees(self, ids: Ids) -> list[np.ndarray]:
         """The same numbers, with shared prefixes computed once."""
         losses = {row: np.zeros(0, np.float32) for row in range(len(ids))}
         nodes: dict[tuple[int, int], int] = {}  # (parent node, token) -> node
@@ -157,7 +186,7 @@ class CausalNetwork(_Network):
         return [losses[row] for row in range(len(ids))]
 
     def _score_tree(
-        self, nodes: list[tuple[int, int]], paths: dict[int, list[int]], ids: list[list[int]]
+        self, nodes: list[tuple[int, int]], paths: dict[int, list[int]], ids: Ids
     ) -> dict[int, np.ndarray]:
         visible = np.eye(len(nodes), dtype=bool)
         for node, (parent, _) in enumerate(nodes):
@@ -172,11 +201,10 @@ class CausalNetwork(_Network):
         ).last_hidden_state[0]
         at = self._tensor([node for path in paths.values() for node in path])
         following = self._tensor([token for row in paths for token in ids[row][1:]])
-        head = self.network.get_output_embeddings().weight
-        picked = (states[at] * head[following]).sum(1)
-        # In blocks of words that fit the processor's cache.
-        blocks = [(states @ block.T).logsumexp(1) for block in head.split(_HEAD_WORDS)]
-        total = torch.stack(blocks).logsumexp(0)
+        picked = (states[at] * self._head[following]).sum(1)
+        total = torch.stack([block(states).logsumexp(1) for block in self._head_blocks]).logsumexp(
+            0
+        )
         ends = np.cumsum([len(path) for path in paths.values()])[:-1]
         return dict(zip(paths, np.split((total[at] - picked).cpu().numpy(), ends), strict=True))
 
@@ -188,8 +216,10 @@ class CausalNetwork(_Network):
             return False
         return bool(np.allclose(merged, np.concatenate(self.by_batches(probe)), atol=2e-3))
 
-    def _tensor(self, values: Any) -> torch.Tensor:
-        return torch.as_tensor(values, device=self.device)
+    def _looks_ahead(self) -> bool:
+        """Whether a later token changes an earlier one's loss, as in a masked language model."""
+        one, other = self.by_batches([[self.start, 5, 6, last] for last in (7, 8)])
+        return not np.allclose(one[:-1], other[:-1], atol=1e-3)
 
 
 NETWORKS: dict[str, Callable[[Model, str], Compute]] = {
