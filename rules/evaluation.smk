@@ -25,6 +25,7 @@ rule download_models:
         runtime=scaled(60),
     params:
         names=lambda wildcards: needed_models(wildcards.dataset),
+        retry_token=model_retry_token,
         code=code("download_models"),
     script:
         "../scripts/download_models.py"

@@ -27,6 +27,11 @@ def model_records(datasets):
     return expand(str(MODEL_RECORD), dataset=list(filter(needed_models, datasets)))
 
 
+def model_retry_token(wildcards):
+    """A params function that changes after a download failed for a reason that may pass."""
+    return evaluation_plan.ModelRecord.load(str(MODEL_RECORD).format(**wildcards)).retry_token
+
+
 def evaluation_outputs(datasets):
     """The scores of those datasets that are evaluated. For use in input functions."""
     return expand(str(SCORES), dataset=available_datasets(d for d in datasets if d in EVALUATED))

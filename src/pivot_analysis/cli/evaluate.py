@@ -66,6 +66,8 @@ def _summary(screen: Screen, evaluation: Evaluation, out: Path | None) -> None:
     screen.estimates(evaluation.systems, evaluation.intervals, measures)
     screen.line()
     screen.line(f"The style judge is right on {show(about['judge_accuracy'], '.1%')} of real text.")
+    if about["fitted_to"]:
+        screen.line(f"The score was fitted to {about['fitted_to']}.")
     screen.line(f"Signature: {evaluation.signature}", "dim")
     if out:
         screen.line(f"Report: {out / 'evaluation.html'}")

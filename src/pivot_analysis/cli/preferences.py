@@ -52,7 +52,7 @@ def run(args: Namespace) -> int:
         return _sample(args)
     key = read_key(args.key)
     answers, warnings = read_answers(args.answers, key)
-    summary = {**rater_agreement(answers, args.seed), "wins": system_wins(answers, key)}
+    summary = {**rater_agreement(answers, key, args.seed), "wins": system_wins(answers, key)}
     if args.step == "fit":
         check_out_folder(args.out, FIT_FILES, [args.key, *args.answers, *args.pool])
         with progress() as tell:

@@ -1,29 +1,31 @@
-"""From sentence scores to a ranking of systems, with intervals, controls and paired tests."""
+"""From sentence scores to a ranking of systems, with intervals, controls and paired tests.
+
+Outputs of one source are alike, so intervals and tests resample whole sources.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from pivot_analysis.corpus.tokenize import normalize
+from pivot_analysis.evaluation.measures import SHARES, Measures
 from pivot_analysis.evaluation.result import COPY, RANDOM
 from pivot_analysis.evaluation.scorers.corpus_models import Sample
-from pivot_analysis.evaluation.scorers.retention import KINDS
-from pivot_analysis.evaluation.scorers.similarity import corpus_bleu
 from pivot_analysis.messages import listing
-from pivot_analysis.stats import bootstrap_sums, holm, paired_mean_tests, percentile_interval
-
-COMPARED = ("score", "acc", "sim")
-_MEANS = (
-    *("score", "acc", "sim", "intensity", "g", "j", "fluent", "chrf", "sim_encoder"),
-    *("sim_vectors", "sim_vectors_corpus_mask", "sim_vectors_outside_mask"),
-    *("chrf_corpus_mask", "chrf_outside_mask"),
+from pivot_analysis.stats import (
+    bootstrap_sums,
+    group_sums,
+    holm,
+    paired_tests,
+    percentile_interval,
+    share_interval,
 )
-_PERPLEXITIES = ("pp", "pp_corpus")
-Ratio = tuple[np.ndarray, np.ndarray]
+
+_FIRST_MEASURES = ("score", "acc", "sim", "pp")
 
 
 def with_controls(
@@ -49,88 +51,114 @@ def task_numbers(pairs: pd.DataFrame) -> np.ndarray:
     return keys.groupby(["source", "target", "repeat"], sort=False).ngroup().to_numpy()
 
 
-def _ratios(scored: pd.DataFrame, own: Sequence[str]) -> dict[str, Ratio]:
-    """Each statistic as every pair's part of a numerator and of a denominator."""
-    ratios = {}
-    for name in (name for name in (*_MEANS, *own) if name in scored):
-        values = scored[name].to_numpy(float)
-        ratios[name] = np.nan_to_num(values), np.isfinite(values)
-    for name in _PERPLEXITIES:
-        tokens = scored[f"{name}_tokens"].to_numpy()
-        ratios[name] = np.nan_to_num(np.log(scored[name].to_numpy(float))) * tokens, tokens
-    counts = {kind: (scored[f"{kind}_kept"].to_numpy(), scored[kind].to_numpy()) for kind in KINDS}
-    ratios["retention"] = tuple(np.sum(list(counts.values()), axis=0))
-    ratios |= {f"retention_{kind}": both for kind, both in counts.items()}
-    if "by_content" in scored:
-        ratios["success_by_content"] = scored["by_content"].to_numpy(), scored["acc"].to_numpy()
-    return ratios
-
-
-def system_intervals(scored: pd.DataFrame, own: Sequence[str], seed: int) -> pd.DataFrame:
-    """`system`, `metric`, `value`, `low` and `high`. Perplexity is pooled over all tokens."""
-    rows = []
-    for system, part in scored.groupby("system", sort=False):
-        ratios = _ratios(part, own)
-        sums = bootstrap_sums(*(side for both in ratios.values() for side in both), seed=seed)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            resampled = sums[:, ::2] / sums[:, 1::2]
-            for column, (metric, (top, bottom)) in enumerate(ratios.items()):
-                found = percentile_interval(top.sum() / bottom.sum(), resampled[:, column])
-                rows.append(
-                    (system, metric, *(np.exp(found) if metric in _PERPLEXITIES else found))
-                )
-    return pd.DataFrame(rows, columns=["system", "metric", "value", "low", "high"])
+def system_intervals(scored: pd.DataFrame, measures: Measures, seed: int) -> pd.DataFrame:
+    """`system`, `metric`, `value`, `low` and `high`."""
+    sources, found = _source_numbers(scored), []
+    for system, rows in _rows_by_system(scored).items():
+        sums = group_sums(sources[rows], *measures.terms[rows].T)
+        values = measures.of(np.vstack([np.sum(sums, axis=1), bootstrap_sums(*sums, seed=seed)]))
+        for name, (value, *resampled) in zip(measures.names, values.T.tolist(), strict=True):
+            if name in SHARES:
+                hits, trials = sums[measures.columns(name)]
+                found.append((system, name, *share_interval(hits, trials, seed)))
+            else:
+                found.append((system, name, *percentile_interval(value, np.array(resampled))))
+    return pd.DataFrame(found, columns=["system", "metric", "value", "low", "high"])
 
 
 def rank_systems(scored: pd.DataFrame, intervals: pd.DataFrame) -> pd.DataFrame:
-    """A row for each system and control, best first, with a column for each statistic."""
+    """A row for each system and control, best first, with a column for each measure."""
     values = intervals.pivot(index="system", columns="metric", values="value")
     groups = scored.groupby("system", sort=False)
     table = pd.DataFrame({"control": groups["control"].first(), "pairs": groups.size()})
-    first = ["score", "acc", "sim", "pp"]
-    table = table.join(values[list(dict.fromkeys([*first, *intervals["metric"]]))])
-    table["bleu"] = [corpus_bleu(normalize(p["source"]), normalize(p["output"])) for _, p in groups]
+    table = table.join(values[list(dict.fromkeys([*_FIRST_MEASURES, *intervals["metric"]]))])
     return table.sort_values("score", ascending=False, kind="stable")
 
 
-def compare_systems(scored: pd.DataFrame, order: Sequence[str], seed: int) -> pd.DataFrame:
-    """`a` minus `b` on the tasks that both have, where `a` comes first in `order`.
+def compare_systems(
+    scored: pd.DataFrame, measures: Measures, order: Sequence[str], seed: int
+) -> pd.DataFrame:
+    """`a` minus `b` in every measure, on the tasks that both have. `a` comes first in `order`.
 
+    A task is a source and a target. Where one system has more outputs for it, they are averaged.
     Two systems that share less than half of the smaller one's tasks are not compared. `p_holm`
-    corrects each metric for the number of comparisons.
+    corrects each measure for the number of comparisons.
     """
-    by_task = scored.assign(task=task_numbers(scored))
-    sizes, tables = scored["system"].value_counts(), []
-    for metric in COMPARED:
-        wide = by_task.pivot(index="task", columns="system", values=metric).astype(float)
-        gaps = {(a, b): wide[a] - wide[b] for a, b in combinations(order, 2)}
-        gaps = {k: gap for k, gap in gaps.items() if 2 * gap.count() >= sizes[list(k)].min()}
-        tests = paired_mean_tests(np.column_stack(list(gaps.values())), seed)
-        table = pd.DataFrame(
-            [(*k, metric, g.count(), *t) for (k, g), t in zip(gaps.items(), tests, strict=True)],
-            columns=["a", "b", "metric", "pairs", "difference", "low", "high", "p"],
-        )
-        tables.append(table.assign(p_holm=holm(table["p"].to_numpy())))
-    return pd.concat(tables, ignore_index=True)
-
-
-def warnings(systems: pd.DataFrame, comparisons: pd.DataFrame) -> list[str]:
-    """Where the ranking says less than it seems to."""
-    real = list(systems.index[~systems["control"]])
-    tests = comparisons[comparisons["metric"] == "score"]
-    beaten = tests[tests["a"].isin(real) & (tests["low"] > 0)]
+    sources = _source_numbers(scored)
+    tasks = scored.groupby([sources, "target"]).ngroup().to_numpy()
+    source_of = np.zeros(tasks.max() + 1, int)
+    source_of[tasks] = sources
+    terms = np.column_stack([measures.terms, np.ones(len(scored))])
+    own_tasks, sums = {}, {}
+    for system, rows in _rows_by_system(scored).items():
+        own_tasks[system] = np.unique(tasks[rows])
+        sums[system] = np.column_stack(group_sums(tasks[rows], *terms[rows].T))
     found = []
-    for control in (COPY, RANDOM):
-        winners = set(beaten.loc[beaten["b"] == control, "a"])
-        winners |= set(tests.loc[(tests["a"] == control) & (tests["high"] < 0), "b"])
-        if weak := [name for name in real if name not in winners]:
-            found.append(f"Not clearly better than {control}: {listing(weak)}.")
-    if len(real) > 1:
-        lead = tests[(tests["a"] == real[0]) & (tests["b"] == real[1])]
-        if lead.empty:
-            found.append(
-                f"{real[0]} and {real[1]} rewrote different sources, so their order says little."
-            )
-        elif lead["low"].iloc[0] <= 0:
-            found.append(f"The lead of {real[0]} over {real[1]} is within its 95% interval.")
-    return found
+    for a, b in combinations(order, 2):
+        shared, in_a, in_b = np.intersect1d(own_tasks[a], own_tasks[b], return_indices=True)
+        if 2 * len(shared) >= min(len(own_tasks[a]), len(own_tasks[b])):
+            both = np.array([sums[a][in_a], sums[b][in_b]])
+            found += [(a, b, *test) for test in _tests(both, source_of[shared], measures, seed)]
+    columns = ["a", "b", "metric", "pairs", "difference", "low", "high", "p"]
+    table = pd.DataFrame(found, columns=columns).dropna(subset="difference")
+    tables = (table[table["metric"] == name] for name in measures.names)
+    corrected = [each.assign(p_holm=holm(each["p"].to_numpy())) for each in tables]
+    return pd.concat(corrected, ignore_index=True)
+
+
+def _tests(
+    both: np.ndarray, sources: np.ndarray, measures: Measures, seed: int
+) -> Iterator[tuple[object, ...]]:
+    """`both` is two systems by tasks by summed terms, with the number of outputs last."""
+    pairs = both[..., -1].min(axis=0)
+    terms = both[..., :-1] * (pairs[:, None] / both[..., -1:])
+    counted = dict.fromkeys(measures.names, pairs.sum())
+    for name in measures.own:  # A user's score counts only where both systems have a value.
+        known = (terms[..., measures.columns(name).stop - 1] > 0).all(axis=0)
+        terms[:, ~known, measures.columns(name)] = 0
+        counted[name] = pairs[known].sum()
+    a, b = (np.column_stack(group_sums(sources, *side.T)) for side in terms)
+    for name, test in zip(measures.names, paired_tests(a, b, measures.of, seed), strict=True):
+        yield name, int(counted[name]), *test
+
+
+def _source_numbers(scored: pd.DataFrame) -> np.ndarray:
+    return pd.factorize(pd.Series(normalize(scored["source"])), sort=True)[0]
+
+
+def _rows_by_system(scored: pd.DataFrame) -> dict[str, np.ndarray]:
+    codes, names = pd.factorize(scored["system"])
+    return {name: np.flatnonzero(codes == code) for code, name in enumerate(names)}
+
+
+def ranking_warnings(
+    pairs: pd.DataFrame, ranked: pd.DataFrame, comparisons: pd.DataFrame
+) -> Iterator[str]:
+    """Where the ranking of the systems in `pairs` says less than it seems to."""
+    sources = pd.Series(_source_numbers(pairs), pairs["system"])
+    lacking = sources.nunique() - sources.groupby(level=0, sort=False).nunique()
+    if lacking.any():
+        groups = lacking[lacking > 0].groupby(lacking).groups
+        missing = "; ".join(f"{count:,} from {listing(names)}" for count, names in groups.items())
+        yield (
+            f"Of {sources.nunique():,} sources, some are missing: {missing}. Means over different "
+            "sources cannot be ranked. Go by the paired comparisons, which use shared sources only."
+        )
+    real = list(ranked.index[~ranked["control"]])
+    for control, metric, measure in (
+        (COPY, "acc", "style accuracy"),
+        (RANDOM, "sim", "similarity"),
+    ):
+        if weak := [name for name in real if not _beats(comparisons, name, control, metric)]:
+            yield f"Not clearly better than {control} in {measure}: {listing(weak)}."
+    if ranked["control"].iloc[0]:
+        yield f"{ranked.index[0]} has the highest score, so no system is shown to be useful by it."
+    elif len(real) > 1 and not _beats(comparisons, real[0], real[1], "score"):
+        yield f"The lead of {real[0]} over {real[1]} is not confirmed by a paired test."
+
+
+def _beats(comparisons: pd.DataFrame, a: str, b: str, metric: str) -> bool:
+    tests = comparisons[(comparisons["metric"] == metric) & (comparisons["p"] < 0.05)]
+    ahead = (tests["a"] == a) & (tests["b"] == b) & (tests["difference"] > 0)
+    behind = (tests["a"] == b) & (tests["b"] == a) & (tests["difference"] < 0)
+    return bool((ahead | behind).any())

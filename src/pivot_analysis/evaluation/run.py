@@ -13,6 +13,7 @@ from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation import leaderboard, pivot_roles
 from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit
+from pivot_analysis.evaluation.measures import Measures
 from pivot_analysis.evaluation.own_scores import own_columns
 from pivot_analysis.evaluation.result import COPY, RANDOM, EvaluationResult
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
@@ -72,19 +73,22 @@ def run_evaluation(
         scored["by_content"] = pivot_roles.needs_content_change(scored, content, models.judge)
     own, gaps = own_columns(scored, scorers.resources.scores)
     scored = pd.concat([scored, own], axis=1)
-    intervals = leaderboard.system_intervals(scored, list(own), seed)
+    measures = Measures(scored, list(own))
+    intervals = leaderboard.system_intervals(scored, measures, seed)
     ranked = leaderboard.rank_systems(scored, intervals)
-    comparisons = leaderboard.compare_systems(scored, list(ranked.index), seed)
+    comparisons = leaderboard.compare_systems(scored, measures, list(ranked.index), seed)
     sentences = scored[~scored["control"]].drop(columns="control")
-    notes = [*warnings, *checks, *models.warnings, *_fit_warnings(fit, models.digest), *gaps]
+    notes = [*warnings, *checks, *models.warnings, *_fit_warnings(scorers, fit), *gaps]
+    notes += leaderboard.ranking_warnings(pairs, ranked, comparisons)
     signature = Signature.of(
         scorers.options,
         **scorers.digests(),
         score=f"f-{fit.digest()[:8]}" if fit else "j",
         sample=sample and sample.size,
-        tasks=_digest(pairs[["source", "target"]].drop_duplicates()),
-        human=_digest(rewrites[["source", "output", "target"]]),
-        own_scores=_digest(own),
+        # Their order counts, since it decides which random sentence the control gives each.
+        tasks=pairs[["source", "target"]].drop_duplicates(ignore_index=True).reset_index(),
+        human=rewrites[["source", "output", "target"]] if len(rewrites) else None,
+        own_scores=None if own.empty else own.reset_index(),
     )
     return EvaluationResult(
         systems=ranked,
@@ -104,21 +108,17 @@ def run_evaluation(
             "style_words": len(scorers.resources.style_words),
         },
         own_scores=list(own),
-        warnings=list(dict.fromkeys([*notes, *leaderboard.warnings(ranked, comparisons)])),
+        warnings=list(dict.fromkeys(notes)),
         signature=str(signature),
     )
 
 
-def _fit_warnings(fit: AggregateFit | None, corpus_digest: str) -> list[str]:
+def _fit_warnings(scorers: Scorers, fit: AggregateFit | None) -> list[str]:
     if fit is None:
         return [
             "No fit is shipped for these scorers, so `score` is J, which is not fitted to people. "
             "Make a fit with `pivots preferences`."
         ]
-    return [warning] if (warning := fit.corpus_warning(corpus_digest)) else []
-
-
-def _digest(table: pd.DataFrame) -> str | None:
-    """A short hash of a table's content, in its order."""
-    text = table.to_csv(index=False).encode()
-    return None if table.empty else hashlib.sha256(text).hexdigest()[:8]
+    # A shipped fit is meant for any corpus, and every result says what it was fitted to.
+    warning = scorers.resources.fit and fit.corpus_warning(scorers.models.digest)
+    return [warning] if warning else []

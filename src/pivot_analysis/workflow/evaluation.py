@@ -45,6 +45,14 @@ class ModelRecord:
 
     found: dict[str, str] = field(default_factory=dict)
     missing: dict[str, str] = field(default_factory=dict)
+    transient: bool = False
+    """Whether a download failed for a reason that may pass, such as a rate limit."""
+    retries: int = 0
+
+    @property
+    def retry_token(self) -> int:
+        """The parameter of the next `download_models` job. A change makes Snakemake run it."""
+        return self.retries + self.transient
 
     def save(self, path: StrPath) -> None:
         """Write versioned JSON."""
@@ -72,11 +80,12 @@ def forget_failures(records: Iterable[StrPath]) -> bool:
 
 def closing_message(records: Iterable[StrPath]) -> str:
     """For the end of a run: which models the evaluation had to do without."""
-    missing = sorted({name for path in records for name in ModelRecord.load(path).missing})
-    if not missing:
+    loaded = [ModelRecord.load(path) for path in records]
+    if not (missing := sorted({name for record in loaded for name in record.missing})):
         return ""
+    transient = all(record.transient for record in loaded if record.missing)
     return (
         f"These models could not be loaded: {', '.join(missing)}.\nWhere one was needed, only the "
-        "`local` scorers were measured, and the report says so. To try again,\nrun the target "
-        "`refresh`, then the workflow."
+        "`local` scorers were measured, and the report says so. To try again,\nrun "
+        + ("the same command." if transient else "the target `refresh`, then the workflow.")
     )

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import optimize, special
 
 from pivot_analysis.evaluation.aggregate.formulas import ASPECTS, N_WEIGHTS, f_score, g_score, ramps
-from pivot_analysis.stats import Estimate, ratio_interval
+from pivot_analysis.stats import Estimate, group_sums, share_interval
 
 FOLDS = 5
 _PRIOR_WEIGHT = 0.25
@@ -129,9 +129,9 @@ def pair_accuracy(
     winner: np.ndarray, loser: np.ndarray, sources: Iterable[str], seed: int
 ) -> Estimate:
     """How often the winner scores higher. A tie counts half, and sources are resampled whole."""
-    codes = pd.factorize(pd.Series(list(sources)))[0]
     right = np.where(np.isclose(winner, loser, rtol=1e-9, atol=0), 0.5, winner > loser)
-    return ratio_interval(np.bincount(codes, right), np.bincount(codes), seed)
+    hits, trials = group_sums(np.array(list(sources), object), right, np.ones(len(right)))
+    return share_interval(hits, trials, seed)
 
 
 def held_out_accuracy(learner: Learner, preferences: pd.DataFrame, seed: int) -> Estimate:

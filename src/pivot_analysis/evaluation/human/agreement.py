@@ -17,7 +17,14 @@ from pivot_analysis.evaluation.aggregate import fitting
 from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit
 from pivot_analysis.evaluation.aggregate.formulas import ASPECTS, PUBLISHED_T, g_score
 from pivot_analysis.evaluation.result import DatasetEvaluation
-from pivot_analysis.stats import RESAMPLES, Estimate, bootstrap_sums, pearson, percentile_interval
+from pivot_analysis.stats import (
+    RESAMPLES,
+    Estimate,
+    bootstrap_sums,
+    group_sums,
+    pearson,
+    percentile_interval,
+)
 
 UNIVERSAL = "universal"
 CHOSEN_ON = {"dataset": "yelp", "study": ratings.LI}
@@ -81,8 +88,7 @@ def _measures(by_set: Mapping[str, pd.DataFrame], study: str) -> Measures:
 
 def pearson_by_item(x: np.ndarray, y: np.ndarray, items: np.ndarray, seed: int) -> Estimate:
     """Pearson's r, with an interval from resampling `items`."""
-    codes = pd.factorize(items)[0]
-    moments = [np.bincount(codes, v) for v in (np.ones(len(x)), x, y, x * x, y * y, x * y)]
+    moments = group_sums(items, np.ones(len(x)), x, y, x * x, y * y, x * y)
     n, sx, sy, sxx, syy, sxy = bootstrap_sums(*moments, seed=seed).T
     resampled = (n * sxy - sx * sy) / np.sqrt((n * sxx - sx * sx) * (n * syy - sy * sy))
     return percentile_interval(float(pearson(x, y)), resampled)

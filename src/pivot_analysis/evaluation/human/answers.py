@@ -10,11 +10,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.names import label_key
 from pivot_analysis.inputs.table import read_table
 from pivot_analysis.messages import listing, plural, quoted
-from pivot_analysis.stats import MISSING, bootstrap_sums, percentile_interval, ratio_interval
+from pivot_analysis.stats import (
+    MISSING,
+    bootstrap_sums,
+    group_sums,
+    percentile_interval,
+    share_interval,
+)
 from pivot_analysis.storage import StrPath
 
 CHOICES = ("a", "b", "tie")
@@ -69,15 +76,23 @@ def _read(file: StrPath, name: str, key: pd.DataFrame, warnings: list[str]) -> p
     return pd.DataFrame({"rater": raters, "id": ids, "choice": choices})[filled]
 
 
-def rater_agreement(answers: pd.DataFrame, seed: int = 0) -> dict[str, Any]:
-    """On the pairs with two answers or more: the share that agree, and Krippendorff's alpha."""
+def rater_agreement(answers: pd.DataFrame, key: pd.DataFrame, seed: int = 0) -> dict[str, Any]:
+    """On the pairs with two answers or more: the share that agree, and Krippendorff's alpha.
+
+    Intervals resample sources, since a sheet may show one source many times.
+    """
     counts = pd.crosstab(answers["id"], answers["choice"]).reindex(columns=CHOICES, fill_value=0)
-    votes = counts.to_numpy(float)[counts.sum(axis=1) >= 2]
+    shared = counts[counts.sum(axis=1) >= 2]
+    source_of = dict(zip(key["id"], normalize(key["source"]), strict=True))
+    votes, sources = shared.to_numpy(float), shared.index.map(source_of).to_numpy()
     n = votes.sum(axis=1)
     matches = (votes * (votes - 1)).sum(axis=1)
-    alpha = MISSING
+    agreement = alpha = MISSING
     if len(votes):
-        columns = (matches / (n - 1), *votes.T)
+        agreeing, compared, *columns = group_sums(
+            sources, matches, n * (n - 1), matches / (n - 1), *votes.T
+        )
+        agreement = share_interval(agreeing, compared, seed)
         alpha = percentile_interval(
             float(_alpha(np.sum(columns, axis=1))), _alpha(bootstrap_sums(*columns, seed=seed))
         )
@@ -86,7 +101,7 @@ def rater_agreement(answers: pd.DataFrame, seed: int = 0) -> dict[str, Any]:
         "answers": len(answers),
         "choices": counts.sum().to_dict(),
         "shared_pairs": len(votes),
-        "agreement": ratio_interval(matches, n * (n - 1), seed)._asdict(),
+        "agreement": agreement._asdict(),
         "alpha": alpha._asdict(),
     }
 

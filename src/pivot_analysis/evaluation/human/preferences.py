@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+import regex
 
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.errors import InputError
@@ -14,6 +15,7 @@ from pivot_analysis.evaluation.leaderboard import task_numbers
 from pivot_analysis.evaluation.scorers.pretrained import as_prose
 from pivot_analysis.storage import StrPath, read_versioned, write_versioned
 
+_FINAL_STOP = regex.compile(r"[\p{Sentence_Terminal}…][\p{P} ]*$")
 KEY_FORMAT, KEY_VERSION = "preference key", 1
 KEY_COLUMNS = ["id", "source", "target", "a", "b", "system_a", "system_b"]
 
@@ -25,7 +27,7 @@ def sample_comparisons(pairs: pd.DataFrame, size: int, seed: int) -> pd.DataFram
     from the texts and their sides, so answers to another sheet cannot be taken for these.
     """
     rng = np.random.default_rng([seed, 6])
-    pairs = pairs.assign(task=task_numbers(pairs), text=normalize(pairs["output"]))
+    pairs = pairs.assign(task=task_numbers(pairs), text=_as_shown(pairs["output"]))
     tasks = pairs[pairs["text"] != ""].groupby("task").indices
     rows = pairs[pairs["text"] != ""].to_dict("records")
     candidates = []
@@ -55,9 +57,15 @@ def sample_comparisons(pairs: pd.DataFrame, size: int, seed: int) -> pd.DataFram
 
 
 def blinded_sheet(key: pd.DataFrame) -> pd.DataFrame:
-    """What raters see. All text gets one casing and spacing, which would give a system away."""
-    shown = {side: list(map(as_prose, normalize(key[side]))) for side in ("source", "a", "b")}
+    """What raters see."""
+    shown = {side: _as_shown(key[side]) for side in ("source", "a", "b")}
     return key[["id", "source", "target", "a", "b"]].assign(**shown, choice="")
+
+
+def _as_shown(texts: pd.Series) -> list[str]:
+    """Texts with one casing and spacing and a final stop, so that none gives its system away."""
+    shown = (as_prose(text).rstrip(" ,;:") for text in normalize(texts))
+    return [text + "." if text and not _FINAL_STOP.search(text) else text for text in shown]
 
 
 def write_key(path: StrPath, key: pd.DataFrame) -> None:

@@ -15,7 +15,7 @@ from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.evaluation.scorers import similarity, style
 from pivot_analysis.evaluation.scorers.ngram_lm import NgramLanguageModel
 from pivot_analysis.evaluation.scorers.resources import Resources
-from pivot_analysis.evaluation.scorers.retention import count_retained, find_names
+from pivot_analysis.evaluation.scorers.retention import find_names
 from pivot_analysis.evaluation.scorers.vectors import WordVectors
 from pivot_analysis.evaluation.scorers.words import masked
 from pivot_analysis.pivots.lexicon import Lexicon
@@ -138,8 +138,7 @@ class CorpusModels:
             columns[f"sim_vectors{suffix}"] = similarity.cosine(self.vectors.embed, *sides)
             columns[f"chrf{suffix}"] = similarity.chrf(*sides)
         columns["pp_corpus"], columns["pp_corpus_tokens"] = perplexity(self.language_model, outputs)
-        kept = count_retained(sources, outputs, self.names, self.style_words, self.protected)
-        return pd.DataFrame(columns).join(kept).set_axis(pairs.index)
+        return pd.DataFrame(columns, index=pairs.index)
 
     def sides(self, pairs: pd.DataFrame) -> tuple[list[str], list[str], np.ndarray]:
         """The normalised sources and outputs, and the position of each target class."""

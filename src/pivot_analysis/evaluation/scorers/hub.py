@@ -32,6 +32,16 @@ class ModelUnavailableError(PivotError):
             "once, give the folder of a downloaded copy, or choose the scorers 'local', which "
             "need no download."
         )
+        self.transient = isinstance(cause, BaseException) and _is_transient(cause)
+
+
+def _is_transient(error: BaseException | None) -> bool:
+    """Whether a download met a rate limit, a server error, a time-out or a broken connection."""
+    if error is None:
+        return False
+    status = getattr(getattr(error, "response", None), "status_code", 0)
+    cut_short = any(word in type(error).__name__ for word in ("Timeout", "Protocol", "Read"))
+    return status == 429 or status >= 500 or cut_short or _is_transient(error.__cause__)
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from pivot_analysis.evaluation.scorers.pretrained import (
     SentenceEncoder,
 )
 from pivot_analysis.evaluation.scorers.resources import Resources
+from pivot_analysis.evaluation.scorers.retention import count_retained
 from pivot_analysis.evaluation.scorers.words import masked
 from pivot_analysis.signature import words_digest
 from pivot_analysis.stats import balanced_mean
@@ -160,7 +161,9 @@ class Scorers:
         }
         if self._encoder:
             columns["sim_encoder"] = similarity.cosine(self._encoder.embed, sources, outputs)
-        return pd.DataFrame(columns, index=pairs.index)
+        words = self.models.names, self.models.style_words, self.models.protected
+        kept = count_retained(sources, outputs, *words)
+        return pd.DataFrame(columns).join(kept).set_axis(pairs.index)
 
     def score_pairs(
         self, pairs: pd.DataFrame, fit: AggregateFit | None, shared: pd.DataFrame | None = None

@@ -1,12 +1,14 @@
 """Similarity between a source and its output. All measures give 1 for a copy."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from sacrebleu.metrics import BLEU, CHRF
 
 Embed = Callable[[Sequence[str]], np.ndarray]
 Texts = Sequence[str]
+_BLEU = BLEU(tokenize="none", effective_order=True, force=True)
 
 
 def cosine(embed: Embed, sources: Texts, outputs: Texts) -> np.ndarray:
@@ -39,20 +41,31 @@ def without_style(embed: Embed, texts: Texts, labels: np.ndarray) -> Embed:
 
 def chrf(sources: Texts, outputs: Texts) -> np.ndarray:
     """sacreBLEU's chrF of each output against its source, from 0 to 1."""
-    return _per_pair(CHRF(), sources, outputs)
+    return np.minimum(_per_pair(CHRF(), sources, outputs, lambda s: s.score) / 100, 1.0)
 
 
 def bleu(sources: Texts, outputs: Texts) -> np.ndarray:
     """sacreBLEU's sentence BLEU of each output against its source, from 0 to 1."""
-    return _per_pair(BLEU(tokenize="none", effective_order=True, force=True), sources, outputs)
+    return np.minimum(_per_pair(_BLEU, sources, outputs, lambda s: s.score) / 100, 1.0)
 
 
-def corpus_bleu(sources: Texts, outputs: Texts) -> float:
-    """BLEU of a whole system against its sources, which is the figure that papers print."""
-    return BLEU(tokenize="none", force=True).corpus_score(outputs, [sources]).score / 100
+def bleu_counts(sources: Texts, outputs: Texts) -> np.ndarray:
+    """For each pair: the matching 1- to 4-grams, all of the output's, and the source's length."""
+    return _per_pair(_BLEU, sources, outputs, lambda s: [*s.counts, *s.totals, s.ref_len])
 
 
-def _per_pair(metric: BLEU | CHRF, sources: Texts, outputs: Texts) -> np.ndarray:
+def corpus_bleu(sums: np.ndarray) -> np.ndarray:
+    """sacreBLEU's corpus BLEU, which papers print, for each row of summed `bleu_counts`."""
+    matches, totals, length = sums[:, :4], sums[:, 4:8], sums[:, 8]
+    smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches <= 0, axis=1))
+    precision = smoothed / np.where(totals > 0, totals, np.inf)
+    brevity = np.exp(np.minimum(1 - length / np.maximum(totals[:, 0], 1), 0))
+    return brevity * precision.prod(axis=1) ** 0.25 * (matches[:, 0] > 0)
+
+
+def _per_pair(
+    metric: BLEU | CHRF, sources: Texts, outputs: Texts, pick: Callable[[Any], Any]
+) -> np.ndarray:
     pairs = list(zip(sources, outputs, strict=True))
-    scores = {(s, o): metric.sentence_score(o, [s]).score / 100 for s, o in dict.fromkeys(pairs)}
-    return np.minimum([scores[pair] for pair in pairs], 1.0)
+    found = {(s, o): pick(metric.sentence_score(o, [s])) for s, o in dict.fromkeys(pairs)}
+    return np.array([found[pair] for pair in pairs], float)

@@ -7,13 +7,14 @@ from pivot_analysis.storage import StrPath
 from pivot_analysis.workflow.evaluation import ModelRecord
 
 
-def download_models(names: Iterable[str], path: StrPath) -> list[str]:
+def download_models(names: Iterable[str], retry_token: int, path: StrPath) -> list[str]:
     """Write a `ModelRecord`. Returns why any model is unavailable."""
-    found, missing = {}, {}
+    found, missing, transient = {}, {}, False
     for name in names:
         try:
             found[name] = find_model(name).digest
         except ModelUnavailableError as error:
             missing[name] = str(error)
-    ModelRecord(found, missing).save(path)
+            transient |= error.transient
+    ModelRecord(found, missing, transient, retry_token).save(path)
     return list(missing.values())
