@@ -1,5 +1,6 @@
 """`pivots evaluate` and its Python API, with the scorers that need no download."""
 
+import pickle
 from dataclasses import replace
 
 import pandas as pd
@@ -35,8 +36,10 @@ def test_json_files_and_ranking(found, pairs, tmp_path):
     assert human["acc"] > 0.8 and human["retention"] > ca["retention"] and human["pp"] > 1
     assert controls[COPY]["sim"] == pytest.approx(1) and controls[COPY]["acc"] < 0.2
     twins = [row for row in found["comparisons"] if {row["a"], row["b"]} == {"human", "twin"}]
-    assert [row["p"] for row in twins] == [1, 1, 1]
-    assert any("new corpus" in warning for warning in found["warnings"])
+    assert [row["p"] for row in twins] == [1] * len(twins) and len(twins) > 15
+    assert "Li, Jia, He and Liang" in found["scorers"]["fitted_to"]
+    assert not any("new corpus" in warning for warning in found["warnings"])
+    assert [each["rows"] for each in found["readings"]][-1] == 200
     assert {row["role"] for row in found["pivot_roles"]} >= {"style"}
 
     sentences = pd.read_csv(tmp_path / "sentences.csv")
@@ -125,3 +128,17 @@ def test_a_sample_of_the_sources_is_in_the_signature(generated):
     samples = (None, SourceSample(20), SourceSample(20, read.systems[0].pairs["source"][:20]))
     results = [run_evaluation(read.corpus, read.systems, scorers, sample=s) for s in samples]
     assert len({each.signature for each in results}) == 3
+
+
+def test_swapped_targets_get_the_audits_warning(generated, pairs):
+    swapped = pairs.assign(
+        target=pairs["target"].map({"negative": "positive", "positive": "negative"})
+    )
+    found = evaluate_systems(generated.train, {"x": swapped}, scorers="local")
+    assert any("targets may be swapped" in warning for warning in found.warnings)
+
+
+def test_a_result_can_be_pickled(generated, pairs):
+    scores = {"size": lambda _, outputs: map(len, outputs)}
+    found = evaluate_systems(generated.train, {"x": pairs[:20]}, scorers="local", scores=scores)
+    assert pickle.loads(pickle.dumps(found)).to_dict() == found.to_dict()

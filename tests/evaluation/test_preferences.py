@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from pivot_analysis.evaluation.human.answers import rater_agreement
-from pivot_analysis.evaluation.human.preferences import read_key
+from pivot_analysis.evaluation.human.preferences import blinded_sheet, read_key
 
 
 @pytest.fixture
@@ -89,4 +89,24 @@ def test_krippendorffs_alpha():
             "choice": list("abaaaaaaba" + "bbbaabaaaa"),
         }
     )
-    assert rater_agreement(answers)["alpha"]["value"] == pytest.approx(1 - 76 / 84)
+    key = pd.DataFrame({"id": range(10), "source": list("abcdefghij")})
+    assert rater_agreement(answers, key)["alpha"]["value"] == pytest.approx(1 - 76 / 84)
+
+
+def test_showing_a_source_again_narrows_no_interval():
+    def widths(times):
+        key = pd.DataFrame({"source": [f"s{n}" for n in range(60)] * times}).reset_index(names="id")
+        one = key.assign(rater="x", choice=list("aab") * 20 * times)
+        other = key.assign(rater="y", choice=list("abbab") * 12 * times)
+        found = rater_agreement(pd.concat([one, other], ignore_index=True), key)
+        return [found[name]["high"] - found[name]["low"] for name in ("agreement", "alpha")]
+
+    assert widths(5) == pytest.approx(widths(1), rel=0.05)
+
+
+def test_a_missing_final_stop_does_not_show():
+    texts = ["so good", "So good.", "so good ,", "so good !", 'it is "good."']
+    key = pd.DataFrame({"id": "p", "target": "x", "source": "bad", "a": texts, "b": "bad ."})
+    sheet = blinded_sheet(key)
+    assert sheet["a"].tolist()[:4] == ["So good.", "So good.", "So good.", "So good!"]
+    assert sheet["a"][4].count(".") == 1 and {*sheet["source"], *sheet["b"]} == {"Bad."}

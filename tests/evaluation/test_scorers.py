@@ -103,8 +103,8 @@ def test_an_encoder_gives_the_vectors_of_sentence_transformers(folder, tmp_path)
     assert recipes[0] == f"encoder-v1:{file_digest(folder / 'model.safetensors')}"
 
 
-def test_batches_hold_like_lengths():
-    assert list(networks.length_batches([9, 2, 8, 2, 3], tokens=18)) == [[1, 3, 4], [2, 0]]
+def test_batches_hold_one_length():
+    assert list(networks.length_batches([9, 2, 9, 2, 3], tokens=9)) == [[1, 3], [4], [0], [2]]
 
 
 def test_each_distinct_sentence_is_scored_once_ever(tmp_path):
@@ -127,7 +127,7 @@ def test_a_model_that_cannot_be_loaded_is_reported(folder, tmp_path):
     with pytest.raises(ModelUnavailableError, match="pickled weights are not read"):
         find_model(str(tmp_path))
     record = tmp_path / "models.json"
-    assert "no such folder" in download_models([str(folder), "./absent"], record)[0]
+    assert "no such folder" in download_models([str(folder), "./absent"], 0, record)[0]
     assert "./absent" in plan.closing_message([record])
     assert plan.forget_failures([record]) and not record.exists()
 

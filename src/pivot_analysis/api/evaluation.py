@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -120,4 +120,4 @@ def evaluate_systems(
     result = run_evaluation(
         read.corpus, read.systems, trained, human=people, warnings=read.warnings
     )
-    return Evaluation(**vars(result))
+    return replace(Evaluation(**vars(result)), readings=[*read.readings, *resources.readings])

@@ -84,6 +84,6 @@ def _load_scores(given: OwnScores) -> Mapping[str, Scorer] | list[ScoreTable]:
 
 def _score_table(table: StrPath | pd.DataFrame) -> ScoreTable:
     if isinstance(table, pd.DataFrame):
-        return ScoreTable("The table of scores", table.astype("string").fillna(""), [])
+        return ScoreTable("The table of scores", table.astype("string").fillna(""))
     loaded = read_table(table, wanted=("source", "output"))
-    return ScoreTable(os.fspath(table), loaded.frame, loaded.warnings)
+    return ScoreTable(os.fspath(table), loaded.frame, loaded.warnings, loaded.reading)

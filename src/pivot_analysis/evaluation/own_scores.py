@@ -11,6 +11,7 @@ import pandas as pd
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.names import label_key
+from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.messages import listing, plural, quoted
 from pivot_analysis.storage import StrPath
 
@@ -24,11 +25,12 @@ _GAPS = {"", "na", "n/a", "nan", "null", "none", "-"}
 
 
 class ScoreTable(NamedTuple):
-    """A user's table of scores as text, its name for messages, and the warnings from reading it."""
+    """A user's table of scores as text, its name for messages, and how it was read."""
 
     place: str
     frame: pd.DataFrame
-    warnings: Sequence[str]
+    warnings: Sequence[str] = ()
+    reading: Reading | None = None
 
 
 def own_columns(

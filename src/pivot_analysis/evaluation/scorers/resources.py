@@ -7,6 +7,7 @@ from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit
 from pivot_analysis.evaluation.own_scores import Scorer, ScoreTable
 from pivot_analysis.evaluation.scorers.hub import Model
 from pivot_analysis.evaluation.scorers.vectors import VectorFile
+from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.pivots.lexicon import Lexicon
 
 
@@ -21,3 +22,9 @@ class Resources:
     lexicon: Lexicon | None = None
     fit: AggregateFit | None = None
     scores: Mapping[str, Scorer] | list[ScoreTable] = field(default_factory=list)
+
+    @property
+    def readings(self) -> list[Reading]:
+        """How the files of own scores were read."""
+        tables = self.scores if isinstance(self.scores, list) else []
+        return [table.reading for table in tables if table.reading]

@@ -1,0 +1,127 @@
+"""Intervals, paired tests and warnings. The scores here are simulated."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sacrebleu.metrics import BLEU
+
+from pivot_analysis.evaluation import leaderboard
+from pivot_analysis.evaluation.measures import Measures
+from pivot_analysis.evaluation.result import COPY, RANDOM
+from pivot_analysis.evaluation.scorers import similarity
+from pivot_analysis.evaluation.scorers.retention import KINDS
+
+CONSTANT = {"target": "x", "output": "a b c d", "acc": 1, "sim": 0.5, "pp": 9.0, "pp_tokens": 4}
+CONSTANT |= {"pp_corpus": 9.0, "pp_corpus_tokens": 4, "score": 0.5}
+CONSTANT |= {f"{kind}{suffix}": 0 for kind in KINDS for suffix in ("", "_kept")}
+
+
+def system(name, sources, **columns):
+    texts = [f"s{number}" for number in sources]
+    control = name in (COPY, RANDOM)
+    return pd.DataFrame({"system": name, "source": texts, "control": control} | CONSTANT | columns)
+
+
+def evaluate(*systems, own=()):
+    scored = pd.concat(systems, ignore_index=True)
+    measures = Measures(scored, own)
+    intervals = leaderboard.system_intervals(scored, measures, 0)
+    ranked = leaderboard.rank_systems(scored, intervals)
+    tests = leaderboard.compare_systems(scored, measures, list(ranked.index), 0)
+    warnings = list(leaderboard.ranking_warnings(scored[~scored["control"]], ranked, tests))
+    return intervals.set_index(["system", "metric"]), tests, warnings
+
+
+def test_five_outputs_a_source_give_five_percent_false_positives():
+    """Two equally good systems, whose outputs for one source are much alike. Each of their
+    score columns is a separate trial."""
+    rng, sources, names = np.random.default_rng(0), np.repeat(range(100), 5), range(100)
+    significant, covered = [], []
+    for _ in range(10):
+        both = (
+            system(
+                name,
+                sources,
+                **{
+                    f"trial {n}": rng.normal(size=100)[sources] + rng.normal(0, 0.5, 500)
+                    for n in names
+                },
+            )
+            for name in "ab"
+        )
+        intervals, tests, _ = evaluate(*both, own=[f"trial {n}" for n in names])
+        significant += list(tests.query("metric.str.startswith('trial')")["p"] < 0.05)
+        trials = intervals.query("metric.str.startswith('trial')")
+        covered += list((trials["low"] < 0) & (trials["high"] > 0))
+    assert len(significant) == 1000 and 0.03 <= np.mean(significant) <= 0.07
+    assert 0.93 <= np.mean(covered) <= 0.97
+
+
+def test_twenty_of_twenty_is_not_certain():
+    intervals, _, _ = evaluate(system("a", range(20)), system("b", range(20)))
+    assert intervals.loc["a", "acc"].tolist() == pytest.approx([1, 0.839, 1], abs=1e-3)
+
+
+def test_a_difference_among_twenty_systems_can_be_significant():
+    rng = np.random.default_rng(0)
+    systems = [system(f"s{n}", range(60), score=rng.random(60) + (n == 0)) for n in range(20)]
+    tests = evaluate(*systems)[1].query("metric == 'score'")
+    assert len(tests) == 190
+    assert (tests["p_holm"] < 0.05).tolist() == (tests["a"] == "s0").tolist()
+
+
+def test_every_measure_is_tested_and_differs_as_on_the_leaderboard():
+    sources = [f"the {n} cats sat on the mat" for n in range(30)]
+    a = system("a", range(30), source=sources, output=sources, pp=np.arange(2.0, 32), mine=2.0)
+    b = a.assign(system="b", output=a["output"].str.replace("mat", "rug"), pp=5.0, mine=1.0)
+    intervals, tests, _ = evaluate(a, b, own=["mine"])
+    gaps = (intervals.loc["a", "value"] - intervals.loc["b", "value"]).dropna()
+    assert {"pp", "bleu", "mine"} <= set(gaps.index)
+    assert tests.set_index("metric")["difference"].to_dict() == pytest.approx(gaps.to_dict())
+    assert set(tests.loc[tests["p"] < 0.05, "metric"]) == {"pp", "bleu", "mine"}
+
+
+def test_an_own_score_is_compared_where_both_systems_have_one():
+    a = system("a", range(20), mine=np.arange(20.0))
+    b = system("b", range(20), mine=np.where(a["mine"] < 10, np.nan, a["mine"]))
+    test = evaluate(a, b, own=["mine"])[1].set_index("metric").loc["mine"]
+    assert (test["pairs"], test["difference"], test["p"]) == (10, 0, 1)
+
+
+def test_several_outputs_for_a_source_are_averaged_against_one():
+    several = system("a", np.repeat(range(20), 2), score=[0.2, 1.0] * 20)
+    test = evaluate(several, system("b", range(20)))[1].iloc[0]
+    assert (test["a"], test["pairs"], test["difference"]) == ("a", 20, pytest.approx(0.1))
+
+
+@pytest.mark.parametrize(
+    "outputs", [["a b c d e", "f g x i"], ["a b x d e", ""], ["a b", "f"], ["x", "y"], ["", ""]]
+)
+def test_corpus_bleu_is_sacrebleus(outputs):
+    sources = ["a b c d e", "f g h i j k"]
+    sums = similarity.bleu_counts(sources, outputs).sum(axis=0, keepdims=True)
+    expected = BLEU(tokenize="none").corpus_score(outputs, [sources]).score / 100
+    assert similarity.corpus_bleu(sums) == pytest.approx([expected])
+
+
+CONTROLS = system(COPY, range(30), acc=0, sim=1.0), system(RANDOM, range(30), sim=0.1, score=0.1)
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [
+        (system("b", range(30), score=0.3), None),
+        (system("b", range(20), score=0.3), "some are missing: 10 from 'b'."),
+        (system("b", range(30), score=0.3, acc=0), f"{COPY} in style accuracy: 'b'"),
+        (system("b", range(30), score=0.3, sim=0.1), f"{RANDOM} in similarity: 'b'"),
+        (system("b", range(30), score=0.6), "The lead of a over b"),
+    ],
+)
+def test_a_warning_appears_only_with_its_cause(other, expected):
+    warnings = evaluate(system("a", range(30), score=0.6), other, *CONTROLS)[2]
+    assert [expected in warning for warning in warnings] == ([True] if expected else [])
+
+
+def test_a_control_in_first_place_is_a_warning():
+    (warning,) = evaluate(system("a", range(30), score=0.3), *CONTROLS)[2]
+    assert warning.startswith(f"{COPY} has the highest score")
