@@ -26,18 +26,15 @@ def test_identical_systems_give_p_1():
     guesses = (B > 0).astype(int)
     assert stats.paired_mean_test(A, A) == (0, 0, 0, 1)
     assert stats.paired_accuracy_test(labels, guesses, guesses) == (0, 0, 0, 1)
-    assert stats.paired_mean_tests(np.zeros((50, 1))) == [(0, 0, 0, 1)]
 
 
 def test_paired_tests_agree_with_the_t_test():
     expected = scipy_stats.ttest_rel(A + 0.05, B).pvalue
     assert stats.paired_mean_test(A + 0.05, B).p == pytest.approx(expected, abs=0.03)
-    gaps = np.append(A + 0.05 - B, np.nan)[:, None]
-    assert stats.paired_mean_tests(gaps)[0].p == pytest.approx(expected)
 
 
 def test_three_pairs_cannot_be_significant():
-    assert stats.paired_mean_tests(np.ones((3, 1)))[0].p == 0.25
+    assert stats.paired_mean_test(np.ones(3), np.zeros(3)).p == pytest.approx(0.25, abs=0.03)
 
 
 def test_the_accuracy_test_agrees_with_the_sign_test():

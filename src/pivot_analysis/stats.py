@@ -199,30 +199,6 @@ def paired_mean_test(a: np.ndarray, b: np.ndarray, seed: int = 0) -> Difference:
     return paired_ratio_tests([(a, ones)], [(b, ones)], seed)[0]
 
 
-def paired_mean_tests(gaps: np.ndarray, seed: int = 0) -> list[Difference]:
-    """Many paired comparisons at once. `gaps` is items by comparisons, NaN where one is missing.
-
-    The interval is a paired bootstrap. The p-value is that of a paired t test, since a correction
-    for hundreds of comparisons needs smaller values than resampling can give.
-    """
-    from scipy.special import stdtr
-
-    present, filled = np.isfinite(gaps), np.nan_to_num(gaps)
-    n, rng = present.sum(axis=0), np.random.default_rng(seed)
-    shares = np.full(len(gaps), 1 / len(gaps))
-    draws = (rng.multinomial(len(gaps), shares, k).astype(float) for k in _batches(len(gaps)))
-    resampled = np.concatenate([_divide(weights @ filled, weights @ present) for weights in draws])
-    mean = filled.sum(axis=0) / n
-    variance = (((filled - mean) * present) ** 2).sum(axis=0) / np.maximum(n - 1, 1)
-    t = np.abs(mean) / np.maximum(np.sqrt(variance / n), 1e-12)
-    # The sign test bounds p from below: at best, all n differences have one sign.
-    p = np.maximum(2 * stdtr(np.maximum(n - 1, 1), -t), 0.5 ** (n - 1.0))
-    return [
-        Difference(*percentile_interval(mean[i], resampled[:, i]), float(p[i]))
-        for i in range(gaps.shape[1])
-    ]
-
-
 def balanced_mean(values: np.ndarray, labels: np.ndarray) -> float:
     """The mean over the classes present of each class's mean. Of hits, it is balanced accuracy."""
     sizes = np.bincount(labels)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pivot_analysis.api.evaluation import Evaluation, evaluate_systems
 from pivot_analysis.cli import flags
-from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, progress
+from pivot_analysis.cli.terminal import Screen, print_json, print_readings, print_warnings, progress
 from pivot_analysis.evaluation.options import ScorerOptions
 from pivot_analysis.inputs.options import CorpusOptions, PairOptions
 from pivot_analysis.inputs.systems import files_named
@@ -52,6 +52,7 @@ def run(args: Namespace) -> int:
         if args.out:
             tell("Writing the report and the tables")
             evaluation.save(args.out)
+    print_readings(evaluation.readings)
     if args.json:
         print_json(evaluation.to_dict())
     else:

@@ -1,12 +1,13 @@
 """`pivots preferences`: sample pairs for raters, check their agreement, and refit the score."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from pivot_analysis.api.preferences import FIT_FILES, fit_preferences, sample_preferences
 from pivot_analysis.cli import flags
-from pivot_analysis.cli.terminal import Screen, print_json, print_warnings, progress
+from pivot_analysis.cli.terminal import Screen, print_json, print_readings, print_warnings, progress
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.human.answers import rater_agreement, read_answers, system_wins
 from pivot_analysis.evaluation.human.preferences import read_key
@@ -51,16 +52,21 @@ def run(args: Namespace) -> int:
     if args.step == "sample":
         return _sample(args)
     key = read_key(args.key)
-    answers, warnings = read_answers(args.answers, key)
+    answers, readings, warnings = read_answers(args.answers, key)
     summary = {**rater_agreement(answers, key, args.seed), "wins": system_wins(answers, key)}
     if args.step == "fit":
         check_out_folder(args.out, FIT_FILES, [args.key, *args.answers, *args.pool])
         with progress() as tell:
             train = files_named(args.train)
-            fit, more = fit_preferences(train, key, answers, args.pool, args.out, vars(args), tell)
-        summary, warnings = summary | fit, warnings + more
+            fit, read, more = fit_preferences(
+                train, key, answers, args.pool, args.out, vars(args), tell
+            )
+        summary, readings, warnings = summary | fit, readings + read, warnings + more
+    print_readings(readings)
     if args.json:
-        print_json(plain({**summary, "warnings": warnings}))
+        print_json(
+            plain({**summary, "readings": list(map(asdict, readings)), "warnings": warnings})
+        )
     else:
         _show(Screen(), summary)
     print_warnings(warnings)
@@ -71,8 +77,9 @@ def _sample(args: Namespace) -> int:
     if not args.pairs:
         raise InputError("--pairs must be at least 1.")
     train, systems = files_named(args.train), flags.system_specs(args)
-    key, warnings = sample_preferences(train, systems, args.pairs, vars(args))
+    key, readings, warnings = sample_preferences(train, systems, args.pairs, vars(args))
     write_rating_files(args.out, key, flags.input_files(args))
+    print_readings(readings)
     screen = Screen()
     screen.line(f"{len(key):,} pairs. Give raters {args.out / 'rate.html'} or sheet.csv beside it.")
     screen.line(f"Keep {args.out / 'key.json'} from them: it names the systems.")

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -17,7 +18,7 @@ from pivot_analysis.evaluation.scorers.resources import Resources
 from pivot_analysis.evaluation.scorers.vectors import VectorFile
 from pivot_analysis.evaluation.scorers.words import shipped_list
 from pivot_analysis.inputs.lines import read_lines
-from pivot_analysis.inputs.source import Source
+from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.inputs.table import read_table
 from pivot_analysis.inputs.vectors import read_vectors
 from pivot_analysis.pivots.lexicon import Lexicon
@@ -34,7 +35,7 @@ def load_resources(
 ) -> Resources:
     """Read the user's files, then find the pretrained models, which may download them."""
     path = None if options.vectors is None else Path(options.vectors)
-    return Resources(
+    loaded = Resources(
         style_words=load_words(options.style_words),
         protected=load_words(options.protected),
         vectors=None if path is None else VectorFile(read_vectors(path), file_digest(path)),
@@ -43,6 +44,21 @@ def load_resources(
         scores=_load_scores(scores),
         models={name: find_model(name) for name in options.models.values()},
     )
+    files = (
+        (options.style_words, "style words", len(loaded.style_words)),
+        (options.protected, "protected words", len(loaded.protected)),
+        (path, "word vectors", len(loaded.vectors.vectors) if loaded.vectors else 0),
+        (lexicon, "lexicon", len(loaded.lexicon.table) if loaded.lexicon else 0),
+        (fit, "fit", 1),
+    )
+    readings = [
+        Reading(os.fspath(file), kind, None, None, {}, rows, None)
+        for file, kind, rows in files
+        if isinstance(file, str | os.PathLike) and Path(file).is_file()
+    ]
+    if isinstance(loaded.scores, list):
+        readings += [table.reading for table in loaded.scores if table.reading]
+    return replace(loaded, readings=readings)
 
 
 def load_words(source: WordSource) -> frozenset[str]:
@@ -60,7 +76,7 @@ def load_words(source: WordSource) -> frozenset[str]:
             f"The word list {os.fspath(source)} does not exist. Give a file with a word on each "
             f"line, or a built-in list: {', '.join(BUILT_IN_LISTS)}."
         )
-    lines = [line.strip() for line in read_lines(Source(source))]
+    lines = [line.strip() for line in read_lines(source)]
     words = _tokens(line.split("\t")[0] for line in lines if not re.match(r"#(\s|$)|;", line))
     if not words:
         raise InputError(f"The word list {os.fspath(source)} holds no words.")

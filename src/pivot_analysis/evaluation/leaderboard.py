@@ -22,7 +22,7 @@ from pivot_analysis.stats import (
     holm,
     paired_tests,
     percentile_interval,
-    share_interval,
+    widen_share,
 )
 
 _FIRST_MEASURES = ("score", "acc", "sim", "pp")
@@ -57,12 +57,12 @@ def system_intervals(scored: pd.DataFrame, measures: Measures, seed: int) -> pd.
     for system, rows in _rows_by_system(scored).items():
         sums = group_sums(sources[rows], *measures.terms[rows].T)
         values = measures.of(np.vstack([np.sum(sums, axis=1), bootstrap_sums(*sums, seed=seed)]))
-        for name, (value, *resampled) in zip(measures.names, values.T.tolist(), strict=True):
+        for name, column in zip(measures.names, values.T, strict=True):
+            estimate = percentile_interval(column[0], column[1:])
             if name in SHARES:
-                hits, trials = sums[measures.columns(name)]
-                found.append((system, name, *share_interval(hits, trials, seed)))
-            else:
-                found.append((system, name, *percentile_interval(value, np.array(resampled))))
+                _, trials = sums[measures.columns(name)]
+                estimate = widen_share(estimate, int(np.count_nonzero(trials)))
+            found.append((system, name, *estimate))
     return pd.DataFrame(found, columns=["system", "metric", "value", "low", "high"])
 
 

@@ -13,7 +13,8 @@ import pandas as pd
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.names import label_key
-from pivot_analysis.inputs.table import read_table
+from pivot_analysis.inputs.readings import Reading
+from pivot_analysis.inputs.table import LoadedTable, read_table
 from pivot_analysis.messages import listing, plural, quoted
 from pivot_analysis.stats import (
     MISSING,
@@ -32,25 +33,28 @@ _SPELLINGS = {
 }
 
 
-def read_answers(files: Sequence[StrPath], key: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """`rater`, `id` and `choice` from filled sheets or the page's files, and any warnings.
+def read_answers(
+    files: Sequence[StrPath], key: pd.DataFrame
+) -> tuple[pd.DataFrame, list[Reading], list[str]]:
+    """`rater`, `id` and `choice` from filled sheets, how those were read, and any warnings.
 
     Without a `rater` column, each file is one rater.
     """
-    warnings: list[str] = []
-    stems = [Path(file).stem for file in files]
+    tables = [read_table(file, wanted=("id", "choice")) for file in files]
+    stems, warnings = [Path(file).stem for file in files], [w for t in tables for w in t.warnings]
     names = stems if len(set(stems)) == len(stems) else [os.fspath(f) for f in files]
-    parts = [_read(file, name, key, warnings) for file, name in zip(files, names, strict=True)]
+    parts = [_answers(*each, key, warnings) for each in zip(tables, names, strict=True)]
     answers = pd.concat(parts, ignore_index=True)
     if repeats := int(answers.duplicated(["rater", "id"]).sum()):
         warnings.append(f"{plural(repeats, 'answer')} repeat a rater and a pair; the last counts.")
-    return answers.drop_duplicates(["rater", "id"], keep="last"), warnings
+    readings = [table.reading for table in tables]
+    return answers.drop_duplicates(["rater", "id"], keep="last"), readings, warnings
 
 
-def _read(file: StrPath, name: str, key: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
-    loaded = read_table(file, wanted=("id", "choice"))
-    frame, place = loaded.frame.rename(columns=label_key), os.fspath(file)
-    warnings += loaded.warnings
+def _answers(
+    loaded: LoadedTable, name: str, key: pd.DataFrame, warnings: list[str]
+) -> pd.DataFrame:
+    frame, place = loaded.frame.rename(columns=label_key), loaded.reading.file
     if list(frame).count("id") != 1 or list(frame).count("choice") != 1:
         raise InputError(
             f"{place}: answers need one column id and one column choice, and it has "

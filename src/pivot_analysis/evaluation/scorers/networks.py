@@ -47,10 +47,10 @@ class _Network:
 
     kind: Any
 
-    def __init__(self, model: Model, device: str) -> None:
+    def __init__(self, model: Model, device: torch.device) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        self.device = choose_device(device)
+        self.device = device
         try:
             self.tokenizer, network, self.limit = self._load(model)
         except Exception as error:  # Damaged files raise many kinds.
@@ -111,7 +111,7 @@ class ClassifierNetwork(_Network):
 
     kind = transformers.AutoModelForSequenceClassification
 
-    def __init__(self, model: Model, device: str) -> None:
+    def __init__(self, model: Model, device: torch.device) -> None:
         super().__init__(model, device)
         config = self.network.config
         if getattr(config, "pad_token_id", None) is None:  # GPT-2 takes no batch without one.
@@ -139,7 +139,7 @@ class CausalNetwork(_Network):
 
     kind = transformers.AutoModelForCausalLM
 
-    def __init__(self, model: Model, device: str) -> None:
+    def __init__(self, model: Model, device: torch.device) -> None:
         super().__init__(model, device)
         start = self.tokenizer.bos_token_id
         self.start = self.tokenizer.eos_token_id if start is None else start
@@ -222,8 +222,11 @@ class CausalNetwork(_Network):
         return not np.allclose(one[:-1], other[:-1], atol=1e-3)
 
 
-NETWORKS: dict[str, Callable[[Model, str], Compute]] = {
-    "encoder-v1": EncoderNetwork,
-    "causal-lm-v1": CausalNetwork,
-    "classifier-v1": ClassifierNetwork,
-}
+def load_network(kind: str, model: Model, device: str) -> Compute:
+    """The network behind a kind of scorer, on `auto`, `cpu` or `cuda`."""
+    classes: dict[str, Callable[[Model, torch.device], Compute]] = {
+        "encoder-v1": EncoderNetwork,
+        "causal-lm-v1": CausalNetwork,
+        "classifier-v1": ClassifierNetwork,
+    }
+    return classes[kind](model, choose_device(device))

@@ -45,9 +45,9 @@ class _Pretrained:
 
     @cached_property
     def _network(self) -> Compute:
-        from pivot_analysis.evaluation.scorers.networks import NETWORKS
+        from pivot_analysis.evaluation.scorers.networks import load_network
 
-        return NETWORKS[self.kind](self.model, self._device)
+        return load_network(self.kind, self.model, self._device)
 
     def _values(self, texts: Sequence[str]) -> list[np.ndarray]:
         prose = [as_prose(text) for text in texts]

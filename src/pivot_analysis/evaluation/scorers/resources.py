@@ -1,6 +1,6 @@
 """The loaded data that the scorers are given."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit
@@ -22,9 +22,4 @@ class Resources:
     lexicon: Lexicon | None = None
     fit: AggregateFit | None = None
     scores: Mapping[str, Scorer] | list[ScoreTable] = field(default_factory=list)
-
-    @property
-    def readings(self) -> list[Reading]:
-        """How the files of own scores were read."""
-        tables = self.scores if isinstance(self.scores, list) else []
-        return [table.reading for table in tables if table.reading]
+    readings: Sequence[Reading] = ()

@@ -15,7 +15,7 @@ _TYPICAL_ROWS = 256
 def linear(weight: torch.Tensor, bias: torch.Tensor | None = None) -> Layer:
     """A float32 linear layer. On x86 it runs in oneDNN, as torch's default is slow on AMD."""
     x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-    if not (x86 and torch.backends.mkldnn.is_available() and weight.device.type == "cpu"):
+    if not (x86 and torch.backends.mkldnn.is_available() and str(weight.device) == "cpu"):
         return partial(nn.functional.linear, weight=weight, bias=bias)
     packed = torch.ops.mkldnn._reorder_linear_weight(weight.detach().contiguous(), _TYPICAL_ROWS)
     return lambda states: torch.ops.mkldnn._linear_pointwise(states, packed, bias, "none", [], "")

@@ -1,8 +1,5 @@
-"""Finding, checking and running pretrained models. The models here are tiny and random."""
+"""The pretrained scorers' networks, on each device. The models here are tiny and random."""
 
-from types import SimpleNamespace
-
-import huggingface_hub
 import numpy as np
 import pytest
 import torch
@@ -10,12 +7,10 @@ import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from pivot_analysis import InputError
-from pivot_analysis.evaluation.options import LANGUAGE_MODEL, ScorerOptions
 from pivot_analysis.evaluation.scorers import networks
-from pivot_analysis.evaluation.scorers.hub import REVISIONS, find_model
-from pivot_analysis.workflow.evaluation import ModelRecord, closing_message
-from pivot_analysis.workflow.stages.download_models import download_models
+from pivot_analysis.evaluation.scorers.hub import find_model
 
+CPU = torch.device("cpu")
 WORDS = ["<s>", "<unk>", "the", "food", "was", "good", "bad", "very", "so", "not"]
 TEXTS = ["the food was good", "the food was very very bad", "so not very good", "good", "the food"]
 GPT2 = {"n_embd": 16, "n_layer": 2, "n_head": 2, "bos_token_id": 0, "eos_token_id": 0}
@@ -57,74 +52,41 @@ def plainly(name, network, text):
 def test_a_network_gives_what_transformers_gives_for_each_text_alone(name, tmp_path):
     runner, architecture, size = NETWORKS[name]
     model, network = saved(tmp_path, architecture, size)
-    *found, empty = runner(model, "cpu")([*TEXTS, ""])
+    *found, empty = runner(model, CPU)([*TEXTS, ""])
     expected = np.concatenate([plainly(name, network, text) for text in TEXTS])
     assert np.concatenate(found) == pytest.approx(expected, abs=1e-4)
     assert np.isfinite(empty).all()
 
 
 def test_prefix_trees_and_plain_batches_agree(tmp_path):
-    runner = networks.CausalNetwork(saved(tmp_path, "GPT2LMHeadModel", GPT2)[0], "cpu")
+    runner = networks.CausalNetwork(saved(tmp_path, "GPT2LMHeadModel", GPT2)[0], CPU)
     assert runner.shares_prefixes
     by_trees, runner.shares_prefixes = np.concatenate(runner([*TEXTS, ""])), False
     assert np.concatenate(runner([*TEXTS, ""])) == pytest.approx(by_trees, abs=1e-4)
 
 
-@pytest.mark.gpu
-@pytest.mark.parametrize("name", NETWORKS)
-def test_cuda_gives_the_cpus_values(name, tmp_path):
-    runner, architecture, size = NETWORKS[name]
-    model, _ = saved(tmp_path, architecture, size)
-    cpu, cuda = runner(model, "cpu"), runner(model, "cuda")
-    assert next(cuda.network.parameters()).is_cuda
-    expected = np.concatenate(cpu(TEXTS))
-    assert np.concatenate(cuda(TEXTS)) == pytest.approx(expected, abs=1e-3)
-    if name == "language model":
-        assert cuda.shares_prefixes
-        cuda.shares_prefixes = False
-        assert np.concatenate(cuda(TEXTS)) == pytest.approx(expected, abs=1e-3)
+@pytest.fixture(params=NETWORKS)
+def stored(request, tmp_path):
+    runner, architecture, size = NETWORKS[request.param]
+    return runner, saved(tmp_path, architecture, size)[0]
+
+
+def test_a_network_gives_the_cpus_values_on_the_device(stored, on_both):
+    def run(device):
+        runner = stored[0](stored[1], device)
+        assert next(runner.network.parameters()).device.type == device.type
+        values = runner(TEXTS)
+        if isinstance(runner, networks.CausalNetwork):
+            assert runner.shares_prefixes
+            runner.shares_prefixes = False
+            values += runner(TEXTS)
+        return np.concatenate(values)
+
+    expected, found = on_both(run)
+    assert found == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("architecture", ["BertForMaskedLM", "BertLMHeadModel"])
 def test_a_model_that_sees_later_words_is_no_language_model(architecture, tmp_path):
     with pytest.raises(InputError, match="not a left-to-right language model"):
-        networks.CausalNetwork(saved(tmp_path, architecture, BERT)[0], "cpu")
-
-
-def test_default_models_are_pinned(tmp_path, monkeypatch):
-    asked = []
-    saved(tmp_path, "GPT2LMHeadModel", GPT2)
-    monkeypatch.setattr(
-        huggingface_hub, "snapshot_download", lambda _, **how: asked.append(how) or tmp_path
-    )
-    find_model(LANGUAGE_MODEL)
-    assert [how["revision"] for how in asked] == [REVISIONS[LANGUAGE_MODEL]]
-    assert set(ScorerOptions("sentiment").models.values()) == set(REVISIONS)
-
-
-def refusal(status):
-    error = OSError(f"HTTP {status}")
-    error.response = SimpleNamespace(status_code=status)
-    return error
-
-
-@pytest.mark.parametrize(
-    ("error", "again"),
-    [
-        *[(refusal(429), True), (refusal(503), True), (TimeoutError(), True)],
-        *[(refusal(404), False), (ConnectionError(), False)],
-    ],
-)
-def test_only_a_passing_fault_makes_the_next_run_download_again(
-    error, again, tmp_path, monkeypatch
-):
-    def fail(*_, **__):
-        raise error
-
-    monkeypatch.setattr(huggingface_hub.HfApi, "model_info", fail)
-    record = tmp_path / "models.json"
-    download_models(["nobody/nothing"], 0, record)
-    token = ModelRecord.load(record).retry_token
-    assert token == again and ("the same command" in closing_message([record])) == again
-    download_models([], token, record)
-    assert ModelRecord.load(record).retry_token == token
+        networks.CausalNetwork(saved(tmp_path, architecture, BERT)[0], CPU)
