@@ -71,7 +71,10 @@ def stored(request, tmp_path):
     return runner, saved(tmp_path, architecture, size)[0]
 
 
-def test_a_network_gives_the_cpus_values_on_the_device(stored, on_both):
+def test_a_network_gives_the_cpus_values_on_the_device(stored, on_both, monkeypatch):
+    # The simulation cannot follow oneDNN's packed weights, which other tests here cover.
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: False)
+
     def run(device):
         runner = stored[0](stored[1], device)
         assert next(runner.network.parameters()).device.type == device.type
