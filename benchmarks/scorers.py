@@ -11,8 +11,10 @@ import json
 import math
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from measure import python
 
@@ -51,7 +53,7 @@ def plain(pairs: Path, encoder: str, language_model: str, classifier: str) -> No
     import torch
     import transformers as hf
 
-    def run(kind, folder, texts):  # type: ignore[no-untyped-def]
+    def run(kind: Any, folder: str, texts: list[str]) -> Iterator[tuple[Any, Any, Any]]:
         tokenizer, model = hf.AutoTokenizer.from_pretrained(folder), kind.from_pretrained(folder)
         tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
         for start in range(0, len(texts), BATCH):
@@ -71,9 +73,9 @@ def plain(pairs: Path, encoder: str, language_model: str, classifier: str) -> No
         loss, tokens = loss + float((losses * mask[:, 1:]).sum()), tokens + int(mask[:, 1:].sum())
     batches = run(hf.AutoModelForSequenceClassification, classifier, outputs)
     positive = torch.cat([out.logits.argmax(1) for *_, out in batches]).float().mean()
-    similarity = torch.cosine_similarity(*vectors.chunk(2)).mean()
-    values = {"sim_encoder": similarity, "pp": math.exp(loss / tokens), "positive": positive}
-    print(json.dumps({name: float(value) for name, value in values.items()}))
+    similarity = torch.cosine_similarity(vectors[: len(rows)], vectors[len(rows) :]).mean()
+    values = {"sim_encoder": float(similarity), "positive": float(positive)}
+    print(json.dumps(values | {"pp": math.exp(loss / tokens)}))
 
 
 def main() -> int:
@@ -83,7 +85,7 @@ def main() -> int:
         python(HERE.with_name("programs.py"), "yelp_csv", folder / "train.csv")
         models = python(HERE, "prepare", folder).report
         os.environ["PIVOT_CACHE"] = str(folder / "empty")
-        files = ["--train", folder / "train.csv", folder / "pairs.csv"]
+        files = [f"--train={folder}/train.csv", f"{folder}/pairs.csv"]
         ours = python("-m", "pivot_analysis", "evaluate", *files, "--scorers=sentiment", "--json")
         peer = python(HERE, "plain", folder / "pairs.csv", *models)
     print(f"evaluate: {ours}\nplain transformers: {peer}\nratio: {ours.seconds / peer.seconds:.2f}")
