@@ -29,7 +29,7 @@ def model_records(datasets):
 
 def model_retry_token(wildcards):
     """A params function that changes after a download failed for a reason that may pass."""
-    return evaluation_plan.ModelRecord.load(str(MODEL_RECORD).format(**wildcards)).retry_token
+    return evaluation_plan.retry_token(str(MODEL_RECORD).format(**wildcards))
 
 
 def evaluation_outputs(datasets):

@@ -7,7 +7,7 @@ import pytest
 
 from pivot_analysis.evaluation.options import LANGUAGE_MODEL, ScorerOptions
 from pivot_analysis.evaluation.scorers.hub import REVISIONS, find_model
-from pivot_analysis.workflow.evaluation import ModelRecord, closing_message
+from pivot_analysis.workflow.evaluation import closing_message, retry_token
 from pivot_analysis.workflow.stages.download_models import download_models
 
 
@@ -44,8 +44,8 @@ def test_only_a_passing_fault_makes_the_next_run_download_again(
 
     monkeypatch.setattr(huggingface_hub.HfApi, "model_info", fail)
     record = tmp_path / "models.json"
-    download_models(["nobody/nothing"], 0, record)
-    token = ModelRecord.load(record).retry_token
+    download_models(["nobody/nothing"], record)
+    token = retry_token(record)
     assert token == again and ("the same command" in closing_message([record])) == again
-    download_models([], token, record)
-    assert ModelRecord.load(record).retry_token == token
+    download_models([], record)
+    assert retry_token(record) == token

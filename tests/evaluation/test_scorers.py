@@ -127,7 +127,7 @@ def test_a_model_that_cannot_be_loaded_is_reported(folder, tmp_path):
     with pytest.raises(ModelUnavailableError, match="pickled weights are not read"):
         find_model(str(tmp_path))
     record = tmp_path / "models.json"
-    assert "no such folder" in download_models([str(folder), "./absent"], 0, record)[0]
+    assert "no such folder" in download_models([str(folder), "./absent"], record)[0]
     assert "./absent" in plan.closing_message([record])
     assert plan.forget_failures([record]) and not record.exists()
 

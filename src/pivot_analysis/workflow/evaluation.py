@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from pivot_analysis.evaluation.options import SCORER_SETS, ScorerOptions, default_cache
 from pivot_analysis.options import options_from
-from pivot_analysis.storage import StrPath, read_versioned, write_versioned
+from pivot_analysis.storage import StrPath, read_versioned, write_text, write_versioned
 
 Section = Mapping[str, Any]
 RATED_DATASETS = ("yelp", "amazon")
@@ -47,16 +47,12 @@ class ModelRecord:
     missing: dict[str, str] = field(default_factory=dict)
     transient: bool = False
     """Whether a download failed for a reason that may pass, such as a rate limit."""
-    retries: int = 0
-
-    @property
-    def retry_token(self) -> int:
-        """The parameter of the next `download_models` job. A change makes Snakemake run it."""
-        return self.retries + self.transient
 
     def save(self, path: StrPath) -> None:
-        """Write versioned JSON."""
+        """Write versioned JSON. A transient failure also raises the `retry_token`."""
         write_versioned(path, "model record", 1, asdict(self))
+        if self.transient:
+            write_text(f"{path}.retries", "." * (retry_token(path) + 1))
 
     @classmethod
     def load(cls, path: StrPath | None) -> Self:
@@ -68,6 +64,15 @@ class ModelRecord:
         """The options themselves, or the local scorers if one of their models is missing."""
         lacks_model = self.missing.keys() & set(asked.models.values())
         return asked.with_defaults_of("local") if lacks_model else asked
+
+
+def retry_token(record: StrPath) -> int:
+    """A parameter of `download_models` that changes after each transient failure.
+
+    It is counted beside the record, since Snakemake deletes that before the job starts.
+    """
+    counter = Path(f"{record}.retries")
+    return counter.stat().st_size if counter.exists() else 0
 
 
 def forget_failures(records: Iterable[StrPath]) -> bool:

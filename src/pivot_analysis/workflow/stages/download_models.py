@@ -7,7 +7,7 @@ from pivot_analysis.storage import StrPath
 from pivot_analysis.workflow.evaluation import ModelRecord
 
 
-def download_models(names: Iterable[str], retry_token: int, path: StrPath) -> list[str]:
+def download_models(names: Iterable[str], path: StrPath) -> list[str]:
     """Write a `ModelRecord`. Returns why any model is unavailable."""
     found, missing, transient = {}, {}, False
     for name in names:
@@ -16,5 +16,5 @@ def download_models(names: Iterable[str], retry_token: int, path: StrPath) -> li
         except ModelUnavailableError as error:
             missing[name] = str(error)
             transient |= error.transient
-    ModelRecord(found, missing, transient, retry_token).save(path)
+    ModelRecord(found, missing, transient).save(path)
     return list(missing.values())
