@@ -52,7 +52,7 @@ rule evaluate:
     threads: 1
     resources:
         processors=1,
-        mem_mb=scaled(3000, per_mb=8),
+        mem_mb=scaled(4000, per_mb=8),
         runtime=scaled(30, per_mb=0.05),
     params:
         settings=settings("evaluation"),

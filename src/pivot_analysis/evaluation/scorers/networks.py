@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 import torch
@@ -222,11 +223,16 @@ class CausalNetwork(_Network):
         return not np.allclose(one[:-1], other[:-1], atol=1e-3)
 
 
+_in_use: WeakValueDictionary[tuple[str, str, str], Compute] = WeakValueDictionary()
+
+
 def load_network(kind: str, model: Model, device: str) -> Compute:
-    """The network behind a kind of scorer, on `auto`, `cpu` or `cuda`."""
+    """The network behind a kind of scorer, on `auto`, `cpu` or `cuda`. Scorers share one copy."""
     classes: dict[str, Callable[[Model, torch.device], Compute]] = {
         "encoder-v1": EncoderNetwork,
         "causal-lm-v1": CausalNetwork,
         "classifier-v1": ClassifierNetwork,
     }
-    return classes[kind](model, choose_device(device))
+    key = kind, model.digest, device
+    network = _in_use[key] = _in_use.get(key) or classes[kind](model, choose_device(device))
+    return network
