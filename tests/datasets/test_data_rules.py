@@ -32,7 +32,7 @@ def run(world):
         (folder / "config.yaml").write_text(yaml.safe_dump(config | {"include": list(datasets)}))
         command = [sys.executable, "-m", "snakemake", "-s", snakefile, "--cores", "2", *targets]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300)
-        rules = re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):", done.stderr, re.MULTILINE)
+        rules = re.findall(r"^\[ *\d+/\d+\] (\w+)", done.stderr, re.MULTILINE)
         return done.returncode, rules, done.stderr
 
     snakemake.edition = lambda name: json.loads(
