@@ -103,8 +103,7 @@ def _read_tabs(path: Path, output_column: int) -> pd.DataFrame:
     table = open_delimited(Source(path, ENCODING), "\t", None)
     if len(table.columns) <= output_column:
         raise InputError(f"{path} has fewer than {output_column + 1} fields.")
-    columns = to_frame(table, [0, output_column], Notes())
-    return columns.set_axis(["source", "output"], axis=1).map(str.strip)
+    return to_frame(table, {"source": 0, "output": output_column}, Notes())
 
 
 def _with_directions(
