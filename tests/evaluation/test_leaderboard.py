@@ -125,3 +125,11 @@ def test_a_warning_appears_only_with_its_cause(other, expected):
 def test_a_control_in_first_place_is_a_warning():
     (warning,) = evaluate(system("a", range(30), score=0.3), *CONTROLS)[2]
     assert warning.startswith(f"{COPY} has the highest score")
+
+
+@pytest.mark.parametrize(
+    ("third", "expected"), [(range(2, 32), "missing: 2 from 'c'."), (range(33), "3 from 'a', 'b'.")]
+)
+def test_missing_sources_are_counted_against_the_majority_first(third, expected):
+    systems = system("a", range(30)), system("b", range(30)), system("c", third)
+    assert expected in evaluate(*systems)[2][0]

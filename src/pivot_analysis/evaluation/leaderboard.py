@@ -135,15 +135,7 @@ def ranking_warnings(
     pairs: pd.DataFrame, ranked: pd.DataFrame, comparisons: pd.DataFrame
 ) -> Iterator[str]:
     """Where the ranking of the systems in `pairs` says less than it seems to."""
-    sources = pd.Series(_source_numbers(pairs), pairs["system"])
-    lacking = sources.nunique() - sources.groupby(level=0, sort=False).nunique()
-    if lacking.any():
-        groups = lacking[lacking > 0].groupby(lacking).groups
-        missing = "; ".join(f"{count:,} from {listing(names)}" for count, names in groups.items())
-        yield (
-            f"Of {sources.nunique():,} sources, some are missing: {missing}. Means over different "
-            "sources cannot be ranked. Go by the paired comparisons, which use shared sources only."
-        )
+    yield from _missing_sources(pairs)
     real = list(ranked.index[~ranked["control"]])
     for control, metric, measure in (
         (COPY, "acc", "style accuracy"),
@@ -155,6 +147,23 @@ def ranking_warnings(
         yield f"{ranked.index[0]} has the highest score, so no system is shown to be useful by it."
     elif len(real) > 1 and not _beats(comparisons, real[0], real[1], "score"):
         yield f"The lead of {real[0]} over {real[1]} is not confirmed by a paired test."
+
+
+def _missing_sources(pairs: pd.DataFrame) -> Iterator[str]:
+    """Name the systems that lack sources which most have, or else sources which any has."""
+    has = pairs[["system"]].assign(source=_source_numbers(pairs)).drop_duplicates()
+    share = has.groupby("source").transform("size") / has["system"].nunique()
+    for expected in (share >= 0.5, share > 0):
+        total = has.loc[expected, "source"].nunique()
+        lacking = total - expected.groupby(has["system"], sort=False).sum()
+        if lacking.any():
+            groups = lacking[lacking > 0].groupby(lacking).groups
+            missing = "; ".join(f"{n:,} from {listing(names)}" for n, names in groups.items())
+            yield (
+                f"Of {total:,} sources, some are missing: {missing}. Means over different sources "
+                "cannot be ranked. Go by the paired comparisons, which use shared sources only."
+            )
+            return
 
 
 def _beats(comparisons: pd.DataFrame, a: str, b: str, metric: str) -> bool:
