@@ -109,8 +109,6 @@ def to_frame(table: Table, roles: Mapping[str, int] | None, notes: Notes) -> pd.
     """
     import pandas as pd
 
-    if isinstance(roles, list):  # until datasets/released.py names its roles
-        roles = {str(i): i for i in roles}
     names, everything = list(roles or table.columns), range(len(table.columns))
     positions = list(roles.values() if roles else everything)
     if len(positions) == 1:  # only the other columns tell an empty text from a blank row
