@@ -9,8 +9,8 @@ from pivot_analysis.classifiers.gpus import installed_gpus
 from pivot_analysis.datasets.records import Edition
 
 _TIME = """\
-Time: on two cores, the paper's tables take about 3 minutes on reduced editions, and up to about an
-  hour on full ones. The evaluation comes after them, and the target `reproduction` skips it."""
+Time: roughly 5 minutes on two cores for the paper's tables on reduced editions. Allow an hour or
+  more on full ones. The evaluation comes after them, and the target `reproduction` skips it."""
 # In a process of its own, so that Snakemake's never holds the GPU.
 _PROBE = """
 import sys
