@@ -45,6 +45,8 @@ FORMS = {
     "plain.csv": table(),
     "bom.csv": table().encode("utf-8-sig"),
     "utf16.csv": table().encode("utf-16"),
+    "utf16-no-mark.csv": table().encode("utf-16-le"),
+    "rows.json": json.dumps([("text", "label"), *ROWS]),
     "windows.csv": table().encode("cp1252"),
     "crlf.csv": table(lineterminator="\r\n"),
     "semicolons.csv": table(delimiter=";"),
@@ -87,6 +89,11 @@ def test_every_form_gives_the_clean_result(tmp_path, name):
     loaded = load_corpus(save(tmp_path, name, FORMS[name]))
     assert examples(loaded) == expected()
     assert loaded.corpus.digest() == load_corpus(pd.DataFrame(RECORDS)).corpus.digest()
+
+
+def test_a_json_list_for_each_class(tmp_path):
+    lists = {label: [t for t, c in ROWS if c == label] for label in ("neg", "pos")}
+    assert examples(load_corpus(save(tmp_path, "a.json", json.dumps(lists)))) == expected()
 
 
 def test_one_file_per_class(tmp_path):

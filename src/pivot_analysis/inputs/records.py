@@ -13,10 +13,13 @@ from pivot_analysis.errors import InputError
 from pivot_analysis.inputs import limits
 from pivot_analysis.inputs.layout import (
     BATCH_ROWS,
+    HEAD_ROWS,
     Batch,
     Table,
+    cell_text,
     column_names,
     column_of,
+    find_header,
 )
 from pivot_analysis.inputs.lines import raw_lines
 from pivot_analysis.inputs.names import SPLIT_NAMES, column_key, known_columns
@@ -163,9 +166,14 @@ def _invalid(place: str, detail: str) -> InputError:
 
 
 def _rows(document: Any, wanted: Sequence[str]) -> list[Any]:
-    """The rows of a list, of a list under a key or under splits' names, or of pandas' JSON."""
+    """The rows of a list, of lists under a key, splits or classes, or of pandas' JSON."""
     import pandas as pd
 
+    if isinstance(document, list) and document and all(isinstance(row, list) for row in document):
+        head = [list(map(cell_text, row)) for row in document[:HEAD_ROWS]]
+        first, has_header = find_header(head, wanted)
+        names = column_names(head[first] if has_header else [], max(map(len, document)))
+        return [dict(zip(names, row, strict=False)) for row in document[first + has_header :]]
     if not isinstance(document, dict):
         return document if isinstance(document, list) else []
     if isinstance(document.get("columns"), list) and "data" in document:
@@ -180,5 +188,7 @@ def _rows(document: Any, wanted: Sequence[str]) -> list[Any]:
     if not all(isinstance(value, list | dict) for value in document.values()):
         return [document]
     if known_columns(wanted).isdisjoint(map(column_key, document)):
+        if all(isinstance(texts, list) for texts in document.values()):
+            return [{"text": t, "label": key} for key, texts in document.items() for t in texts]
         return [{"id": key, **row} for key, row in document.items() if isinstance(row, dict)]
     return pd.DataFrame(document, dtype=object).to_dict("records")

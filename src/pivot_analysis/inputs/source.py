@@ -34,6 +34,7 @@ _OPENERS: dict[bytes, Callable[..., Any]] = {
     b"\xfd7zXZ\x00": lzma.open,
     **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
 }
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 codecs.register_error("as-nul", lambda e: ("\0" * (e.end - e.start), e.end))  # type: ignore[attr-defined]
 
 
@@ -107,7 +108,7 @@ class Source:
             return "utf-8"
         from charset_normalizer import from_bytes
 
-        match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        match = from_bytes(sample, cp_isolation=_ENCODINGS).best()
         if match is None:
             raise InputError(
                 f"{self.name}: is not text in UTF-8, UTF-16 or Windows-1252. Save the data as "
@@ -117,6 +118,8 @@ class Source:
 
     def _sample(self) -> bytes:
         """The block with the first character beyond ASCII, or nothing if that one is UTF-8."""
+        if b"\0" in self.head[:2]:
+            return self.head
         with self.open() as file:
             while block := file.read(len(self.head)):
                 self.check_unpacked(file.tell())
