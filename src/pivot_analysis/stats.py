@@ -124,7 +124,7 @@ def widen_share(share: Estimate, n: int) -> Estimate:
 
 def share_interval(hits: np.ndarray, trials: np.ndarray, seed: int = 0) -> Estimate:
     """`ratio_interval` for a share. See `widen_share`."""
-    return widen_share(ratio_interval(hits, trials, seed), np.count_nonzero(trials))
+    return widen_share(ratio_interval(hits, trials, seed), int(np.count_nonzero(trials)))
 
 
 def _p_value(observed: float, permuted: np.ndarray, differing: int) -> float:
@@ -189,7 +189,7 @@ def paired_tests(
 
 def paired_ratio_tests(a: Sequence[Ratio], b: Sequence[Ratio], seed: int = 0) -> list[Difference]:
     """`paired_tests` of each ratio of `a` against that of `b`."""
-    first, second = (np.array(each).reshape(2 * len(each), -1).T for each in (a, b))
+    first, second = np.array([a, b], np.float64).reshape(2, 2 * len(a), -1).transpose(0, 2, 1)
     return paired_tests(first, second, lambda sums: _divide(sums[:, ::2], sums[:, 1::2]), seed)
 
 
@@ -242,7 +242,7 @@ def paired_accuracy_test(
         permuted.append((2 * rng.binomial(disagreements, 0.5, RESAMPLES) - disagreements) / n)
     estimate = percentile_interval(balanced_mean(gaps, labels), np.mean(resampled, axis=0))
     return Difference(
-        *estimate, _p_value(estimate.value, np.mean(permuted, axis=0), np.count_nonzero(gaps))
+        *estimate, _p_value(estimate.value, np.mean(permuted, axis=0), int(np.count_nonzero(gaps)))
     )
 
 

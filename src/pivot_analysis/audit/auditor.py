@@ -67,7 +67,7 @@ class Auditor:
     def is_pivot(self, words: pa.Array) -> np.ndarray:
         """For each of `words`, whether it is a pivot of any class. They begin with the corpus's."""
         if isinstance(self.pivots, PivotFit):
-            known = self.pivots.pivots.any(axis=1)
+            known = np.count_nonzero(self.pivots.pivots, axis=1) > 0
             return np.pad(known, (0, len(words) - len(known)))
         pivots = pa.array(self.lexicon.table["word"]).cast(pa.string())
         return pc.is_in(words, value_set=pivots).to_numpy(zero_copy_only=False)

@@ -23,7 +23,7 @@ SYSTEM = "PivotSwap"
 def disjoint_halves(corpus: Corpus, seed: int) -> tuple[Corpus, Corpus]:
     """Two corpora that share no training sentence, each with half of every class."""
     train = corpus.final_train()
-    _, first, group = np.unique(train.sentences.hashes(), return_index=True, return_inverse=True)
+    _, first, group = np.unique(train.hashes, return_index=True, return_inverse=True)
     order = np.lexsort((np.random.default_rng(seed).random(len(first)), train.labels[first]))
     side = (np.argsort(order) % 2 == 0)[group]
     info = replace(corpus.info, dev_from_train=False)

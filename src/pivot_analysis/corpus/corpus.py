@@ -46,11 +46,14 @@ class Split:
         sentences = Sentences.concat([part.sentences for part in parts])
         return cls(sentences, np.concatenate([part.labels for part in parts]))
 
+    @cached_property
     def hashes(self) -> np.ndarray:
-        """A 64-bit hash of each sentence together with its label."""
-        hashes = self.sentences.hashes()
-        hashes ^= self.labels.astype(np.uint64) << np.uint64(48)
-        return hashes
+        """A 64-bit hash of each sentence."""
+        return self.sentences.hashes()
+
+    def labelled_hashes(self) -> np.ndarray:
+        """A hash of each sentence together with its label."""
+        return self.hashes ^ (self.labels.astype(np.uint64) << np.uint64(48))
 
     def take(self, rows: np.ndarray) -> Split:
         """A copy of the sentences at `rows`, given as positions or as a mask."""
@@ -147,7 +150,7 @@ class Corpus:
 
     @cached_property
     def _training_hashes(self) -> np.ndarray:
-        return np.sort(np.concatenate([s.sentences.hashes() for s in (self.train, self.dev)]))
+        return np.sort(np.concatenate([s.hashes for s in (self.train, self.dev)]))
 
     def contains(self, sentences: Sentences) -> np.ndarray:
         """For each of `sentences`, whether it is in train or dev."""
@@ -158,7 +161,7 @@ class Corpus:
         return self._without(self.encode(texts).hashes())
 
     def _without(self, unwanted: np.ndarray) -> Corpus:
-        keep = [~np.isin(split.sentences.hashes(), unwanted) for split in (self.train, self.dev)]
+        keep = [~np.isin(split.hashes, unwanted) for split in (self.train, self.dev)]
         if all(rows.all() for rows in keep):
             return self
         train, dev = self.train.take(keep[0]), self.dev.take(keep[1])
@@ -170,8 +173,7 @@ class Corpus:
         Copies of test sentences go too, so that a system that rewrites the test split changes no
         other system's numbers. If that would take most of a class, or all of dev, none goes.
         """
-        judged = (self.encode(sources), self.test.sentences)
-        rest = self._without(np.concatenate([each.hashes() for each in judged]))
+        rest = self._without(np.concatenate([self.encode(sources).hashes(), self.test.hashes]))
         before, after = (
             np.bincount(each.train.labels, minlength=len(self.classes)) for each in (self, rest)
         )

@@ -44,7 +44,7 @@ def _distinct(hashes: np.ndarray) -> np.ndarray:
 def check_health(corpus: Corpus) -> Health:
     """Count duplicates, overlap between splits, and sentences under several labels."""
     splits = corpus.splits
-    hashes = {name: split.sentences.hashes() for name, split in splits.items()}
+    hashes = {name: split.hashes for name, split in splits.items()}
     by_class = [
         _distinct(np.concatenate([hashes[name][splits[name].labels == label] for name in splits]))
         for label in range(len(corpus.classes))

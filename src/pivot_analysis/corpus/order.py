@@ -19,7 +19,7 @@ def canonical(corpus: Corpus) -> Corpus:
     def sorted_split(parts: list[Split]) -> Split:
         split = Split.concat([Split.empty(), *parts])
         split.sentences.ids = ranks[split.sentences.ids]
-        return split.take(np.argsort(split.hashes()))
+        return split.take(np.argsort(split.labelled_hashes()))
 
     owner = {name: "train" if name in corpus.info.cut else name for name in SPLITS}
     train, dev, test = (

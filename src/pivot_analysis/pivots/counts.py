@@ -34,7 +34,7 @@ class Counts:
     @cached_property
     def repeats(self) -> tuple[np.ndarray, np.ndarray]:
         """The rows that repeat an earlier sentence with its label, and the rows they repeat."""
-        return repeated_rows(self.train.hashes())
+        return repeated_rows(self.train.labelled_hashes())
 
     @cached_property
     def distinct(self) -> Counts:
@@ -44,7 +44,8 @@ class Counts:
             rows, firsts = (each[self.weights[rows] > 0] for each in (rows, firsts))
             lost = np.unique(firsts, return_index=True)[1]
             rows = np.delete(rows, lost[self.weights[firsts[lost]] == 0])
-        extra = count_words(self.train.take(rows), *self.observed.shape, Protocol(balance="none"))
+        n_words, n_classes = self.observed.shape
+        extra = count_words(self.train.take(rows), n_words, n_classes, Protocol(balance="none"))
         return replace(
             self, observed=self.observed - extra.observed, sizes=self.sizes - extra.sizes
         )

@@ -39,7 +39,7 @@ def _out_of_fold(fit: PivotFit) -> tuple[list[np.ndarray], list[np.ndarray]]:
     Test rows get the lexicon, and dev rows the pivots of train, as in the reported accuracies.
     """
     train, dev, test = fit.corpus.splits.values()
-    folds = folds_of(train.sentences.hashes(), FOLDS)
+    folds = folds_of(train.hashes, FOLDS)
     pivots = [fit.mined_from(train.take(folds != k), fit.seed).pivots for k in range(FOLDS)]
     pivots += [replace(fit, counts=fit.tuning_counts).pivots, fit.pivots]
     held_out = (np.full(len(s), FOLDS + i, np.int8) for i, s in enumerate((dev, test)))
@@ -86,9 +86,11 @@ def example_tables(loaded: LoadedCorpus, fit: PivotFit) -> Iterator[pa.Table]:
                 "pivots": _listed(pivots, fit.corpus.words),
             }
         )
-        for name in loaded.extra_columns:
+        for name, column in zip(
+            loaded.extra_columns, () if rows.extra is None else rows.extra.columns, strict=True
+        ):
             own_name = f"input_{name}" if name in table.column_names else name
-            table = table.append_column(own_name, rows.extra[name])
+            table = table.append_column(own_name, column)
         yield table
     if done != len(loaded.parts):
         raise InputError(f"{loaded.name}: changed while it was being analysed. Run again.")

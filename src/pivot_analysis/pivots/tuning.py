@@ -47,6 +47,6 @@ def _validation_sets(fit: PivotFit) -> Iterator[tuple[Counts, Split]]:
     if len(dev):
         yield fit.tuning_counts, dev
         return
-    folds = folds_of(train.sentences.hashes(), FOLDS)
+    folds = folds_of(train.hashes, FOLDS)
     for fold in np.unique(folds):
         yield fit.mined_from(train.take(folds != fold), fit.seed).counts, train.take(folds == fold)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import torch
 from torch import nn
@@ -23,6 +24,7 @@ def linear(weight: torch.Tensor, bias: torch.Tensor | None = None) -> Layer:
 
 def speed_up(network: nn.Module) -> None:
     """Speed up the linear layers, and GPT-2's GELU, which is written as eight operations."""
+    layer: Any
     for layer in network.modules():
         if type(layer) is nn.Linear:
             vars(layer)["forward"] = linear(layer.weight, layer.bias)
