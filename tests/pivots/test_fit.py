@@ -12,9 +12,9 @@ from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.corpus import load_corpus
 from pivot_analysis.pivots.fit import fit_pivots
 from pivot_analysis.pivots.lexicon import Lexicon
-from pivot_analysis.pivots.log_odds import log_odds_z
 from pivot_analysis.pivots.protocol import get_protocol
 from pivot_analysis.study.constructed import baseline_histograms, constructed_corpora
+from pivot_analysis.study.rankings import log_odds_z
 
 PAPER = get_protocol("paper")
 

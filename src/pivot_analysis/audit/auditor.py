@@ -1,28 +1,26 @@
 """Auditing transfer outputs against the pivots of their training corpus."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from pivot_analysis.audit.chance import random_sentences
 from pivot_analysis.audit.edits import UNKNOWN, Pairs, measure_edits
-from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.corpus.encoder import Texts
 from pivot_analysis.corpus.order import canonical
+from pivot_analysis.corpus.sentences import Sentences
 from pivot_analysis.errors import InputError
 from pivot_analysis.pivots.counts import count_words
 from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.protocol import RELEASED_MIN_COUNT, Protocol
-from pivot_analysis.pivots.tuning import fit_stable
+from pivot_analysis.pivots.tuning import fit_deterministic
 
 LOWEST_THRESHOLDS = (0.5, 1)
 
@@ -38,7 +36,7 @@ class Auditor:
     warnings: Sequence[str] = ()
 
     @classmethod
-    def fit(cls, corpus: Corpus, method: Method, sources: Texts = ()) -> Auditor:
+    def fit(cls, corpus: Corpus, method: Method, sources: Texts = ()) -> Self:
         """Mine the pivots, without the `sources` to be audited if the protocol holds them out."""
         protocol, warnings = method.protocol, list[str]()
         if protocol.hold_out_sources:
@@ -47,9 +45,9 @@ class Auditor:
             p0 = method.p0 if isinstance(method.p0, int | float) else LOWEST_THRESHOLDS[0]
             f0 = method.f0 if isinstance(method.f0, int) else LOWEST_THRESHOLDS[1]
             method = replace(method, p0=p0, f0=f0)
-        return cls(corpus, protocol, fit_stable(corpus, method), method.seed, warnings)
+        return cls(corpus, protocol, fit_deterministic(corpus, method), method.seed, warnings)
 
-    def at(self, p0: float, f0: int) -> Auditor:
+    def at(self, p0: float, f0: int) -> Self:
         """The same auditor with the pivots of other thresholds."""
         if not isinstance(self.pivots, PivotFit):
             raise InputError("A stored lexicon has fixed thresholds. Mine the corpus to vary them.")
@@ -65,12 +63,11 @@ class Auditor:
         return Pairs.encode(self.corpus, pairs, tokenized)
 
     def is_pivot(self, words: pa.Array) -> np.ndarray:
-        """For each of `words`, whether it is a pivot of any class. They begin with the corpus's."""
+        """For each of `words`, which extend the corpus's, whether it is a pivot of any class."""
         if isinstance(self.pivots, PivotFit):
             known = np.count_nonzero(self.pivots.pivots, axis=1) > 0
             return np.pad(known, (0, len(words) - len(known)))
-        pivots = pa.array(self.lexicon.table["word"]).cast(pa.string())
-        return pc.is_in(words, value_set=pivots).to_numpy(zero_copy_only=False)
+        return self.pivots.matrix(words).any(axis=1)
 
     @cached_property
     def _released_vocabulary(self) -> np.ndarray:
@@ -86,7 +83,7 @@ class Auditor:
         known = np.flatnonzero(counts.sampled.sum(axis=1) >= RELEASED_MIN_COUNT)
         return known[np.argsort(first[known])]
 
-    def _numbers(self, n_words: int) -> np.ndarray:
+    def _released_ids(self, n_words: int) -> np.ndarray:
         """The released code's id of each word: 0 is the mask and 1 the unknown word."""
         known = self._released_vocabulary
         numbers = np.full(n_words, UNKNOWN)
@@ -99,7 +96,7 @@ class Auditor:
         """A row for each pair: its lengths, whether it is a `copy`, and its edits."""
         protocol, is_pivot, compared = self.protocol, self.is_pivot(pairs.words), pairs
         if protocol.unknown_words == "merge" or protocol.distance == "characters":
-            numbers = self._numbers(len(pairs.words))
+            numbers = self._released_ids(len(pairs.words))
             is_pivot = np.bincount(numbers, is_pivot, UNKNOWN + 1) > 0
             is_pivot[UNKNOWN] = False
             compared = pairs.renumbered(numbers)
@@ -112,7 +109,7 @@ class Auditor:
     def by_chance(self, pairs: Pairs) -> Pairs:
         """The control: each output replaced by a random target-class sentence of equal length."""
         draws = np.random.default_rng([self.seed, 3]).random(len(pairs))
-        if self.corpus.info.is_own:  # dealt in an order that reordering the files cannot change
+        if self.corpus.info.is_own:  # assigned by source, so that the order of rows has no effect
             draws[np.argsort(pairs.source_keys, kind="stable")] = draws.copy()
         train = self.corpus.final_train()
         return replace(
@@ -126,3 +123,22 @@ def audited_form(corpus: Corpus, protocol: Protocol) -> Corpus:
     The released code's measure numbers words as they first occur, so it needs the given order.
     """
     return canonical(corpus) if corpus.info.is_own and protocol.distance == "words" else corpus
+
+
+def random_sentences(
+    train: Split, targets: np.ndarray, lengths: np.ndarray, draws: np.ndarray
+) -> Sentences:
+    """For each target class and length, a random training sentence of that class and length.
+
+    Where the class has no sentence of that length, it is one of the nearest length. `draws` are
+    uniform random numbers, one for each sentence.
+    """
+    chosen, available = np.zeros(len(targets), np.int64), train.sentences.lengths
+    for label in np.unique(targets):
+        rows = np.flatnonzero(train.labels == label)
+        rows = rows[np.argsort(available[rows], kind="stable")]
+        sizes, starts, counts = np.unique(available[rows], return_index=True, return_counts=True)
+        asked = targets == label
+        nearest = np.searchsorted((sizes[:-1] + sizes[1:]) / 2, lengths[asked])
+        chosen[asked] = rows[starts[nearest] + (draws[asked] * counts[nearest]).astype(np.int64)]
+    return train.sentences.take(chosen)

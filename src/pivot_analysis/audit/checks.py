@@ -1,7 +1,5 @@
 """Signs that a system's numbers describe a mistake in the files and not the system."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Paired tests between systems, on the sources that they share."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import combinations
@@ -18,13 +16,13 @@ from pivot_analysis.stats import Ratio, holm
 COLUMNS = ["a", "b", "metric", "pairs", "difference", "low", "high", "p"]
 
 
-def _keys(pairs: Pairs, with_target: bool) -> pd.MultiIndex:
+def _task_keys(pairs: Pairs, with_target: bool) -> pd.MultiIndex:
     """What makes two systems' pairs the same task: the source, the target, and which repeat."""
     keys = pd.DataFrame({"source": pairs.source_keys, "target": pairs.target * with_target})
     return pd.MultiIndex.from_frame(keys.assign(repeat=keys.groupby(list(keys)).cumcount()))
 
 
-def _at(audit: SystemAudit, rows: np.ndarray) -> dict[str, Ratio]:
+def _ratios_at(audit: SystemAudit, rows: np.ndarray) -> dict[str, Ratio]:
     """Every statistic of the outputs, for the pairs at `rows` and by source."""
     tested = {
         name: (top[rows], bottom[rows])
@@ -40,7 +38,7 @@ def compare_systems(
     """Each system minus each later one, and a warning if they rewrote different sources."""
     rows, partial = [], False
     has_targets = {system.name: system.pairs["target"].notna().all() for system in systems}
-    keys = cache(lambda name, with_target: _keys(audits[name].pairs, with_target))
+    keys = cache(lambda name, with_target: _task_keys(audits[name].pairs, with_target))
     for first, second in combinations(systems, 2):
         a, b = audits[first.name], audits[second.name]
         with_target = has_targets[first.name] and has_targets[second.name]
@@ -48,7 +46,7 @@ def compare_systems(
         shared = np.flatnonzero(partners >= 0)
         partial |= len(shared) < max(len(a.pairs), len(b.pairs))
         if len(shared):
-            tests = compare_ratios(_at(a, shared), _at(b, partners[shared]), seed)
+            tests = compare_ratios(_ratios_at(a, shared), _ratios_at(b, partners[shared]), seed)
             rows += [(first.name, second.name, m, len(shared), *test) for m, test in tests.items()]
     table = pd.DataFrame(rows, columns=COLUMNS).assign(p_holm=np.nan)
     for _, family in table.dropna(subset="p").groupby("metric"):

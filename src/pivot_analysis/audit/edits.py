@@ -20,6 +20,7 @@ from pivot_analysis.corpus.sentences import Sentences
 from pivot_analysis.parallel import thread_map
 
 MASK, UNKNOWN = 0, 1
+TOP_SUBSTITUTIONS = 20
 _CHUNK_PAIRS = 20_000
 
 
@@ -93,7 +94,7 @@ class _WordSets:
         """For each pair, how many words of its union are flagged."""
         return self.words.keep_tokens(flags).lengths
 
-    def letters(self, masked: np.ndarray | None = None) -> list[list[str]]:
+    def as_characters(self, masked: np.ndarray | None = None) -> list[list[str]]:
         """Both sides as strings with one character a word, which Levenshtein reads fastest."""
         codes = 1 + np.arange(len(self.words.ids)) - self.words.offsets[self.words.rows]
         if masked is not None:
@@ -104,18 +105,13 @@ class _WordSets:
             sides.append([text[a:b] for a, b in pairwise(side.offsets.tolist())])
         return sides
 
-    def digits(self, masked: np.ndarray, names: pa.Array) -> list[list[str]]:
+    def as_decimal_ids(self, masked: np.ndarray, names: pa.Array) -> list[list[str]]:
         """Both sides as decimal ids joined by spaces, which is what the released code compares."""
         ids = np.where(masked, MASK, self.words.ids)
         return [
             join_words(names, side.with_ids(ids[positions])).to_pylist()
             for side, positions in zip(self.sides, self.positions, strict=True)
         ]
-
-
-def masked_words(mask: str, modified: np.ndarray, is_pivot: np.ndarray) -> np.ndarray:
-    """Which words each of the paper's three masks hides."""
-    return {"modified": modified, "pivots": is_pivot, "modified_pivots": modified & is_pivot}[mask]
 
 
 def measure_edits(pairs: Pairs, is_pivot: np.ndarray, mask: str, distance: str) -> pd.DataFrame:
@@ -129,12 +125,17 @@ def measure_edits(pairs: Pairs, is_pivot: np.ndarray, mask: str, distance: str) 
     def measure(chunk: tuple[Sentences, Sentences]) -> pd.DataFrame:
         sets = _WordSets(*chunk)
         pivot = is_pivot[sets.words.ids]
-        masked = masked_words(mask, sets.modified, pivot)
-        sides = sets.letters(masked) if distance == "words" else sets.digits(masked, names)
+        both = sets.modified & pivot
+        masked = {"modified": sets.modified, "pivots": pivot, "modified_pivots": both}[mask]
+        sides = (
+            sets.as_characters(masked)
+            if distance == "words"
+            else sets.as_decimal_ids(masked, names)
+        )
         return pd.DataFrame(
             {
                 "modified": sets.count(sets.modified) / 2,
-                "modified_pivots": sets.count(sets.modified & pivot) / 2,
+                "modified_pivots": sets.count(both) / 2,
                 "distance": np.fromiter(map(Levenshtein.distance, *sides), np.int64),
             }
         )
@@ -156,7 +157,7 @@ def changed_words(pairs: Pairs) -> pd.DataFrame:
     return pd.concat(thread_map(describe, pairs.chunks()), ignore_index=True)
 
 
-def substitutions(pairs: Pairs, top: int = 20) -> pd.DataFrame:
+def substitutions(pairs: Pairs) -> pd.DataFrame:
     """The commonest replacements in the aligned pairs: `removed`, `added` and `count`."""
     counter: Counter[tuple[bytes, bytes]] = Counter()
     for source, output in pairs.chunks():
@@ -164,7 +165,7 @@ def substitutions(pairs: Pairs, top: int = 20) -> pd.DataFrame:
         starts = (side.offsets[:-1].tolist() for side in (source, output))
         counter.update(
             (before[4 * (i + i1) : 4 * (i + i2)], after[4 * (j + j1) : 4 * (j + j2)])
-            for a, b, i, j in zip(*_WordSets(source, output).letters(), *starts, strict=True)
+            for a, b, i, j in zip(*_WordSets(source, output).as_characters(), *starts, strict=True)
             for kind, i1, i2, j1, j2 in Levenshtein.opcodes(a, b)
             if kind == "replace"
         )
@@ -172,5 +173,5 @@ def substitutions(pairs: Pairs, top: int = 20) -> pd.DataFrame:
     def text(ids: bytes) -> str:
         return " ".join(pairs.words.take(np.frombuffer(ids, np.int32)).to_pylist())
 
-    rows = [(text(a), text(b), count) for (a, b), count in counter.most_common(top)]
+    rows = [(text(a), text(b), count) for (a, b), count in counter.most_common(TOP_SUBSTITUTIONS)]
     return pd.DataFrame(rows, columns=["removed", "added", "count"])

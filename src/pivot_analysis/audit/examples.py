@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 from Levenshtein import distance
 
-from pivot_analysis.pivots.lexicon import Lexicon
-from pivot_analysis.pivots.marks import pivot_marks
+from pivot_analysis.pivots.lexicon import Lexicon, pivot_marks
 
 MASK_TOKEN = "[mask]"
 PER_SYSTEM = 6
@@ -24,9 +23,8 @@ def pair_examples(pairs: pd.DataFrame, lexicon: Lexicon, seed: int) -> pd.DataFr
     """
     edited = pairs[~pairs["copy"]]
     shuffled = edited.iloc[np.random.default_rng(seed).permutation(len(edited))]
-    legible = shuffled["source_length"].between(*LEGIBLE_LENGTH) & shuffled[
-        "output_length"
-    ].between(1, LEGIBLE_LENGTH[1] + 4)
+    legible = shuffled["source_length"].between(*LEGIBLE_LENGTH)
+    legible &= shuffled["output_length"].between(1, LEGIBLE_LENGTH[1] + 4)
     drawn = shuffled.iloc[np.argsort(~legible.to_numpy(), kind="stable")]
     drawn = drawn.groupby("system", sort=False).head(PER_SYSTEM)
     examples = drawn[["system", "target", "source", "output"]].sort_values("system", kind="stable")

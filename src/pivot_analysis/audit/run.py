@@ -1,7 +1,5 @@
 """The audit of a set of systems. The command line, the API and the workflow all call this."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -38,6 +36,7 @@ def run_audit(
     The sweep covers the thresholds of `grid` under `masks`, or else under the protocol's mask.
     """
     progress("Mining pivots")
+    masks = masks or (method.protocol.mask,)
     corpus = audited_form(corpus, method.protocol)
     if lexicon is None:
         sources = [system.pairs["source"] for system in systems]
@@ -65,24 +64,21 @@ def run_audit(
     table.insert(0, "pairs", [len(each.pairs) for each in audits.values()])
     table["empty"] = [int((each.pairs.output.lengths == 0).sum()) for each in audits.values()]
     table["sources_in_train"] = pd.Series(seen) if has_train else np.nan
+    tasks = pd.concat([system.pairs[["source", "target"]] for system in systems])
     swaps = [substitutions(each.pairs).assign(system=name) for name, each in audits.items()]
     signature = method.signature(
         found,
         tuned=isinstance(auditor.pivots, PivotFit) and len(auditor.pivots.grid) > 1,
         lexicon="mined" if lexicon is None else f"file-{found.digest()[:8]}",
         corpus=auditor.corpus,
-        tasks=pd.concat(
-            [system.pairs[["source", "target"]] for system in systems]
-        ).drop_duplicates(),
+        tasks=tasks.drop_duplicates(),
     )
     return AuditResult(
         systems=table,
         intervals=intervals,
         comparisons=comparisons,
         substitutions=pd.concat(swaps, ignore_index=True)[["system", "removed", "added", "count"]],
-        sweep=pd.DataFrame()
-        if lexicon
-        else sweep(auditor, targeted, grid, masks or (method.protocol.mask,)),
+        sweep=pd.DataFrame() if lexicon else sweep(auditor, targeted, grid, masks),
         pivots=found.table,
         classes=list(corpus.classes),
         warnings=list(dict.fromkeys([*warnings, *unshared])),

@@ -1,7 +1,5 @@
 """A system's audit in totals, with intervals, controls and paired tests."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,7 +23,7 @@ from pivot_analysis.stats import (
 MAX_DISTANCE = 6
 # The statistics that get a chance level.
 COMPARED = ("modified", "pivot_share", "masked_distance", "distance_0")
-# The statistics that are no shares.
+# The statistics that are not shares, and so get a ratio's interval.
 _MEANS = (
     "sentence_length",
     "modified",

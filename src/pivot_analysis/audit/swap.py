@@ -1,8 +1,7 @@
 """The pivot-swap baseline: transfer by nothing but replacing pivots."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -40,7 +39,7 @@ class PivotSwap:
     replacements: np.ndarray
 
     @classmethod
-    def fit(cls, fit: PivotFit) -> PivotSwap:
+    def fit(cls, fit: PivotFit) -> Self:
         """Match each pivot with the pivot of each other class whose contexts are most alike."""
         n_words, n_classes = fit.pivots.shape
         is_pivot = fit.pivots.sum(axis=1) > 0

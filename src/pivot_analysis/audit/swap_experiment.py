@@ -1,7 +1,5 @@
 """The pivot-swap experiment: rewrite by swapping, and ask a judge trained on other data."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any

@@ -37,17 +37,17 @@ def run(args: Namespace) -> int:
         from pivot_analysis.report.out_folder import check_out_folder
 
         check_out_folder(args.out, FILES, args.data)
-    with progress() as tell:
+    with progress() as report:
         analysis = analyze_corpus(
             args.data if len(args.data) > 1 else args.data[0],
             ngrams=args.ngrams,
             seed=args.seed,
-            progress=tell,
+            progress=report,
             **flags.keywords(args, MethodOptions),
             **flags.keywords(args, CorpusOptions),
         )
         if args.out:
-            tell("Writing the report and the tables")
+            report("Writing the report and the tables")
             analysis.save(args.out)
     print_readings(analysis.readings)
     if args.json:

@@ -35,18 +35,18 @@ def run(args: Namespace) -> int:
         from pivot_analysis.report.out_folder import check_out_folder
 
         check_out_folder(args.out, FILES, flags.input_files(args))
-    with progress() as tell:
+    with progress() as report:
         audit = audit_systems(
             files_named(args.train) if args.train else None,
             flags.system_specs(args),
             lexicon=args.lexicon,
             seed=args.seed,
-            progress=tell,
+            progress=report,
             **flags.keywords(args, MethodOptions),
             **flags.keywords(args, CorpusOptions, PairOptions),
         )
         if args.out:
-            tell("Writing the report and the tables")
+            report("Writing the report and the tables")
             audit.save(args.out)
     print_readings(audit.readings)
     if args.json:

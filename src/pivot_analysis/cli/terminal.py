@@ -1,7 +1,5 @@
 """Summaries, JSON and progress in a terminal. Users' text is never markup or a control code."""
 
-from __future__ import annotations
-
 import json
 import sys
 import time
@@ -43,7 +41,7 @@ def progress() -> Iterator[Callable[[str], None]]:
     live, start = sys.stderr.isatty(), time.monotonic()
     due = start + (QUIET_IN_TERMINAL if live else QUIET_IN_LOG)
 
-    def tell(step: str) -> None:
+    def report(step: str) -> None:
         nonlocal due
         if (now := time.monotonic()) >= due:
             line = f"[{now - start:.0f} s] {escape_terminal(step)[:70]}"
@@ -52,7 +50,7 @@ def progress() -> Iterator[Callable[[str], None]]:
             due = now + (0 if live else QUIET_IN_LOG)
 
     try:
-        yield tell
+        yield report
     finally:
         if live:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)

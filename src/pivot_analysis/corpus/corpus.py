@@ -19,8 +19,6 @@ from pivot_analysis.corpus.sentences import Sentences, is_among
 from pivot_analysis.errors import InputError
 from pivot_analysis.storage import StrPath, atomic_path, read_versioned, write_versioned
 
-__all__ = ["SPLITS", "Corpus", "Sentences", "Split"]
-
 SPLITS = ("train", "dev", "test")
 FORMAT_VERSION = 1
 
@@ -170,8 +168,8 @@ class Corpus:
     def hold_out(self, sources: Texts) -> tuple[Corpus, list[str]]:
         """The corpus without the sources that are to be judged, and any warning.
 
-        Copies of test sentences go too, so that a system that rewrites the test split changes no
-        other system's numbers. If that would take most of a class, or all of dev, none goes.
+        Copies of test sentences are dropped too, so that a system that rewrites the test split does
+        not affect the others. Nothing is dropped if most of a class, or all of dev, would be.
         """
         rest = self._without(np.concatenate([self.encode(sources).hashes(), self.test.hashes]))
         before, after = (
@@ -225,15 +223,8 @@ class Corpus:
             )
         except (OSError, ValueError, EOFError) as error:
             raise InputError(f"The corpus in {folder} is damaged ({error}). Delete it.") from error
-        return cls(
-            words,
-            header["classes"],
-            train,
-            dev,
-            test,
-            header["tokenizer"],
-            CorpusInfo.from_dict(header["meta"]),
-        )
+        info = CorpusInfo.from_dict(header["meta"])
+        return cls(words, header["classes"], train, dev, test, header["tokenizer"], info)
 
 
 def _arrays(split: Split) -> dict[str, np.ndarray]:

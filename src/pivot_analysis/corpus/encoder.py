@@ -1,7 +1,5 @@
 """Turning text into word ids, in chunks and with no Python loop over tokens."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TypeAlias
@@ -33,19 +31,19 @@ def string_array(texts: Texts) -> pa.Array:
 
 def _sized_chunks(chunks: Iterable[Texts]) -> Iterator[pa.Array]:
     """Rechunk to about `CHUNK_BYTES`: split large arrays and concatenate small ones."""
-    waiting: list[pa.Array] = []
+    pending: list[pa.Array] = []
     for chunk in map(string_array, chunks):
         rows = max(1, -(-len(chunk) // max(1, round(chunk.nbytes / CHUNK_BYTES))))
         for start in range(0, len(chunk), rows):
-            waiting.append(chunk.slice(start, rows))
-            if sum(part.nbytes for part in waiting) >= CHUNK_BYTES // 2:
-                yield _joined(waiting)
-                waiting = []
-    if waiting:
-        yield _joined(waiting)
+            pending.append(chunk.slice(start, rows))
+            if sum(part.nbytes for part in pending) >= CHUNK_BYTES // 2:
+                yield _concat(pending)
+                pending = []
+    if pending:
+        yield _concat(pending)
 
 
-def _joined(parts: Sequence[pa.Array]) -> pa.Array:
+def _concat(parts: Sequence[pa.Array]) -> pa.Array:
     if len(parts) == 1:
         return parts[0]
     return pa.concat_arrays([part.cast(pa.large_string()) for part in parts])
@@ -81,26 +79,23 @@ class Encoder:
     def encode_chunks(self, chunks: Iterable[Texts]) -> Sentences:
         """Encode a stream of texts on threads, holding only a few chunks of text at a time."""
         ids, offsets = np.empty(0, np.int32), np.zeros(1, np.int64)
-        cuts = thread_map(self._cut, _sized_chunks(chunks))
+        cuts = thread_map(self._split_pieces, _sized_chunks(chunks))
         while group := list(islice(cuts, CHUNKS_PER_MERGE)):
             for sentences in self._expand(group):
                 _append(offsets, sentences.offsets[1:] + len(ids))
                 _append(ids, sentences.ids)
         return Sentences(ids, offsets)
 
-    def _cut(self, texts: pa.Array) -> tuple[pa.Array, Sentences]:
+    def _split_pieces(self, texts: pa.Array) -> tuple[pa.Array, Sentences]:
         """The distinct pieces between white space, and the texts as positions in them."""
-        if self._rules.joins and self._needs_joins(texts):
+        triggers = "|".join(self._rules.join_triggers)
+        if triggers and pc.any(pc.match_substring_regex(texts, triggers)).as_py():
             for pattern, replacement in self._rules.joins:
                 texts = pc.replace_substring_regex(texts, pattern, replacement)
         lists = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(texts))
         pieces = lists.flatten().dictionary_encode()
         offsets = lists.offsets.to_numpy().astype(np.int64)
         return pieces.dictionary, Sentences(pieces.indices.to_numpy(), offsets)
-
-    def _needs_joins(self, texts: pa.Array) -> bool:
-        signs = "|".join(sign.decode() for sign in self._rules.join_triggers)
-        return bool(pc.any(pc.match_substring_regex(texts, signs)).as_py())
 
     def _expand(self, group: list[tuple[pa.Array, Sentences]]) -> Iterator[Sentences]:
         """Replace each piece of each chunk by the ids of its tokens."""

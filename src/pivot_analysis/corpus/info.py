@@ -1,10 +1,8 @@
 """What is known about a corpus besides its sentences."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from pivot_analysis.options import options_from
 
@@ -54,7 +52,7 @@ class CorpusInfo:
         return stored
 
     @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> CorpusInfo:
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
         """Read the stored form."""
         values = {key: tuple(v) if isinstance(v, list) else v for key, v in stored.items()}
         return options_from(cls, values, dev_from_train=bool(stored.get("refit")))

@@ -1,8 +1,7 @@
 """N-grams as extra word ids, so that everything built for words also works for phrases."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -43,8 +42,8 @@ class NgramIndex:
     keys: list[np.ndarray]
 
     @classmethod
-    def fit(cls, sentences: Sentences, n_words: int, order: int, min_count: int = 2) -> NgramIndex:
-        """Index the n-grams of up to `order` words that occur at least `min_count` times."""
+    def fit(cls, sentences: Sentences, n_words: int, order: int) -> Self:
+        """Index the n-grams of up to `order` words that occur more than once."""
         if not 1 <= order <= MAX_ORDER:
             raise InputError(f"N-grams can have 1 to {MAX_ORDER} words, not {order}.")
         if order > 1 and len(sentences.ids) > FIT_TOKENS:
@@ -55,7 +54,7 @@ class NgramIndex:
         for n in range(2, order + 1):
             keys = _keys(sentences, prefix, n, n_words)
             distinct, counts = np.unique(keys[keys >= 0], return_counts=True)
-            known = distinct[counts >= min_count]
+            known = distinct[counts > 1]
             if n < order:
                 prefix = _lookup(keys, known, index.size)
             index.keys.append(known)

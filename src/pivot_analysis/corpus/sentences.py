@@ -16,7 +16,7 @@ from pivot_analysis.parallel import thread_map
 R = TypeVar("R")
 
 CHUNK_TOKENS = 1 << 20
-_TAKEN_ROWS = 1 << 16
+_TAKE_BATCH_ROWS = 1 << 16
 _BASE = 0x9E3779B97F4A7C15
 
 
@@ -105,8 +105,8 @@ class Sentences:
         lengths = self.offsets[rows + 1] - starts
         offsets = offsets_of(lengths)
         ids = np.empty(offsets[-1], self.ids.dtype)
-        for first in range(0, len(rows), _TAKEN_ROWS):  # positions take twice the space of ids
-            part = _Rows(first, first + _TAKEN_ROWS)
+        for first in range(0, len(rows), _TAKE_BATCH_ROWS):  # positions take twice the space of ids
+            part = _Rows(first, first + _TAKE_BATCH_ROWS)
             positions = np.repeat(starts[part] - offsets[:-1][part], lengths[part])
             place = _Rows(offsets[first], offsets[first] + len(positions))
             ids[place] = self.ids[positions + np.arange(place.start, place.stop)]

@@ -1,7 +1,5 @@
 """The seeded, stratified split that keeps copies of a sentence together."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from pivot_analysis.corpus.sentences import is_among
@@ -27,13 +25,13 @@ def cut_splits(
         groups = random.permutation(np.flatnonzero((labels == label) & (sizes > 0)))
         parts[groups] = _assign_groups(sizes[groups], wanted)
     parts = parts[first_copy]
-    scattered = []
+    split_by_row = []
     for label in classes:
         rows = labels == label
         if not np.bincount(parts[rows], minlength=3)[[TRAIN, *wanted]].all():
-            scattered.append(int(label))
+            split_by_row.append(int(label))
             parts[rows] = random.permutation(_assign_groups(np.ones(rows.sum(), np.int32), wanted))
-    return parts, scattered
+    return parts, split_by_row
 
 
 def folds_of(hashes: np.ndarray, n_folds: int) -> np.ndarray:

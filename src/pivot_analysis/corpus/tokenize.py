@@ -4,8 +4,6 @@ Both cut text at white space and then turn each piece into tokens, so a corpus n
 code here only once per distinct piece.
 """
 
-from __future__ import annotations
-
 import html
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -75,7 +73,7 @@ class Tokenizer:
     """Matches pieces that are one token as they stand."""
     joins: tuple[tuple[str, str], ...] = ()
     """Patterns and replacements that are applied before text is cut."""
-    join_triggers: tuple[bytes, ...] = ()
+    join_triggers: tuple[str, ...] = ()
     """Text without any of these needs no joins."""
 
 
@@ -91,7 +89,7 @@ TOKENIZERS = {
             (f"([a-zA-Z][nN]) {_APOSTROPHE} ?([tT]){_END}", r"\1'\2\3"),
             (f"([a-zA-Z]) {_APOSTROPHE} (s|m|d|re|ve|ll){_END}", r"\1'\2\3"),
         ),
-        join_triggers=(b" 't", b" 'T", b" ' ", " ’".encode(), b" &apos;"),
+        join_triggers=(" 't", " 'T", " ' ", " ’", " &apos;"),
     ),
 }
 
@@ -111,7 +109,7 @@ def _split_piece(piece: str, tokenizer: str) -> list[str]:
 def tokenize(text: str, tokenizer: str = "default") -> list[str]:
     """The tokens of one text."""
     rules = get_tokenizer(tokenizer)
-    if any(sign.decode() in text for sign in rules.join_triggers):
+    if any(trigger in text for trigger in rules.join_triggers):
         for pattern, replacement in rules.joins:
             text = regex.sub(pattern, replacement, text)
     return [token for piece in text.split() for token in _split_piece(piece, tokenizer)]

@@ -3,8 +3,6 @@
 A member is only ever read as a stream. Its name never becomes a path that is written to.
 """
 
-from __future__ import annotations
-
 import lzma
 import os
 import tarfile
@@ -20,7 +18,7 @@ from pivot_analysis.datasets.sources import Unavailable
 
 SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 Opener = Callable[[], IO[bytes]]
-_FAULTS = (
+_READ_ERRORS = (
     OSError,
     EOFError,
     RuntimeError,  # an encrypted zip, or an unknown compression
@@ -43,15 +41,11 @@ def copy(opener: Opener, target: Path, origin: object) -> None:
             with opener() as stream:
                 while block := stream.read(1 << 20):
                     yield block
-        except _FAULTS as error:
+        except _READ_ERRORS as error:
             raise Damaged(f"{origin} cannot be read ({error})") from error
 
     with target.open("wb") as file:
         file.writelines(blocks())
-
-
-def opener(path: Path) -> Opener:
-    return lambda: path.open("rb")
 
 
 @contextmanager
@@ -60,7 +54,7 @@ def open_archive(path: Path) -> Iterator[dict[str, Opener]]:
     if not path.exists():
         raise Unavailable(f"{path} does not exist")
     with ExitStack() as stack:
-        yield _folder(path, stack) if path.is_dir() else _packed(path, stack)
+        yield _folder_files(path, stack) if path.is_dir() else _archive_files(path, stack)
 
 
 def find(files: dict[str, Opener], name: str, origin: object) -> str:
@@ -73,7 +67,7 @@ def find(files: dict[str, Opener], name: str, origin: object) -> str:
     return found[0][1]
 
 
-def _folder(root: Path, stack: ExitStack) -> dict[str, Opener]:
+def _folder_files(root: Path, stack: ExitStack) -> dict[str, Opener]:
     files: dict[str, Opener] = {}
     seen: set[Path] = set()
     for folder, children, names in os.walk(root, followlinks=True):
@@ -85,17 +79,17 @@ def _folder(root: Path, stack: ExitStack) -> dict[str, Opener]:
         for path in (Path(folder, name) for name in names if not name.startswith(".")):
             key = f"{root.resolve().name}/{path.relative_to(root).as_posix()}"
             if not path.name.endswith(SUFFIXES):
-                files[key] = opener(path)
+                files[key] = partial(path.open, "rb")
                 continue
             try:
-                inner = _packed(path, stack)
+                inner = _archive_files(path, stack)
             except Damaged:
-                continue  # someone's unrelated file must not hide the ones that are wanted
+                continue  # an unrelated, damaged archive must not make the folder unusable
             files |= {f"{key}/{name}": member for name, member in inner.items()}
     return files
 
 
-def _packed(path: Path, stack: ExitStack) -> dict[str, Opener]:
+def _archive_files(path: Path, stack: ExitStack) -> dict[str, Opener]:
     files: dict[str, Any]
     try:
         if tarfile.is_tarfile(path):
@@ -113,7 +107,7 @@ def _packed(path: Path, stack: ExitStack) -> dict[str, Opener]:
             }
         else:
             raise Damaged(f"{path} is not a folder or a whole zip or tar file")
-    except _FAULTS as error:
+    except _READ_ERRORS as error:
         raise Damaged(f"{path} cannot be read ({error})") from error
     return {name.replace("\\", "/"): member for name, member in files.items()}
 

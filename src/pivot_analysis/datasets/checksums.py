@@ -1,7 +1,5 @@
 """Checksums of files, in the two forms that the registry pins."""
 
-from __future__ import annotations
-
 import hashlib
 from pathlib import Path
 

@@ -3,12 +3,10 @@
 A file is named by a reference, ``source:path``, and ``{a,b}`` in one stands for several files.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from pivot_analysis.errors import InputError
 from pivot_analysis.options import options_from
@@ -63,6 +61,7 @@ class Recipe:
     cut: Mapping[str, Any] = field(default_factory=dict)
     """The shares of the split named by `from` that become other splits."""
     refit: bool = False
+    """Whether a tuned model is refitted on train and dev together."""
     disjoint: bool = False
     """Drop the training sentences that are also in dev or test."""
 
@@ -115,7 +114,7 @@ class Dataset:
     evaluation_only: bool = False
 
     @classmethod
-    def parse(cls, entry: Mapping[str, Any]) -> Dataset:
+    def parse(cls, entry: Mapping[str, Any]) -> Self:
         """Read a declaration. Editions inherit the settings that they leave out."""
         for key in ("classes", "editions"):
             if not entry.get(key):

@@ -1,6 +1,4 @@
-"""Downloads, with retries. The jobs of a run share what they learn about failing servers."""
-
-from __future__ import annotations
+"""Downloads, with retries. The jobs of a run share a record of failing servers."""
 
 import inspect
 import json
@@ -78,8 +76,8 @@ class Network:
                 self._sources.report(f"  {file.path} ({number} of {len(files)})")
                 as_file(_DRIVE_FILE + file.id, Path(file.local_path), file.path)
 
-        if note := self._recall(archive.name):
-            raise Unavailable(note["reason"], note["temporary"])
+        if status := self._load_status(archive.name):
+            raise Unavailable(status["reason"], status["temporary"])
         self._sources.report(f"Downloading {archive.title} from {archive.link}")
         failures = []
         for url, transfer in ((archive.url, as_file), (archive.folder_url, as_folder)):
@@ -93,39 +91,39 @@ class Network:
             except (DownloadError, Damaged) as error:
                 if not isinstance(error, FileURLRetrievalError):  # what arrived cannot be resumed
                     shutil.rmtree(target.parent, ignore_errors=True)
-                # Google words a used-up quota and a withdrawn file alike, so both are retried.
+                # Google's error is the same for a quota and a removed file, so both are retried.
                 reason = " ".join(str(error).replace(str(target), "the download").split())
                 failures.append(Unavailable(reason, temporary=True))
             except Unavailable as error:
                 failures.append(error)
         failure = Unavailable.of(failures)
-        self._remember(archive.name, reason=str(failure), temporary=failure.temporary)
+        self._save_status(archive.name, reason=str(failure), temporary=failure.temporary)
         raise failure
 
     def _retrying(self, url: str, transfer: Callable[[], None]) -> None:
         server = _server(url)
-        note = self._recall(server)
-        failures = note.get("failures", 0)
+        status = self._load_status(server)
+        failures = status.get("failures", 0)
         if failures >= FAILURE_LIMIT:
-            raise Unavailable(note["reason"], temporary=True)
-        # A server that has used up one file's retries gets single tries until it recovers.
+            raise Unavailable(status["reason"], temporary=True)
+        # A server that has used up one file's retries gets no more until it recovers.
         retry = Retry(0 if failures else self._sources.retries, backoff_factor=0.5)
         while True:
             try:
                 transfer()
-                return self._remember(server, failures=0)
+                return self._save_status(server, failures=0)
             except requests.RequestException as error:
-                fault, response = _describe(error), error.response
+                fault, response = _describe_error(error), error.response
                 reason, wait = f"{server} {fault}", _retry_after(response)
                 if response is not None and not wait and not _is_temporary(response.status_code):
-                    self._remember(server, failures=0)
+                    self._save_status(server, failures=0)
                     raise Unavailable(reason) from error
                 if wait:
                     reason += f" and asks for a wait of {wait:.0f} s"
-                no_network = fault == _UNREACHABLE and not note
+                no_network = fault == _UNREACHABLE and not status
                 if no_network or wait > self._sources.max_wait or not retry.total:
                     failures = FAILURE_LIMIT if no_network or wait else failures + 1
-                    self._remember(server, failures=failures, reason=reason)
+                    self._save_status(server, failures=failures, reason=reason)
                     raise Unavailable(reason, temporary=True) from error
                 if wait:
                     self._sources.report(f"{reason}. Waiting.")
@@ -145,16 +143,16 @@ class Network:
 
         return update
 
-    def _remember(self, subject: str, **facts: Any) -> None:
-        """Tell the other jobs of this run how a server or an archive has fared."""
+    def _save_status(self, subject: str, **facts: Any) -> None:
+        """Record the failures of a server or an archive, for the other jobs of this run."""
         path = self._sources.cache / "failures" / digest(subject)
         write_json(path, {"run": self._sources.run, **facts})
 
-    def _recall(self, subject: str) -> dict[str, Any]:
+    def _load_status(self, subject: str) -> dict[str, Any]:
         with suppress(OSError, ValueError):
-            note = json.loads((self._sources.cache / "failures" / digest(subject)).read_bytes())
-            if note["run"] == self._sources.run:
-                return note
+            status = json.loads((self._sources.cache / "failures" / digest(subject)).read_bytes())
+            if status["run"] == self._sources.run:
+                return status
         return {}
 
 
@@ -176,7 +174,7 @@ def _retry_after(response: requests.Response | None) -> float:
     return 0
 
 
-def _describe(error: requests.RequestException) -> str:
+def _describe_error(error: requests.RequestException) -> str:
     if error.response is not None:
         return f"answered {error.response.status_code}"
     if isinstance(error, requests.exceptions.SSLError):

@@ -1,7 +1,5 @@
 """Choosing the most faithful edition of a dataset that is available."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -49,9 +47,9 @@ def choose_edition(
 ) -> Edition:
     """Download the corpus of the best edition, and describe the result.
 
-    The `held` edition is kept, unless it is provisional or the pin or the registry now rules it
-    out. If no edition is available the record says so, unless one was pinned or held: that is an
-    error.
+    `held` is the edition that an earlier run recorded. It is kept, unless it is provisional or the
+    pin or the registry now rules it out. If no edition is available the record says so, unless
+    one was pinned or is to be kept: that is an error.
     """
     if settings.get("path"):
         return _own_edition(name, settings)
@@ -59,19 +57,16 @@ def choose_edition(
     candidates = ranked_editions(name, sources, pin := settings.get("edition"))
     if held and held.edition in candidates and not held.provisional:
         recipe = dataset.editions[held.edition]
-        if sources.registry.archive_of(recipe) is None:
-            paths = fetch_again(recipe.references(), held, sources)
-            return replace(_record(name, held.edition, paths, store), passed_over=held.passed_over)
-        if recipe.references() == [file["name"] for file in held.files]:
-            paths = recorded_files(held, sources)
+        files, hashed = recipe.references(), sources.registry.archive_of(recipe) is None
+        if hashed or files == [file["name"] for file in held.files]:
+            paths = fetch_again(files, held, sources) if hashed else recorded_files(held, sources)
             return replace(_record(name, held.edition, paths, store), passed_over=held.passed_over)
 
     failures: dict[str, Unavailable] = {}
     for key in candidates:
         try:
-            record = _record(
-                name, key, _fetch_edition(dataset, dataset.editions[key], store), store
-            )
+            paths = _fetch_edition(dataset, dataset.editions[key], store)
+            record = _record(name, key, paths, store)
             break
         except Unavailable as error:
             failures[key] = error
@@ -80,7 +75,7 @@ def choose_edition(
             record = _pinned_copy(name, pin, failures, store)
             del failures[record.declared_as]
         else:
-            header = _header(name, vars(dataset), UNAVAILABLE, UNAVAILABLE)
+            header = _base_record(name, vars(dataset), UNAVAILABLE, UNAVAILABLE)
             record = replace(header, reason=str(failures[candidates[-1]]))
     return replace(
         record,
@@ -147,7 +142,7 @@ def fetch_again(references: Sequence[str], edition: Edition, sources: Sources) -
     try:
         return Store(sources).fetch(references)
     except Unavailable as error:
-        raise _lost(edition, error) from error
+        raise _missing_file_error(edition, error) from error
 
 
 def recorded_files(edition: Edition, sources: Sources) -> Paths:
@@ -155,10 +150,10 @@ def recorded_files(edition: Edition, sources: Sources) -> Paths:
     try:
         return Store(sources).fetch_recorded({f["name"]: f["sha256"] for f in edition.files})
     except Unavailable as error:
-        raise _lost(edition, error) from error
+        raise _missing_file_error(edition, error) from error
 
 
-def _lost(edition: Edition, error: Unavailable) -> PivotError:
+def _missing_file_error(edition: Edition, error: Unavailable) -> PivotError:
     return PivotError(
         f"This run uses the {edition.edition} edition of {edition.title}, and a file is no "
         f"longer available ({error}). Set PIVOT_MIRROR to a mirror that has it, or choose "
@@ -196,7 +191,7 @@ def is_printed_size(found: int, printed: str | int) -> bool:
     return 0.98 * sizes.start <= found < sizes.stop
 
 
-def _header(name: str, declared: Mapping[str, Any], edition: str, kind: str) -> Edition:
+def _base_record(name: str, declared: Mapping[str, Any], edition: str, kind: str) -> Edition:
     """A record with the title, credit and other facts that the catalog or the config declares."""
     return options_from(
         Edition,
@@ -213,9 +208,9 @@ def _record(name: str, key: str, paths: Paths, store: Store) -> Edition:
     dataset = store.registry.dataset(name)
     recipe, files = dataset.editions[key], map(store.registry.file, paths)
     return replace(
-        _header(name, vars(dataset) | vars(recipe), key, recipe.kind),
+        _base_record(name, vars(dataset) | vars(recipe), key, recipe.kind),
         licence="; ".join(dict.fromkeys(f"{file.origin}: {file.licence}" for file in files)),
-        files=[_describe(reference, path) for reference, path in paths.items()],
+        files=[_file_entry(reference, path) for reference, path in paths.items()],
         warnings=_outputs_in_archive(store.registry.archive_of(recipe), store),
     )
 
@@ -236,7 +231,7 @@ def _outputs_in_archive(archive: Archive | None, store: Store) -> list[str]:
     ]
 
 
-def _describe(name: str, path: Path) -> dict[str, Any]:
+def _file_entry(name: str, path: Path) -> dict[str, Any]:
     return {"name": name, "bytes": path.stat().st_size, "sha256": sha256(path)}
 
 
@@ -254,7 +249,7 @@ def _own_edition(name: str, settings: Mapping[str, Any]) -> Edition:
         raise InputError(f"datasets.{name}.path: there is no file at {settings['path']}.")
     kind = "synthetic" if settings.get("synthetic") else "user"
     try:
-        files = [_describe(path.name, path) for path in paths]
+        files = [_file_entry(path.name, path) for path in paths]
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
-    return replace(_header(name, settings, kind, kind), files=files)
+    return replace(_base_record(name, settings, kind, kind), files=files)

@@ -1,7 +1,5 @@
 """Exporting the cache as a mirror."""
 
-from __future__ import annotations
-
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path

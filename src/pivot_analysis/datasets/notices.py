@@ -1,7 +1,5 @@
 """What a run tells its user about the data that it has and lacks."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from pivot_analysis.datasets.records import Edition, StopWords
@@ -63,12 +61,12 @@ def closing_message(
         lines.append(f"  {describe_stop_words(stop_words)}")
     complete = len(lines) == 1 + len(editions)
     lines += dict.fromkeys(warning for edition in editions for warning in edition.warnings)
-    retried = [edition.title for edition in editions if edition.provisional]
+    to_retry = [edition.title for edition in editions if edition.provisional]
     if stop_words and stop_words.provisional:
-        retried.append("the stop words")
-    if retried:
+        to_retry.append("the stop words")
+    if to_retry:
         lines.append(
-            f"Downloads for {', '.join(retried)} failed for a reason that may pass. Run the same "
+            f"Downloads for {', '.join(to_retry)} failed with a temporary error. Run the same "
             "command again later:\nit keeps what has arrived and tries the rest."
         )
     if not complete:
@@ -82,32 +80,32 @@ def closing_message(
 def _how_to_upgrade(edition: Edition, sources: Sources) -> list[str]:
     dataset = sources.registry.datasets.get(edition.dataset)
     needs: dict[str, set[str]] = {}
-    faults = []
+    copy_errors = []
     for name, recipe in dataset.editions.items() if dataset else ():
         if name not in edition.passed_over:
             continue
         archive = sources.registry.archive_of(recipe)
-        means = needs.setdefault(recipe.kind, set())
+        remedies = needs.setdefault(recipe.kind, set())
         if archive is None or archive.url:
-            means.add("the network or a mirror")
+            remedies.add("the network or a mirror")
         if archive is not None:
             link = f" of {archive.link}" if archive.link else ""
-            means.add(f"a copy{link} set as `{archive.setting}`")
+            remedies.add(f"a copy{link} set as `{archive.setting}`")
             if archive.name in sources.local:
-                faults.append(f"`{archive.setting}` was not used: {edition.passed_over[name]}")
-                faults.append(f"to use a copy of another size, pin it with `edition: {name}`")
+                copy_errors.append(f"`{archive.setting}` was not used: {edition.passed_over[name]}")
+                copy_errors.append(f"to use a copy of another size, pin it with `edition: {name}`")
     advice = [f"{k} needs {', or '.join(sorted(m, reverse=True))}" for k, m in needs.items()]
-    return advice + faults
+    return advice + copy_errors
 
 
 def nothing_available_message(editions: Sequence[Edition]) -> str:
     """The error of a run that could get none of its datasets."""
-    passing = any(edition.provisional for edition in editions)
+    temporary = any(edition.provisional for edition in editions)
     return "\n".join(
         [
             "No dataset is available.",
             *(f"  {edition.title}: {edition.reason}" for edition in editions),
-            *(["The cause may pass, and the same command tries again."] if passing else []),
+            *(["The error may be temporary: run the same command again."] if temporary else []),
             "Connect to the network (without PIVOT_OFFLINE or `offline: true`), or name a mirror "
             "with PIVOT_MIRROR=DIR_OR_URL\nor `mirror:` in the config, and run again. "
             "`pivots demo` runs the whole workflow with no download.",

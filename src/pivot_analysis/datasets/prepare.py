@@ -1,7 +1,5 @@
 """From an edition's files to an encoded corpus."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -101,13 +99,13 @@ def stratified_cut(
 ) -> dict[str, np.ndarray]:
     """Sorted rows for each named share of every class, with the remainder under `rest`."""
     random = np.random.default_rng(seed)
-    owner = np.full(len(labels), len(shares))
+    split_of = np.full(len(labels), len(shares))
     for label in np.unique(labels):
         rows = random.permutation(np.flatnonzero(labels == label))
         ends = np.rint(np.cumsum(list(shares.values())) * len(rows)).astype(int)
         for index, piece in enumerate(np.split(rows, ends)):
-            owner[piece] = index
-    return {name: np.flatnonzero(owner == index) for index, name in enumerate([*shares, rest])}
+            split_of[piece] = index
+    return {name: np.flatnonzero(split_of == index) for index, name in enumerate([*shares, rest])}
 
 
 @dataclass

@@ -22,7 +22,7 @@ class DownloadRecord(ABC):
     provisional: bool = False
     """Whether a temporary fault affected it, so that the next run tries again."""
     retry_token: str = ""
-    """The job's parameter of that name. It is stored as `attempt`."""
+    """A rule parameter that changes to make Snakemake rerun the job. Stored as `attempt`."""
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
@@ -46,8 +46,8 @@ class DownloadRecord(ABC):
 
     def save_download(self, path: StrPath, retry_token: str) -> None:
         """Save a job's record. After a retry that gained nothing, the file stays as it is."""
-        held = self.load_if_valid(path)
-        if not (held and held.provisional and self.provisional and self.data == held.data):
+        stored = self.load_if_valid(path)
+        if not (stored and stored.provisional and self.provisional and self.data == stored.data):
             replace(self, retry_token=retry_token).save(path)
 
     @property

@@ -1,7 +1,5 @@
 """The catalog: the declared datasets, and the address and checksum of each of their files."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Sequence

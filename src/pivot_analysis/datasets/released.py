@@ -1,7 +1,5 @@
 """Released and user-configured system outputs, as one pairs frame for a dataset."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The settings that say where files may come from."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time
@@ -9,7 +7,7 @@ import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -18,7 +16,7 @@ from pivot_analysis.errors import InputError, PivotError
 
 DEFAULT_CACHE = "resources"
 RUN_VARIABLE = "PIVOT_RUN_ID"
-"""Set by the workflow, so that its jobs wait for a dead server once between them."""
+"""Set by the workflow, so that only one of its jobs waits for an unreachable server."""
 
 _SWITCH = {"1": True, "true": True, "yes": True, "on": True}
 _SWITCH |= {"": False, "0": False, "false": False, "no": False, "off": False}
@@ -30,10 +28,10 @@ class Unavailable(PivotError):
     def __init__(self, reason: str, temporary: bool = False) -> None:
         super().__init__(reason)
         self.temporary = temporary
-        """Whether the cause may pass, as a rate limit, a time-out or a server error does."""
+        """Whether a retry may succeed, as after a rate limit, a time-out or a server error."""
 
     @classmethod
-    def of(cls, failures: Sequence[Unavailable], subject: str = "") -> Unavailable:
+    def of(cls, failures: Sequence[Self], subject: str = "") -> Self:
         """One error for the failures of several sources."""
         reasons = "; ".join(dict.fromkeys(map(str, failures)))
         temporary = any(failure.temporary for failure in failures)
@@ -65,7 +63,7 @@ class Sources:
     run: str = field(default_factory=lambda: os.environ.get(RUN_VARIABLE) or new_run_id())
 
     @classmethod
-    def from_config(cls, config: Mapping[str, Any]) -> Sources:
+    def from_config(cls, config: Mapping[str, Any]) -> Self:
         """Read the top-level config keys, which the `PIVOT_*` variables override."""
         switch = os.environ.get("PIVOT_OFFLINE", "")
         if switch.strip().lower() not in _SWITCH:

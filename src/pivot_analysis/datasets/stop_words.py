@@ -1,7 +1,5 @@
 """The stop words of the `released` protocol: the authors' list, or this project's own."""
 
-from __future__ import annotations
-
 import pickletools
 from dataclasses import replace
 from pathlib import Path

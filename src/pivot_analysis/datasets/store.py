@@ -57,17 +57,17 @@ class Store:
 
     def fetch_recorded(self, hashes: Mapping[str, str]) -> Paths:
         """The files with these SHA-256 hashes, which are given by reference."""
-        objects = {reference: self._object(value) for reference, value in hashes.items()}
+        objects = {reference: self._object_path(value) for reference, value in hashes.items()}
         if all(matches(path, f"sha256:{path.name}") for path in objects.values()):
             return objects
 
-        def unchanged(paths: Paths) -> None:
+        def check_hashes(paths: Paths) -> None:
             for reference, path in paths.items():
                 if sha256(path) != hashes[reference]:
                     raise Unavailable(f"{reference} is no longer the file that was recorded")
 
-        paths = self.fetch(list(hashes), unchanged)
-        unchanged(paths)
+        paths = self.fetch(list(hashes), check_hashes)
+        check_hashes(paths)
         return paths
 
     def cached(self, file: Remote | Member) -> Path | None:
@@ -76,7 +76,7 @@ class Store:
             path = self.sources.cache / file.path
             return path if matches(path, file.checksum) else None
         with suppress(OSError, ValueError):
-            path = self._object(self._pointer(file).read_text(encoding="ascii").strip())
+            path = self._object_path(self._pointer_path(file).read_text(encoding="ascii").strip())
             if matches(path, f"sha256:{path.name}"):
                 return path
         return None
@@ -93,14 +93,16 @@ class Store:
         paths = (mirror / "archives" / f"{archive.name}{suffix}" for suffix in archives.SUFFIXES)
         return next((path for path in paths if path.exists()), None)
 
-    def _object(self, checksum: str) -> Path:
+    def _object_path(self, checksum: str) -> Path:
         return self.sources.cache / "objects" / checksum
 
-    def _pointer(self, member: Member) -> Path:
+    def _pointer_path(self, member: Member) -> Path:
         return self.sources.cache / f"{member.path}.sha256"
 
-    def _first(self, mirror: Callable[[], T], network: Sequence[Callable[[], T] | str]) -> T:
-        """Try the mirror, then each source on the network. A string says why there is none."""
+    def _first_available(
+        self, mirror: Callable[[], T], network: Sequence[Callable[[], T] | str]
+    ) -> T:
+        """Try the mirror, then each network source. A string is the reason that there is none."""
         failures = [Unavailable("no mirror is set")]
         if self.sources.mirror is not None:
             try:
@@ -125,14 +127,14 @@ class Store:
         elif not (mirror / path).exists():
             raise Unavailable("not there")
         else:
-            archives.copy(archives.opener(mirror / path), target, "the file")
+            archives.copy(partial((mirror / path).open, "rb"), target, "the file")
 
     def _pinned(self, file: Remote) -> Path:
         if path := self.cached(file):
             return path
         path = self.sources.cache / file.path
 
-        def take(get: Callable[[Path], None], over_network: bool) -> Path:
+        def fetch_with(get: Callable[[Path], None], over_network: bool) -> Path:
             with atomic_path(path) as candidate:
                 get(candidate)
                 if not matches(candidate, file.checksum):
@@ -140,14 +142,16 @@ class Store:
             return path
 
         def from_mirror() -> Path:
-            return take(partial(self._from_mirror, file.path), isinstance(self.sources.mirror, str))
+            return fetch_with(
+                partial(self._from_mirror, file.path), isinstance(self.sources.mirror, str)
+            )
 
         def from_url(url: str) -> Path:
-            return take(partial(self._network.download, quote(url, safe=":/@")), True)
+            return fetch_with(partial(self._network.download, quote(url, safe=":/@")), True)
 
         try:
             urls = [partial(from_url, url) for url in file.urls]
-            return self._first(from_mirror, ["offline"] if self.sources.offline else urls)
+            return self._first_available(from_mirror, ["offline"] if self.sources.offline else urls)
         except Unavailable as error:
             corrupt = [Unavailable("the cached copy is corrupt")] if path.exists() else []
             raise Unavailable.of([*corrupt, error], f"{path.name} of {file.origin}") from error
@@ -156,30 +160,32 @@ class Store:
         """All members from one source, so that two copies of an archive are never mixed."""
         archive = next(iter(members.values())).archive
 
-        def take(get: Callable[[dict[str, Member], Paths], None], share: bool = True) -> Paths:
+        def fetch_with(
+            get: Callable[[dict[str, Member], Paths], None], share: bool = True
+        ) -> Paths:
             with self._scratch() as folder:
                 staged = {key: folder / str(index) for index, key in enumerate(members)}
                 get(members, staged)
                 check(staged)
-                paths = {key: self._object(sha256(path)) for key, path in staged.items()}
+                paths = {key: self._object_path(sha256(path)) for key, path in staged.items()}
                 for key, path in paths.items():
                     staged[key].replace(path)
                     if share:
-                        write_text(self._pointer(members[key]), f"{path.name}\n")
+                        write_text(self._pointer_path(members[key]), f"{path.name}\n")
             return paths
 
         try:
             if archive.name in self.sources.local:
                 # A user's own copy is not offered to other runs that share the cache.
-                return take(partial(_unpack, self.sources.local[archive.name]), share=False)
-            held = {key: path for key, file in members.items() if (path := self.cached(file))}
-            if len(held) == len(members):
+                return fetch_with(partial(_unpack, self.sources.local[archive.name]), share=False)
+            cached = {key: path for key, file in members.items() if (path := self.cached(file))}
+            if len(cached) == len(members):
                 with suppress(Unavailable):
-                    check(held)
-                    return held
-            download = partial(take, partial(self._unpack_download, archive))
-            return self._first(
-                lambda: take(partial(self._unpack_mirror, archive)),
+                    check(cached)
+                    return cached
+            download = partial(fetch_with, partial(self._unpack_download, archive))
+            return self._first_available(
+                lambda: fetch_with(partial(self._unpack_mirror, archive)),
                 [download if archive.url else "no live link is known"],
             )
         except Unavailable as error:

@@ -1,7 +1,5 @@
 """Undoing the escapes, label tokens and class codes in the catalog's text files."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Iterable, Mapping

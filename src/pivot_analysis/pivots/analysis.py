@@ -1,6 +1,4 @@
-"""Which words give a corpus's labels away, how much of it they solve, and what stays hard."""
-
-from __future__ import annotations
+"""The analysis of a user's corpus: its pivots, their accuracy, and checks of the data."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field

@@ -1,9 +1,8 @@
 """Word counts by class, from which all pivots are derived."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -37,8 +36,8 @@ class Counts:
         return repeated_rows(self.train.labelled_hashes())
 
     @cached_property
-    def distinct(self) -> Counts:
-        """`observed` and `sizes` with each sentence once. Copies are no independent evidence."""
+    def distinct(self) -> Self:
+        """`observed` and `sizes` with each sentence once. Copies are not independent evidence."""
         rows, firsts = self.repeats
         if self.weights is not None:  # of each group, the first row that was drawn stays
             rows, firsts = (each[self.weights[rows] > 0] for each in (rows, firsts))
@@ -59,7 +58,7 @@ class Counts:
         return np.round(balanced / np.where(totals > 0, totals, 1), 12)
 
     def frequency(self, test: str) -> np.ndarray:
-        """For each word, the figure that has to exceed f0."""
+        """For each word, the count that is compared with f0."""
         totals = self.sampled.sum(axis=1)
         if test == "total":
             return totals
@@ -78,7 +77,8 @@ def count_words(
     elif protocol.balance in ("down", "up") and sizes.min() < sizes.max():
         weights = balance_weights(labels, protocol.balance, seed)
         sizes = np.bincount(labels[weights > 0], minlength=n_classes)
-    same = protocol.count == "sentences" and (weights is None or protocol.balance == "down")
+    # One table serves as both `sampled` and `observed` unless occurrences or redraws count.
+    one_table = protocol.count == "sentences" and (weights is None or protocol.balance == "down")
 
     def count(rows: slice, chunk: Sentences) -> list[sparse.coo_array]:
         drawn = np.ones(len(chunk), np.float32) if weights is None else weights[rows]
@@ -91,9 +91,9 @@ def count_words(
         tables = [by_class(bag, np.minimum(drawn, 1))]
         if protocol.count == "occurrences":
             bag = chunk.bag(n_words, distinct=False)
-        return tables if same else [*tables, by_class(bag, drawn)]
+        return tables if one_table else [*tables, by_class(bag, drawn)]
 
-    totals = [np.zeros((n_classes, n_words), np.int64) for _ in range(1 if same else 2)]
+    totals = [np.zeros((n_classes, n_words), np.int64) for _ in range(1 if one_table else 2)]
     for tables in train.sentences.map_chunks(count):
         for total, table in zip(totals, tables, strict=True):
             total[table.row, table.col] += table.data.astype(np.int64)

@@ -1,16 +1,14 @@
 """The pivots' prediction for each example, joined to the user's own rows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pivot_analysis.corpus.corpus import SPLITS, Corpus, Sentences, Split
+from pivot_analysis.corpus.corpus import SPLITS, Corpus, Split
+from pivot_analysis.corpus.sentences import Sentences
 from pivot_analysis.corpus.splits import folds_of
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.corpus import LoadedCorpus
@@ -40,8 +38,8 @@ def _out_of_fold(fit: PivotFit) -> tuple[list[np.ndarray], list[np.ndarray]]:
     """
     train, dev, test = fit.corpus.splits.values()
     folds = folds_of(train.hashes, FOLDS)
-    pivots = [fit.mined_from(train.take(folds != k), fit.seed).pivots for k in range(FOLDS)]
-    pivots += [replace(fit, counts=fit.tuning_counts).pivots, fit.pivots]
+    pivots = [fit.mined_from(train.take(folds != k)).pivots for k in range(FOLDS)]
+    pivots += [fit.tuning_pivots, fit.pivots]
     held_out = (np.full(len(s), FOLDS + i, np.int8) for i, s in enumerate((dev, test)))
     return pivots, [folds, *held_out]
 
@@ -83,12 +81,11 @@ def example_tables(loaded: LoadedCorpus, fit: PivotFit) -> Iterator[pa.Table]:
                 "predicted": classes.take(pa.array(votes.argmax(axis=1), mask=tied)),
                 "votes_for": own,
                 "votes_against": rival,
-                "pivots": _listed(pivots, fit.corpus.words),
+                "pivots": _pivot_lists(pivots, fit.corpus.words),
             }
         )
-        for name, column in zip(
-            loaded.extra_columns, () if rows.extra is None else rows.extra.columns, strict=True
-        ):
+        extra = () if rows.extra is None else rows.extra.columns
+        for name, column in zip(loaded.extra_columns, extra, strict=True):
             own_name = f"input_{name}" if name in table.column_names else name
             table = table.append_column(own_name, column)
         yield table
@@ -96,7 +93,7 @@ def example_tables(loaded: LoadedCorpus, fit: PivotFit) -> Iterator[pa.Table]:
         raise InputError(f"{loaded.name}: changed while it was being analysed. Run again.")
 
 
-def _listed(pivots: Sentences, words: pa.Array) -> pa.Array:
+def _pivot_lists(pivots: Sentences, words: pa.Array) -> pa.Array:
     bag = pivots.bag(len(words))
     lists = pa.ListArray.from_arrays(bag.indptr.astype(np.int32), words.take(bag.indices))
     return pc.binary_join(lists, " | ")
@@ -117,5 +114,5 @@ def sample_examples(corpus: Corpus, fit: PivotFit, each: int) -> tuple[pd.DataFr
     )
     shares = frame["kind"].value_counts(normalize=True).reindex(KINDS, fill_value=0.0)
     frame = frame.drop_duplicates("tokens")
-    turns = frame.groupby(["kind", "label"]).cumcount().to_numpy()
-    return frame.iloc[turns.argsort(kind="stable")].groupby("kind").head(each), shares
+    rank = frame.groupby(["kind", "label"]).cumcount().to_numpy()
+    return frame.iloc[rank.argsort(kind="stable")].groupby("kind").head(each), shares

@@ -1,17 +1,15 @@
 """Pivot analysis of one corpus: count, choose the thresholds on dev, and discover."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from pivot_analysis.corpus.corpus import Corpus, Split
-from pivot_analysis.corpus.sentences import Sentences
 from pivot_analysis.errors import InputError
 from pivot_analysis.pivots.classifier import classify
 from pivot_analysis.pivots.counts import Counts, count_words
@@ -39,7 +37,7 @@ class PivotFit:
     """Of `corpus.train`, which never holds the dev sentences."""
     is_stop_word: np.ndarray
 
-    def at(self, p0: float, f0: int) -> PivotFit:
+    def at(self, p0: float, f0: int) -> Self:
         """The same count at other thresholds."""
         return replace(self, p0=p0, f0=f0)
 
@@ -52,6 +50,12 @@ class PivotFit:
     def pivots(self) -> np.ndarray:
         """Ω, as a words-by-classes mask."""
         return discover_pivots(self.counts.precision, self.frequency, self.p0, self.f0)
+
+    @property
+    def tuning_pivots(self) -> np.ndarray:
+        """Ω from `tuning_counts`, for classifying dev."""
+        refitted = self.tuning_counts is not self.counts
+        return replace(self, counts=self.tuning_counts).pivots if refitted else self.pivots
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -67,16 +71,10 @@ class PivotFit:
         }
         return Lexicon(table, corpus.classes, self.p0, self.f0, corpus.tokenizer, meta)
 
-    def classify(self, sentences: Sentences) -> np.ndarray:
-        """The class that the pivots vote for, for each sentence."""
-        return classify(sentences, self.pivots, self.protocol.tie, self.seed)
-
     def predict(self, split: str) -> np.ndarray:
         """Predictions for a split of the corpus. Those for dev never come from a fit on dev."""
-        sentences = self.corpus.splits[split].sentences
-        if split != "dev" or self.tuning_counts is self.counts:
-            return self.classify(sentences)
-        return replace(self, counts=self.tuning_counts).classify(sentences)
+        pivots = self.tuning_pivots if split == "dev" else self.pivots
+        return classify(self.corpus.splits[split].sentences, pivots, self.protocol.tie, self.seed)
 
     def accuracy(self, split: str = "test") -> Estimate:
         """Balanced accuracy on a split of the corpus."""
@@ -86,11 +84,7 @@ class PivotFit:
         """Algorithm 3, with a row for each `class` and `bin`: `recall`, `low` and `high`."""
         counts = self.counts
         recall = precision_recall_histogram(
-            counts.train,
-            counts.precision,
-            self.frequency,
-            self.protocol,
-            counts.weights,
+            counts.train, counts.precision, self.frequency, self.protocol, counts.weights
         )
         low, high = wilson_interval(recall * counts.sizes[:, None], counts.sizes[:, None])
         return pd.DataFrame(
@@ -103,19 +97,18 @@ class PivotFit:
             }
         )
 
-    def mined_from(self, train: Split, seed: int) -> PivotFit:
+    def mined_from(self, train: Split) -> Self:
         """The same thresholds on other training sentences."""
-        counts = _count(self.corpus, train, self.protocol, seed)
+        counts = _count(self.corpus, train, self.protocol, self.seed)
         return replace(self, counts=counts, tuning_counts=counts)
 
-    def shuffled(self, seed: int | None = None) -> PivotFit:
+    def shuffled(self) -> Self:
         """The control: the same thresholds after the training labels have been shuffled."""
-        seed = self.seed if seed is None else seed
         train = self.counts.train
-        labels = np.random.default_rng([seed, 1]).permutation(train.labels)
+        labels = np.random.default_rng([self.seed, 1]).permutation(train.labels)
         repeats, firsts = self.counts.repeats  # copies share a label, as they do in the real data
         labels[repeats] = labels[firsts]
-        return self.mined_from(Split(train.sentences, labels), seed)
+        return self.mined_from(Split(train.sentences, labels))
 
 
 def _count(corpus: Corpus, train: Split, protocol: Protocol, seed: int) -> Counts:

@@ -11,7 +11,7 @@ from pivot_analysis.corpus.sentences import Sentences
 from pivot_analysis.pivots.classifier import tie_draws, winners
 
 F0_VALUES = (1, 3, 5, 10, 20, 50, 100)
-_CELLS = 1 << 21
+_MAX_CHUNK_CELLS = 1 << 21
 
 
 def default_p0_values(n_classes: int) -> list[float]:
@@ -19,7 +19,7 @@ def default_p0_values(n_classes: int) -> list[float]:
     return [step / 20 for step in range(-(-20 // max(n_classes, 2)), 20)]
 
 
-def _from_strictest(cells: np.ndarray) -> np.ndarray:
+def _cumulative_sums(cells: np.ndarray) -> np.ndarray:
     """Sum in place over axes 1 and 2, so that each level includes all the stricter ones."""
     for p in range(cells.shape[1] - 2, -1, -1):
         cells[:, p] += cells[:, p + 1]
@@ -51,14 +51,14 @@ def search_grid(
     cell, n_cells = np.ravel_multi_index(levels, shape).astype(np.int32), int(np.prod(shape))
     where = (x.astype(np.int32), cell)
     omega = sparse.csr_array((np.ones(len(x), np.float32), where), (n_words, n_cells))
-    n_pivots = _from_strictest(np.bincount(cell, minlength=n_cells).reshape(shape)).sum(axis=0)
+    n_pivots = _cumulative_sums(np.bincount(cell, minlength=n_cells).reshape(shape)).sum(axis=0)
 
     draws = tie_draws(len(dev), tie, seed)
     sizes = np.bincount(dev.labels, minlength=n_classes)
 
     def hits_by_class(rows: slice, chunk: Sentences) -> np.ndarray:
         votes = (chunk.bag(n_words) @ omega).astype(np.int32).T.toarray(order="C")
-        votes, labels = _from_strictest(votes.reshape(*shape, -1)), dev.labels[rows]
+        votes, labels = _cumulative_sums(votes.reshape(*shape, -1)), dev.labels[rows]
         if tie == "share":
             top = votes == votes.max(axis=0)
             shares = 1 / top.sum(axis=0, dtype=np.int16)
@@ -68,7 +68,7 @@ def search_grid(
 
     accuracy = np.full(shape[1:], np.nan)
     if len(dev):
-        hits = sum(dev.sentences.map_chunks(hits_by_class, max(1, _CELLS // n_cells)))
+        hits = sum(dev.sentences.map_chunks(hits_by_class, max(1, _MAX_CHUNK_CELLS // n_cells)))
         accuracy = (hits / sizes[sizes > 0, None, None]).mean(axis=0)
     return pd.DataFrame(
         {

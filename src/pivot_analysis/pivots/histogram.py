@@ -10,12 +10,12 @@ from pivot_analysis.pivots.protocol import Protocol
 BINS = (0.5, 0.6, 0.7, 0.8, 0.9)
 # Each bin is [edge, next edge). The released code's bins are (0.5, 0.6), [0.6, 0.7], (0.7, 0.8),
 # [0.8, 0.9) and [0.9, 1.0), which loses the words seen in one class only.
-_JUST = 1e-13
+_EPSILON = 1e-13
 _EDGES = {
-    "even": (0.5, 0.6, 0.7, 0.8, 0.9, 1 + _JUST),
-    "released": (0.5 + _JUST, 0.6, 0.7 + _JUST, 0.8, 0.9, 1.0),
+    "even": (0.5, 0.6, 0.7, 0.8, 0.9, 1 + _EPSILON),
+    "released": (0.5 + _EPSILON, 0.6, 0.7 + _EPSILON, 0.8, 0.9, 1.0),
 }
-_CELLS = 1 << 22
+_MAX_CHUNK_CELLS = 1 << 22
 
 
 def precision_recall_histogram(
@@ -47,5 +47,5 @@ def precision_recall_histogram(
         drawn = hits if weights is None else hits * weights[rows, None]
         return np.column_stack([np.bincount(labels, bar, n_classes) for bar in drawn.T])
 
-    hits = sum(train.sentences.map_chunks(recalled, _CELLS // omega.shape[1]))
+    hits = sum(train.sentences.map_chunks(recalled, _MAX_CHUNK_CELLS // omega.shape[1]))
     return hits / np.maximum(np.bincount(train.labels, weights, n_classes), 1)[:, None]

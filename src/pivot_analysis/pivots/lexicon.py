@@ -1,10 +1,8 @@
 """The lexicon: pivots by name, each with the evidence for it, in a versioned file."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -145,7 +143,7 @@ class Lexicon:
         write_versioned(path, "lexicon", FORMAT_VERSION, {**header, "pivots": columns})
 
     @classmethod
-    def load(cls, path: StrPath) -> Lexicon:
+    def load(cls, path: StrPath) -> Self:
         """Read a saved lexicon.
 
         Args:
@@ -159,3 +157,15 @@ class Lexicon:
             return cls(table, classes, *thresholds, saved["tokenizer"], dict(saved["meta"]))
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"The lexicon {path} is damaged: {error!r}.") from error
+
+
+def likeliest_classes(pivots: pd.DataFrame) -> dict[str, str]:
+    """Each word of a `Lexicon.table` with the class in which its precision is highest."""
+    ordered = pivots.sort_values("precision", kind="stable")
+    return dict(zip(ordered["word"], ordered["class"], strict=True))
+
+
+def pivot_marks(texts: Iterable[str], lexicon: Lexicon) -> list[list[str]]:
+    """For each token of each tokenised text, the class whose pivot it is, or an empty string."""
+    class_of = likeliest_classes(lexicon.table)
+    return [[class_of.get(token, "") for token in text.split()] for text in texts]

@@ -1,10 +1,8 @@
 """How pivots are mined: a protocol with its thresholds, stop words and seed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.pivots.fit import PivotFit, fit_pivots
@@ -25,7 +23,7 @@ class Method:
     stop_list: str = field(default="", metadata={"signature": False})
     """What a signature calls the stop words, if they have a name."""
 
-    def with_settings(self, **settings: Any) -> Method:
+    def with_settings(self, **settings: Any) -> Self:
         """The same method with single settings of its protocol changed."""
         return replace(self, protocol=replace(self.protocol, **settings))
 
@@ -42,8 +40,8 @@ class Method:
 
     def signature(self, lexicon: Lexicon, /, tuned: bool, **more: object) -> Signature:
         """The signature of a result that rests on `lexicon`, with its thresholds."""
-        protocol, usual = self.protocol, PROTOCOLS[self.protocol.name].settings
-        changed = {key: value for key, value in protocol.settings.items() if value != usual[key]}
+        protocol, defaults = self.protocol, PROTOCOLS[self.protocol.name].settings
+        changed = {key: value for key, value in protocol.settings.items() if value != defaults[key]}
         changed.pop("drop_stop_words", None)
         return Signature.of(
             self,

@@ -22,7 +22,7 @@ FOLDS = 10
 ENOUGH_SENTENCES = 50_000
 
 
-def fit_stable(corpus: Corpus, method: Method) -> PivotFit:
+def fit_deterministic(corpus: Corpus, method: Method) -> PivotFit:
     """Mine at the thresholds that classify dev best, or without dev, by cross-validation."""
     p0s, f0s = candidates(corpus, method.p0, method.f0)
     fit = replace(method, p0=p0s[0], f0=f0s[0]).fit(corpus)
@@ -49,4 +49,4 @@ def _validation_sets(fit: PivotFit) -> Iterator[tuple[Counts, Split]]:
         return
     folds = folds_of(train.hashes, FOLDS)
     for fold in np.unique(folds):
-        yield fit.mined_from(train.take(folds != fold), fit.seed).counts, train.take(folds == fold)
+        yield fit.mined_from(train.take(folds != fold)).counts, train.take(folds == fold)

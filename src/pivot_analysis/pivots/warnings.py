@@ -1,7 +1,5 @@
 """Warnings about a corpus's accuracy and pivots."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The files of `pivots analyze --out`."""
 
-from __future__ import annotations
-
 import json
 from contextlib import ExitStack
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Users' text stays text: one escape for each place where it is shown."""
 
-from __future__ import annotations
-
 import html
 import re
 

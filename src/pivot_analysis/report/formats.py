@@ -1,7 +1,5 @@
 """How numbers and measures are written, in pages, table files and the terminal alike."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product

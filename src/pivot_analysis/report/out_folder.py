@@ -1,9 +1,8 @@
-"""Writing a command's files into a user's folder: all or none, and over nothing but its own.
+"""Writing a command's files into a user's folder: all or none, and replacing only its own.
 
 A hidden manifest in the folder records which command wrote each file, and the file's checksum.
 """
 
-import hashlib
 import os
 import shutil
 import tempfile
@@ -14,13 +13,14 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
+from pivot_analysis.datasets.checksums import sha256
 from pivot_analysis.errors import InputError, PivotError
 from pivot_analysis.storage import StrPath, read_versioned, write_versioned
 
 MANIFEST, MANIFEST_VERSION = ".pivot-analysis.json", 1
 _LOCK = ".pivot-analysis.lock"
 # What release 0.1.0 wrote, without a manifest. The first two files of each name the program.
-_UNLISTED = {
+_LEGACY_FILES = {
     "analyze": (
         *("analysis.json", "report.html", "lexicon.json", "pivots.csv", "examples.parquet"),
         *("no_pivots.csv", "conflicting_pivots.csv", "misleading_pivots.csv"),
@@ -90,12 +90,12 @@ def staged(folder: StrPath, files: OutFiles, inputs: Iterable[StrPath] = ()) -> 
             yield stage
             with FileLock(folder / _LOCK):
                 check_out_folder(folder, files, inputs)  # It may have changed in the meantime.
-                _move_in(stage, folder, files)
+                _move_into_place(stage, folder, files)
     except OSError as error:
         raise PivotError(f"Cannot write to {folder}: {error.strerror or error}.") from error
 
 
-def _move_in(stage: Path, folder: Path, files: OutFiles) -> None:
+def _move_into_place(stage: Path, folder: Path, files: OutFiles) -> None:
     """The manifest goes first and lists both versions, so a run can be killed at any point."""
     manifest = _manifest(folder)
     for name in files.names:
@@ -117,13 +117,15 @@ def _manifest(folder: Path) -> dict[str, Any]:
     """By name, the `command` that wrote each file and the `sha256` sums that it may have."""
     if (folder / MANIFEST).exists():
         return read_versioned(folder / MANIFEST, "manifest", MANIFEST_VERSION)["files"]
-    found = [c for c, names in _UNLISTED.items() if all(_is_stamped(folder / n) for n in names[:2])]
+    found = [
+        c for c, names in _LEGACY_FILES.items() if all(_is_stamped(folder / n) for n in names[:2])
+    ]
     # Of two commands that wrote the same name, the later one replaced the other's file.
-    found.sort(key=lambda command: (folder / _UNLISTED[command][0]).stat().st_mtime_ns)
+    found.sort(key=lambda command: (folder / _LEGACY_FILES[command][0]).stat().st_mtime_ns)
     return {
         name: {"command": command, "sha256": [_checksum(folder / name)]}
         for command in found
-        for name in _UNLISTED[command]
+        for name in _LEGACY_FILES[command]
         if (folder / name).is_file()
     }
 
@@ -137,7 +139,6 @@ def _is_stamped(path: Path) -> bool:
 
 def _checksum(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return sha256(path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error

@@ -4,8 +4,6 @@ All markup is in `templates/`. A page extends `base.html` and can call the macro
 without importing them. This module prepares plain values for those, and Jinja escapes every one.
 """
 
-from __future__ import annotations
-
 import base64
 import difflib
 import re
@@ -18,6 +16,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from pivot_analysis.messages import show_p
+from pivot_analysis.pivots.lexicon import likeliest_classes
 from pivot_analysis.report import formats
 from pivot_analysis.report.escape import escape_terminal
 from pivot_analysis.storage import StrPath, write_text
@@ -82,9 +81,7 @@ def lexicon_rows(pivots: pd.DataFrame, classes: Sequence[str], limit: int) -> li
 
 def pivot_colours(pivots: pd.DataFrame, classes: Sequence[str]) -> dict[str, int]:
     """Each word of `Lexicon.table` with the position of its likeliest class."""
-    position = {name: i for i, name in enumerate(classes)}
-    ordered = pivots.sort_values("precision", kind="stable")
-    return dict(zip(ordered["word"], map(position.__getitem__, ordered["class"]), strict=True))
+    return {word: classes.index(name) for word, name in likeliest_classes(pivots).items()}
 
 
 def coloured_words(text: str, pivots: Mapping[str, int]) -> list[Word]:

@@ -1,7 +1,5 @@
 """Tables 1 to 6 of the paper, with the published values beside ours."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
@@ -46,8 +44,8 @@ class Table:
 
 def paper_tables(results: Results) -> dict[str, Table]:
     """`table1` to `table6`."""
-    cells, builders = _Cells(results), (_table1, _table2, _table3, _table4, _table5, _table6)
-    return {name: build(cells) for name, build in zip(TABLES, builders, strict=True)}
+    builders = (_table1, _table2, _table3, _table4, _table5, _table6)
+    return {name: build(results) for name, build in zip(TABLES, builders, strict=True)}
 
 
 def _number(row: Mapping[str, Any] | None, factor: float = 1, digits: int = 2) -> Number | str:
@@ -62,50 +60,49 @@ class _System(NamedTuple):
     role: str
 
 
-class _Cells:
-    """Looks up cells in a run's results and in the published tables."""
-
-    def __init__(self, results: Results) -> None:
-        self.results = results
-
-    def head(self, dataset: str, **more: str) -> Row:
-        edition = self.results.editions[dataset].edition
-        names = {"dataset": self.results.title(dataset), "edition": edition, **more}
-        return {("", name): value for name, value in names.items()}
-
-    def published(self, dataset: str, system: str, metric: str, digits: int = 2) -> Number | None:
-        value = published_value(dataset, system, metric)
-        if value is None or not self.results.has_published_values(dataset):
-            return None
-        return Number(value, f",.{digits}f")
-
-    def audited(self, key: _System, protocol: str, metric: str, digits: int = 2) -> Number | str:
-        which = {"dataset": key.dataset, "system": key.name, "protocol": protocol}
-        factor = 1 if metric.removesuffix("_chance") in _COUNTS else 100
-        return _number(self.results.row("audit", **which, metric=metric), factor, digits)
-
-    def systems(self) -> Iterator[_System]:
-        """Every CG and CA. One that has no released outputs still gets its row."""
-        for dataset, role in product(self.results.editions, ("CG", "CA")):
-            found = self.results.rows("systems", dataset=dataset, role=role)
-            is_released = any(row["system_kind"] != "ours" for row in found)
-            if not is_released and (not found or self.published(dataset, role, "modified")):
-                yield _System(dataset, role, role)
-            yield from (_System(dataset, row["system"], role) for row in found)
+def _row_labels(results: Results, dataset: str, **more: str) -> Row:
+    edition = results.editions[dataset].edition
+    names = {"dataset": results.title(dataset), "edition": edition, **more}
+    return {("", name): value for name, value in names.items()}
 
 
-def _table1(cells: _Cells) -> Table:
+def _published(
+    results: Results, dataset: str, system: str, metric: str, digits: int = 2
+) -> Number | None:
+    value = published_value(dataset, system, metric)
+    if value is None or not results.has_published_values(dataset):
+        return None
+    return Number(value, f",.{digits}f")
+
+
+def _audited(
+    results: Results, key: _System, protocol: str, metric: str, digits: int = 2
+) -> Number | str:
+    which = {"dataset": key.dataset, "system": key.name, "protocol": protocol}
+    factor = 1 if metric.removesuffix("_chance") in _COUNTS else 100
+    return _number(results.row("audit", **which, metric=metric), factor, digits)
+
+
+def _systems(results: Results) -> Iterator[_System]:
+    """Every CG and CA. One that has no released outputs still gets its row."""
+    for dataset, role in product(results.editions, ("CG", "CA")):
+        found = results.rows("systems", dataset=dataset, role=role)
+        is_released = any(row["system_kind"] != "ours" for row in found)
+        if not is_released and (not found or _published(results, dataset, role, "modified")):
+            yield _System(dataset, role, role)
+        yield from (_System(dataset, row["system"], role) for row in found)
+
+
+def _table1(results: Results) -> Table:
     rows = []
-    for dataset in cells.results.editions:
-        health = cells.results.row("health", dataset=dataset)
-        row = cells.head(dataset, classes=health["classes"] if health else "")
+    for dataset in results.editions:
+        health = results.row("health", dataset=dataset)
+        row = _row_labels(results, dataset, classes=health["classes"] if health else "")
         for split in ("train", "dev", "test"):
-            row[split, "published"] = cells.published(dataset, "", f"{split}_size", 0)
+            row[split, "published"] = _published(results, dataset, "", f"{split}_size", 0)
             row[split, "ours"] = Number(health[f"{split}_size"], ",.0f") if health else MISSING
         rows.append(row)
-    cut = [
-        cells.results.title(r["dataset"]) for r in cells.results.rows("health", dev_from_train=True)
-    ]
+    cut = [results.title(r["dataset"]) for r in results.rows("health", dev_from_train=True)]
     note = "Sentences before balancing. The published sizes are truncated."
     return Table(
         "Table 1. Datasets",
@@ -115,22 +112,22 @@ def _table1(cells: _Cells) -> Table:
     )
 
 
-def _table2(cells: _Cells) -> Table:
-    results, rows = cells.results, []
+def _table2(results: Results) -> Table:
+    rows = []
     for dataset in results.editions:
         lines = [("dev", "dev", "pivot"), ("test", "test", "pivot")]
         if results.row("health", dataset=dataset, dev_from_train=True):
             lines.append(("test, untuned", "test", UNTUNED))
         for name, split, pivot in lines:
-            row, metric = cells.head(dataset, split=name), f"{split}_accuracy"
+            row, metric = _row_labels(results, dataset, split=name), f"{split}_accuracy"
             which = {"dataset": dataset, "split": split, "subset": "all"}
-            row["pivot", "published"] = cells.published(dataset, "pivot", metric)
+            row["pivot", "published"] = _published(results, dataset, "pivot", metric)
             for protocol in PROTOCOLS:
                 found = results.row("accuracy", **which, system=pivot, protocol=protocol)
                 row["pivot", protocol] = _number(found, 100)
             for model, group in (("logistic", "logistic"), ("cnn", "CNN")):
                 ours = _number(results.row("accuracy", **which, system=model), 100)
-                both = cells.published(dataset, model, metric), ours
+                both = _published(results, dataset, model, metric), ours
                 row[group, "published"], row[group, "ours"] = (
                     both if name == split else (None, None)
                 )
@@ -143,57 +140,57 @@ def _table2(cells: _Cells) -> Table:
 
 
 def _audit_rows(
-    cells: _Cells, groups: Mapping[str, tuple[str, str, int, int]], chance: str = ""
+    results: Results, groups: Mapping[str, tuple[str, str, int, int]], chance: str = ""
 ) -> list[Row]:
     """`groups` gives each its published metric, our metric, and the decimals of both."""
     rows = []
-    for key in cells.systems():
-        row = cells.head(key.dataset, system=key.name)
+    for key in _systems(results):
+        row = _row_labels(results, key.dataset, system=key.name)
         for group, (theirs, ours, their_digits, digits) in groups.items():
             role = "" if theirs == "sentence_length" else key.role
-            row[group, "published"] = cells.published(key.dataset, role, theirs, their_digits)
+            row[group, "published"] = _published(results, key.dataset, role, theirs, their_digits)
             for protocol in PROTOCOLS if role else ["paper"]:
-                row[group, protocol] = cells.audited(key, protocol, ours, digits)
+                row[group, protocol] = _audited(results, key, protocol, ours, digits)
                 if ours == chance:
-                    by_chance = cells.audited(key, protocol, f"{ours}_chance", digits)
+                    by_chance = _audited(results, key, protocol, f"{ours}_chance", digits)
                     row[group, f"{protocol} chance"] = by_chance
         rows.append(row)
     return rows
 
 
-def _table3(cells: _Cells) -> Table:
+def _table3(results: Results) -> Table:
     groups = {
         "modified words": ("modified", "modified", 2, 2),
         "% of length": ("modified_percent", "modified_share", 0, 1),
         "source length": ("sentence_length", "sentence_length", 2, 2),
     }
     title = "Table 3. Modified words per sentence"
-    return Table(title, f"{_RUNS} {_INTERVALS}", _audit_rows(cells, groups))
+    return Table(title, f"{_RUNS} {_INTERVALS}", _audit_rows(results, groups))
 
 
-def _table4(cells: _Cells) -> Table:
-    rows = _audit_rows(cells, {"share": ("pivot_percent", "pivot_share", 2, 1)}, "pivot_share")
+def _table4(results: Results) -> Table:
+    rows = _audit_rows(results, {"share": ("pivot_percent", "pivot_share", 2, 1)}, "pivot_share")
     title = "Table 4. Pivots among the modified words (%)"
     return Table(title, f"{_CHANCE} {_RUNS} {_INTERVALS}", rows)
 
 
-def _table5(cells: _Cells) -> Table:
+def _table5(results: Results) -> Table:
     rows: list[Row] = []
-    for key in cells.systems():
+    for key in _systems(results):
         lines: dict[str, list[Any]] = {
             "published": [
-                cells.published(key.dataset, key.role, f"distance_{d}_percent")
+                _published(results, key.dataset, key.role, f"distance_{d}_percent")
                 for d in _DISTANCES.values()
             ]
         }
         for protocol in PROTOCOLS:
             lines[protocol] = [
-                cells.audited(key, protocol, f"distance_{d}", 1) for d in _DISTANCES.values()
+                _audited(results, key, protocol, f"distance_{d}", 1) for d in _DISTANCES.values()
             ]
         is_repeat = key.name.endswith("(ours)") or lines["published"][0] is None
         for name, values in list(lines.items())[is_repeat:]:
             shares = {("distance", d): v for d, v in zip(_DISTANCES, values, strict=True)}
-            rows.append(cells.head(key.dataset, system=key.name, values=name) | shares)
+            rows.append(_row_labels(results, key.dataset, system=key.name, values=name) | shares)
     note = (
         "The paper protocol masks the modified words and counts words. The released one masks "
         f"every pivot and counts the characters of word ids. {_RUNS} {_INTERVALS}"
@@ -201,10 +198,10 @@ def _table5(cells: _Cells) -> Table:
     return Table("Table 5. Pairs at each masked edit distance (%)", note, rows)
 
 
-def _table6(cells: _Cells) -> Table:
+def _table6(results: Results) -> Table:
     groups = {
         "masked distance": ("masked_distance", "masked_distance", 2, 2),
         "% of length": ("masked_distance_percent", "masked_distance_share", 1, 1),
     }
-    rows = _audit_rows(cells, groups, "masked_distance")
+    rows = _audit_rows(results, groups, "masked_distance")
     return Table("Table 6. Mean masked edit distance", f"{_CHANCE} {_RUNS} {_INTERVALS}", rows)

@@ -65,18 +65,18 @@ def _models_are_lexical(results: Results) -> Iterator[Case]:
         for share in results.rows("audit", protocol=protocol, metric="pivot_share"):
             if not share["role"]:
                 continue
-            chance, distance, far = (
+            chance, distance, chance_distance = (
                 results.audited(share, metric)
                 for metric in ("pivot_share_chance", "masked_distance", "masked_distance_chance")
             )
             lexical = share["value"] > chance["value"] and share["p_chance"] < ALPHA
-            kept = distance["value"] < far["value"] and distance["p_chance"] < ALPHA
+            kept = distance["value"] < chance_distance["value"] and distance["p_chance"] < ALPHA
             yield _percent(share) | {
                 "measure": "pivot share (%)",
                 "chance": 100 * chance["value"],
                 "holds": lexical and kept,
                 "detail": f"{show_p(share['p_chance'])} against chance; masked distance "
-                f"{distance['value']:.2f} against {far['value']:.2f} by chance "
+                f"{distance['value']:.2f} against {chance_distance['value']:.2f} by chance "
                 f"({show_p(distance['p_chance'])})",
             }
 

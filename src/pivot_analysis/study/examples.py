@@ -5,7 +5,7 @@ import pandas as pd
 
 from pivot_analysis.pivots.classifier import count_votes, outcomes
 from pivot_analysis.pivots.fit import PivotFit
-from pivot_analysis.pivots.marks import pivot_marks
+from pivot_analysis.pivots.lexicon import pivot_marks
 
 PER_CASE = 6
 LEGIBLE_LENGTH = (5, 14)
@@ -22,18 +22,18 @@ def sentence_examples(fit: PivotFit) -> pd.DataFrame:
     if corpus.info.offensive or not len(test):
         return pd.DataFrame(columns=COLUMNS)
     votes = count_votes(test.sentences, fit.pivots)
-    outcome, silent = outcomes(votes, test.labels), votes.sum(axis=1) == 0
+    outcome, no_votes = outcomes(votes, test.labels), votes.sum(axis=1) == 0
     cases = {
         "pivots": outcome["right"],
-        "none": silent,
-        "conflicting": outcome["tied"] & ~silent,
+        "none": no_votes,
+        "conflicting": outcome["tied"] & ~no_votes,
         "misleading": outcome["wrong"],
     }
     distinct = np.sort(np.unique(test.sentences.hashes(), return_index=True)[1])
     order = np.random.default_rng(fit.seed).permutation(distinct)
     lengths = test.sentences.lengths[order]
-    awkward = (lengths < LEGIBLE_LENGTH[0]) | (lengths > LEGIBLE_LENGTH[1])
-    order = order[np.argsort(awkward, kind="stable")]
+    illegible = (lengths < LEGIBLE_LENGTH[0]) | (lengths > LEGIBLE_LENGTH[1])
+    order = order[np.argsort(illegible, kind="stable")]
     rows = []
     for label, name in enumerate(corpus.classes):
         for case, mask in cases.items():

@@ -20,18 +20,18 @@ class Case:
     evidence: str
 
 
-def _characters(results: Results) -> Iterator[Case]:
+def _distance_in_characters(results: Results) -> Iterator[Case]:
     for words in results.rows("audit_ablation", protocol="released", setting="distance", role="CA"):
         which = {key: words[key] for key in ("dataset", "system", "protocol")}
-        letters = results.one("audit_ablation", **which, setting="")
-        ratio = letters["masked_distance"] / max(words["masked_distance"], 1e-9)
+        characters = results.one("audit_ablation", **which, setting="")
+        ratio = characters["masked_distance"] / max(words["masked_distance"], 1e-9)
         published = published_value(words["dataset"], "CA", "distance_1_percent")
         yield Case(
             words,
-            ratio > 1.5 and letters["distance_1"] <= words["distance_1"] / 2,
-            f"mean distance {letters['masked_distance']:.2f} over characters and "
+            ratio > 1.5 and characters["distance_1"] <= words["distance_1"] / 2,
+            f"mean distance {characters['masked_distance']:.2f} over characters and "
             f"{words['masked_distance']:.2f} over words ({ratio:.1f} times); distance 1 in "
-            f"{letters['distance_1']:.1%} and {words['distance_1']:.1%} of pairs"
+            f"{characters['distance_1']:.1%} and {words['distance_1']:.1%} of pairs"
             + (f" (published {published}%)" if published is not None else ""),
         )
 
@@ -73,7 +73,7 @@ def _label_leak(results: Results) -> Iterator[Case]:
             )
 
 
-def _shared_x(results: Results) -> Iterator[Case]:
+def _shared_accuracies(results: Results) -> Iterator[Case]:
     for accuracies, protocol in (("published", ""), ("measured", "paper")):
         series = {"rates": "published", "accuracies": accuracies, "scope": "headline"}
         if pivot := results.row("correlations", **series, classifier="pivot", protocol=protocol):
@@ -132,7 +132,7 @@ FINDINGS: tuple[tuple[str, str, Callable[[Results], Iterator[Case]]], ...] = (
         "Tables 5 and 6 count characters, not words",
         "For CA under `released`, the distance over characters is more than 1.5 times that over "
         "words, and at most half as many pairs land on distance 1.",
-        _characters,
+        _distance_in_characters,
     ),
     (
         "Table 4 has no chance level",
@@ -155,7 +155,7 @@ FINDINGS: tuple[tuple[str, str, Callable[[Results], Iterator[Case]]], ...] = (
         "Figure 3's points share their x values",
         "Permuting whole datasets more than doubles p, and CNN accuracy correlates with success at "
         "least as strongly as pivot accuracy does.",
-        _shared_x,
+        _shared_accuracies,
     ),
     (
         "The baselines were under-trained",

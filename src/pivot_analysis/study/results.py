@@ -1,11 +1,9 @@
 """A run's results as tidy tables, which name the dataset and its edition on each row."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
@@ -46,7 +44,7 @@ Row = Mapping[str, Any]
 
 @dataclass
 class Results:
-    """The `TABLES` of a run, and what they rest on. A table without rows may be left out."""
+    """The `TABLES` of a run, with its editions and settings. An empty table may be left out."""
 
     editions: Mapping[str, Edition]
     """Every dataset of the run, also those that are not available."""
@@ -72,7 +70,7 @@ class Results:
                     write_csv(new / f"{name}.csv", table, "%.10g")
 
     @classmethod
-    def load(cls, folder: StrPath) -> Results:
+    def load(cls, folder: StrPath) -> Self:
         """Read what `save` wrote."""
         about = read_versioned(Path(folder, "provenance.json"), "provenance", PROVENANCE_VERSION)
         editions = {name: options_from(Edition, each) for name, each in about["editions"].items()}

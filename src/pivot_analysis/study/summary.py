@@ -10,8 +10,8 @@ from pivot_analysis.study.results import Results
 from pivot_analysis.study.verdicts import verdict_table
 
 
-def conclude(results: Results, seed: int) -> None:
-    """Add them to `results`, which holds every dataset's own tables."""
+def add_summary_tables(results: Results, seed: int) -> None:
+    """Add the tables that span datasets to `results`, which holds each dataset's own."""
     tables = results.tables
     tables["histogram"] = pd.concat([tables.get("histogram"), baseline_histograms()])
     tables["points"] = correlation_points(results)

@@ -1,7 +1,5 @@
 """A verdict on every published value, by a rule that was fixed before anything was measured."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,7 +23,7 @@ INDICATIVE = "indicative"
 NOT_MEASURED = "not measured"
 _TOLERANCE = {"table2": 1.0, "figure5": 0.02, "figure3": 0.02}
 _PAPER_DATASETS = 8
-_NOT_THE_PAPERS = {
+_EDITION_CAVEATS = {
     "variant": "the same corpus, split or tokenised otherwise",
     "reduced": "a reduced edition, not the paper's data",
     "stand-in": "a stand-in corpus, not the paper's data",
@@ -101,7 +99,7 @@ def _audit(results: Results, key: Row, protocol: str) -> Measurement | str:
     return found
 
 
-def _bar(results: Results, key: Row, protocol: str) -> Measurement | str:
+def _histogram_bar(results: Results, key: Row, protocol: str) -> Measurement | str:
     edge = float(key["metric"].removeprefix("recall_"))
     which = {"dataset": key["dataset"], "protocol": protocol, "class": key["system"], "bin": edge}
     if (row := results.row("histogram", **which)) is None:
@@ -135,11 +133,11 @@ def _measure(results: Results, key: Row, protocol: str) -> Measurement | str:
     elif not edition.available:
         return f"the dataset is not available: {edition.reason}"
     else:
-        readers = {"table2": _accuracy, "figure5": _bar}
+        readers = {"table2": _accuracy, "figure5": _histogram_bar}
         reader = readers.get(key["item"], _audit) if key["system"] else _corpus_value
         found = reader(results, key, protocol)
         if isinstance(found, Measurement) and edition.kind != "full":
-            found.caveats += (_NOT_THE_PAPERS[edition.kind],)
+            found.caveats += (_EDITION_CAVEATS[edition.kind],)
     if isinstance(found, Measurement) and protocol == "released" and not results.authors_stop_words:
         found.caveats += ("this project's stop words, not the authors'",)
     return found

@@ -1,7 +1,5 @@
 """Word-wrapped, coloured text in a figure, for the figures that show sentences."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple

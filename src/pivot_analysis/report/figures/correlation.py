@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 
 from pivot_analysis.messages import show_p
 from pivot_analysis.pivots.protocol import PROTOCOLS
-from pivot_analysis.report.figures.style import INK, colour, say_empty, short
+from pivot_analysis.report.figures.style import INK, colour, label_empty_panel, short
 from pivot_analysis.report.formats import Number
 from pivot_analysis.study.results import Results
 
@@ -19,11 +19,11 @@ _MARKERS = "osD^vPX*"
 def _panel(axes: Axes, results: Results, series: dict[str, str], datasets: list[str]) -> None:
     points = results.rows("points", classifier="pivot", **series)
     for point in points:
-        look = _look(datasets.index(point["dataset"]), point["kind"] == "stand-in")
-        axes.plot(point["accuracy"], point["success"], **look)
+        style = _marker_style(datasets.index(point["dataset"]), point["kind"] == "stand-in")
+        axes.plot(point["accuracy"], point["success"], **style)
     fit = results.row("correlations", classifier="pivot", **series, scope="headline")
     if not points:
-        say_empty(axes, "This run has none of\nthe paper's datasets.")
+        label_empty_panel(axes, "This run has none of\nthe paper's datasets.")
     elif fit is None or np.isnan(fit["r"]):
         axes.text(0.97, 0.03, "too few datasets for r", ha="right", transform=axes.transAxes)
     else:
@@ -37,7 +37,7 @@ def _panel(axes: Axes, results: Results, series: dict[str, str], datasets: list[
     axes.grid(alpha=0.3)
 
 
-def _look(position: int, hollow: bool) -> dict[str, Any]:
+def _marker_style(position: int, hollow: bool) -> dict[str, Any]:
     return {
         "marker": _MARKERS[(position + position // 8) % 8],
         "color": colour(position),
@@ -63,13 +63,13 @@ def _figure(results: Results, rates: str, y_label: str) -> Figure:
         axes.set(title=title, xlabel="Pivot test accuracy (%)")
     grid[0].set_ylabel(y_label)
     low, high = grid[0].get_ylim()
-    grid[0].set_ylim(low - 0.15 * (high - low), high)  # room for the figures of the fit
+    grid[0].set_ylim(low - 0.15 * (high - low), high)  # room for r and the p-values
     handles = []
     for position, name in enumerate(datasets):
         measured = name in results.datasets
         hollow = measured and results.editions[name].kind == "stand-in"
         label = results.label(name) if measured else results.title(name)
-        handles.append(Line2D([], [], label=short(label), **_look(position, hollow)))
+        handles.append(Line2D([], [], label=short(label), **_marker_style(position, hollow)))
     note = None
     if results.row("points", rates=rates, kind="stand-in"):
         note = "Editions are those of our accuracies. Stand-ins are hollow, and outside the fit."

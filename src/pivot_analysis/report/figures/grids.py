@@ -12,10 +12,10 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from pivot_analysis.pivots.protocol import PROTOCOLS
-from pivot_analysis.report.figures.style import INK, colour, say_empty, short
+from pivot_analysis.report.figures.style import INK, colour, label_empty_panel, short
 from pivot_analysis.study.results import Results
 
-_WORST_LOSS = 10
+_MAX_SHOWN_LOSS = 10
 _MAX_LEGEND = 4
 _GAPS = {"handlelength": 0.7, "handletextpad": 0.3, "columnspacing": 0.7, "borderaxespad": 0}
 _LEGEND: dict[str, Any] = {"ncols": 2, "fontsize": 6.5, **_GAPS}
@@ -55,7 +55,7 @@ def figure5(results: Results) -> Figure:
             if len(cited) == len(bins) and results.has_published_values(name):
                 axes.hlines(cited["published"], x - width / 2, x + width / 2, INK, linewidth=1.2)
         if name in baselines and not bars["recall"].any():
-            say_empty(axes, "no bin holds a\nprecision of 0.5 or 1")
+            label_empty_panel(axes, "no bin holds a\nprecision of 0.5 or 1")
         title = f"Baseline: {name}" if name in baselines else short(results.label(name), 26)
         axes.set_title(title, size=8)
         axes.set_ylim(0, 1.22)
@@ -77,7 +77,7 @@ def figure5(results: Results) -> Figure:
 def thresholds(results: Results) -> Figure:
     """Dev accuracy over the grid of p0 and f0, as points below the best pair."""
     figure = Figure(layout="constrained")
-    norm = Normalize(0, _WORST_LOSS)
+    norm = Normalize(0, _MAX_SHOWN_LOSS)
     scale = ScalarMappable(norm, sns.color_palette("mako_r", as_cmap=True))
     for protocol, name, axes, first in _panels(figure, results.datasets, 4, 1.75):
         grid = results.frame("grid", dataset=name, protocol=protocol)

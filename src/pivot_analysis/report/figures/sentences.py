@@ -11,7 +11,7 @@ from pivot_analysis.study.results import Results
 SHOWN = 3
 _IN_THE_PAPER = ("yelp", "amazon", "gender")
 _MAX_CLASSES = 8
-_DRAW = "Sentences are a seeded random draw, those of 5 to 14 words first."
+_SAMPLING_NOTE = "Sentences are a seeded random draw, those of 5 to 14 words first."
 
 
 def _datasets(results: Results) -> list[str]:
@@ -21,12 +21,12 @@ def _datasets(results: Results) -> list[str]:
     return chosen or showable[:SHOWN]
 
 
-def _key(classes: Sequence[str]) -> list[Word]:
+def _legend(classes: Sequence[str]) -> list[Word]:
     names = (plain(name, colour(i), True) for i, name in enumerate(classes[:_MAX_CLASSES]))
     return [*plain("Pivots:", MUTED), *(word for name in names for word in name)]
 
 
-def _close(canvas: Canvas, results: Results, note: str) -> Figure:
+def _with_footnote(canvas: Canvas, results: Results, note: str) -> Figure:
     at = results.settings["audit"]["examples"]
     canvas.heading(plain(f"{note} Pivots are those at p0 = {at['p0']}, f0 = {at['f0']}.", MUTED))
     return canvas.figure()
@@ -55,7 +55,9 @@ def figure2(results: Results) -> Figure:
                     canvas.write(marked(row["text"], row["marks"], classes), *edges)
             bottom = max(bottom, canvas.y + 3)
         canvas.y = bottom
-    return _close(canvas, results, _DRAW if datasets else "Offensive corpora are not quoted.")
+    return _with_footnote(
+        canvas, results, _SAMPLING_NOTE if datasets else "Offensive corpora are not quoted."
+    )
 
 
 def figure6(results: Results) -> Figure:
@@ -67,23 +69,23 @@ def figure6(results: Results) -> Figure:
         if not rows:
             canvas.heading([*plain(f"{label}, CG:", bold=True), *plain("missing", MUTED)])
         for system in dict.fromkeys(row["system"] for row in rows):
-            canvas.heading([*plain(f"{label}, {system}.", bold=True), *_key(classes)])
+            canvas.heading([*plain(f"{label}, {system}.", bold=True), *_legend(classes)])
             for row in [row for row in rows if row["system"] == system][:SHOWN]:
                 canvas.labelled("before", marked(row["source"], row["source_marks"], classes), 44)
                 canvas.labelled("after", marked(row["output"], row["output_marks"], classes), 44)
                 canvas.y += 4
-    return _close(canvas, results, f"{_DRAW} Copies are left out.")
+    return _with_footnote(canvas, results, f"{_SAMPLING_NOTE} Copies are left out.")
 
 
 def figure7(results: Results) -> Figure:
     """One pair as written and as masked: the first drawn with a distance above 0, CA's if any."""
     canvas, rows = Canvas(), results.rows("pair_examples")
     if not rows:
-        return _close(canvas, results, "This run has no pair that can be quoted.")
+        return _with_footnote(canvas, results, "This run has no pair that can be quoted.")
     row = min(rows, key=lambda row: (row["distance"] == 0, row["role"] != "CA"))
     classes = results.classes(row["dataset"])
     title = f"{results.label(row['dataset'])}, {row['system']}."
-    canvas.heading([*plain(title, bold=True), *_key(classes)])
+    canvas.heading([*plain(title, bold=True), *_legend(classes)])
     for side in ("source", "output"):
         canvas.labelled(side, marked(row[side], row[f"{side}_marks"], classes))
     canvas.heading(plain("With the modified words masked", bold=True))
@@ -93,4 +95,6 @@ def figure7(results: Results) -> Figure:
             side, [Word(new) if new == old else Word(new, MUTED, True) for new, old in both]
         )
     canvas.labelled("distance", plain(f"{row['distance']} (Levenshtein, over words)", bold=True))
-    return _close(canvas, results, "The first pair of a seeded draw with a distance above 0.")
+    return _with_footnote(
+        canvas, results, "The first pair of a seeded draw with a distance above 0."
+    )

@@ -1,4 +1,4 @@
-"""What all figures share: the look, and how they are saved."""
+"""What all figures share: their style, and how they are saved."""
 
 import warnings
 from collections.abc import Iterator
@@ -50,7 +50,7 @@ def paper_style() -> Iterator[None]:
         yield
 
 
-def say_empty(axes: Axes, reason: str) -> None:
+def label_empty_panel(axes: Axes, reason: str) -> None:
     """Fill a panel that has nothing to show with the reason."""
     axes.text(0.5, 0.5, reason, ha="center", va="center", color=MUTED, transform=axes.transAxes)
 

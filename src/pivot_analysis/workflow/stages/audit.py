@@ -28,8 +28,8 @@ def audit_dataset(
     own = [name for name, info in infos.items() if info.own]
     announced = {note for info in infos.values() for note in info.notes}
     for warning in tables["warnings"]["warning"]:
-        is_news = any(name in warning for name in own) and warning not in announced
-        (announce if is_news else print)(f"Warning: {warning}")
+        is_new = any(name in warning for name in own) and warning not in announced
+        (announce if is_new else print)(f"Warning: {warning}")
     with atomic_path(folder) as partial:
         for name, table in tables.items():
             write_frame(partial / f"{name}.parquet", table)

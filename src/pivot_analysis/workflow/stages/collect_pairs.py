@@ -4,11 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from pivot_analysis.datasets.records import (
-    SystemInfo,
-    load_system_info,
-    save_system_info,
-)
+from pivot_analysis.datasets.records import SystemInfo, load_system_info, save_system_info
 from pivot_analysis.inputs.pairs import PAIR_COLUMNS
 from pivot_analysis.storage import StrPath, read_frame, write_frame
 from pivot_analysis.transfer.results import read_outputs

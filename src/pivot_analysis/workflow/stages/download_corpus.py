@@ -21,7 +21,7 @@ def download_corpus(
     path: StrPath,
 ) -> None:
     """Write the choice to `path`. One that is already there, or else in `record`, is kept."""
-    held = Edition.load_if_valid(path) or Edition.load_if_valid(record)
-    chosen = choose_edition(dataset, settings, replace(sources, report=announce), held)
+    stored = Edition.load_if_valid(path) or Edition.load_if_valid(record)
+    chosen = choose_edition(dataset, settings, replace(sources, report=announce), stored)
     chosen.save_download(path, retry_token)
     announce(describe_choice(chosen))

@@ -1,4 +1,4 @@
-"""The `page` stage: report.html, with the verdicts first and then all that they rest on."""
+"""The `page` stage: report.html, with the verdicts first and then the evidence for them."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path

@@ -1,9 +1,6 @@
 """The pivot stage: one dataset under both protocols."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -11,7 +8,7 @@ import pandas as pd
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.spreadsheet import write_csv
-from pivot_analysis.storage import StrPath, atomic_path, write_frame, write_text
+from pivot_analysis.storage import StrPath, atomic_path, write_frame
 from pivot_analysis.workflow.methods import load_methods
 
 
@@ -27,7 +24,7 @@ def save_fit(fit: PivotFit, folder: StrPath) -> None:
     with atomic_path(folder) as partial:
         fit.lexicon.save(partial / "lexicon.json")
         write_csv(partial / "lexicon.csv", fit.lexicon.table.assign(**labels))
-        write_text(partial / "grid.csv", grid.assign(**labels).to_csv(index=False))
+        write_csv(partial / "grid.csv", grid.assign(**labels))
         write_frame(partial / "grid.parquet", grid)
         write_frame(partial / "histogram.parquet", fit.histogram())
         write_frame(partial / "predictions.parquet", pd.concat(predictions))
@@ -45,4 +42,4 @@ def mine_dataset(
     for name, folder in folders.items():
         fit = methods[name].fit(loaded)
         print(f"{name}: {fit.pivots.sum():,} pivots at p0 = {fit.p0}, f0 = {fit.f0}")
-        save_fit(fit, Path(folder))
+        save_fit(fit, folder)

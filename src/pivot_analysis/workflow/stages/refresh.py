@@ -33,8 +33,12 @@ def refresh(
         if Path(records[name]).exists() and not Path(path).exists():
             chosen[name].save(path)
         _update(path, chosen[name])
-    held = StopWords.load_if_valid(stop_words)
-    if held and not held.available and _update(stop_words, fetch_stop_words("authors", sources)):
+    stored = StopWords.load_if_valid(stop_words)
+    if (
+        stored
+        and not stored.available
+        and _update(stop_words, fetch_stop_words("authors", sources))
+    ):
         changed.append("stop words")
     for name, path in records.items():
         edition = fetch_optional_files(chosen[name], settings[name], sources)
@@ -49,8 +53,10 @@ def refresh(
 
 def _update(path: StrPath, record: DownloadRecord) -> bool:
     """Replace a stored record only if it has to change, since all that uses it is then rebuilt."""
-    held = record.load_if_valid(path)
-    if held is None or (record.data == held.data and (held.provisional or not record.provisional)):
+    stored = record.load_if_valid(path)
+    if stored is None or (
+        record.data == stored.data and (stored.provisional or not record.provisional)
+    ):
         return False
-    replace(record, retry_token=held.retry_token).save(path)
+    replace(record, retry_token=stored.retry_token).save(path)
     return True

@@ -14,7 +14,7 @@ from pivot_analysis.pivots.protocol import PROTOCOLS
 from pivot_analysis.spreadsheet import write_csv
 from pivot_analysis.storage import StrPath, read_frame
 from pivot_analysis.study.results import AUDIT_TABLES, PIVOT_TABLES, STUDY_TABLES, Results
-from pivot_analysis.study.summary import conclude
+from pivot_analysis.study.summary import add_summary_tables
 from pivot_analysis.version import __version__
 
 _LIBRARIES = (
@@ -46,7 +46,7 @@ def summarize(
     tables = {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
     authors = StopWords.load(stop_words).source == "authors"
     results = Results(editions, tables, authors, settings, _versions())
-    conclude(results, settings["seed"])
+    add_summary_tables(results, settings["seed"])
     results.save(folder)
     write_csv(reproduction, results.tables["reproduction"].round(4), "%.10g")
 
