@@ -119,7 +119,7 @@ def widen_share(share: Estimate, n: int) -> Estimate:
     if not min(share.value, 1 - share.value) * n < _FEW_EVENTS:
         return share
     low, high = wilson_interval(np.asarray(share.value * n), np.asarray(n))
-    return Estimate(share.value, float(min(share.low, low)), float(max(share.high, high)))
+    return Estimate(share.value, min(share.low, float(low)), max(share.high, float(high)))
 
 
 def share_interval(hits: np.ndarray, trials: np.ndarray, seed: int = 0) -> Estimate:

@@ -67,7 +67,7 @@ class Auditor:
         if isinstance(self.pivots, PivotFit):
             known = np.count_nonzero(self.pivots.pivots, axis=1) > 0
             return np.pad(known, (0, len(words) - len(known)))
-        return self.pivots.matrix(words).any(axis=1)
+        return np.count_nonzero(self.pivots.matrix(words), axis=1) > 0
 
     @cached_property
     def _released_vocabulary(self) -> np.ndarray:

@@ -3,6 +3,7 @@
 A member is only ever read as a stream. Its name never becomes a path that is written to.
 """
 
+import io
 import lzma
 import os
 import tarfile
@@ -79,7 +80,7 @@ def _folder_files(root: Path, stack: ExitStack) -> dict[str, Opener]:
         for path in (Path(folder, name) for name in names if not name.startswith(".")):
             key = f"{root.resolve().name}/{path.relative_to(root).as_posix()}"
             if not path.name.endswith(SUFFIXES):
-                files[key] = partial(path.open, "rb")
+                files[key] = partial(io.FileIO, path)
                 continue
             try:
                 inner = _archive_files(path, stack)

@@ -127,7 +127,7 @@ class Store:
         elif not (mirror / path).exists():
             raise Unavailable("not there")
         else:
-            archives.copy(partial((mirror / path).open, "rb"), target, "the file")
+            archives.copy(lambda: (mirror / path).open("rb"), target, "the file")
 
     def _pinned(self, file: Remote) -> Path:
         if path := self.cached(file):
