@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 from pathlib import Path
 
 from pivot_analysis.errors import InputError
@@ -35,7 +36,7 @@ def run(args: Namespace) -> int:
     import pandas as pd
 
     from pivot_analysis.classifiers.device import choose_device, describe_device
-    from pivot_analysis.cli.terminal import print_json, print_warnings
+    from pivot_analysis.cli.terminal import print_json, print_readings, print_warnings
     from pivot_analysis.corpus.tokenize import tokenize
     from pivot_analysis.inputs.sentences import read_sentences
     from pivot_analysis.report.escape import escape_terminal
@@ -52,10 +53,12 @@ def run(args: Namespace) -> int:
         check_out_folder(args.out.parent, files, [args.file] if args.file else [])
     device = choose_device(args.device)
     model = Rewriter.load(args.model, device.type)
-    texts = args.text
+    texts, readings = args.text, []
     warnings: list[str] = []
     if not texts:
-        texts, warnings = read_sentences(args.file or "-", args.text_column, args.encoding)
+        texts, reading, warnings = read_sentences(args.file or "-", args.text_column, args.encoding)
+        readings = [asdict(reading)]
+        print_readings([reading])
     print(f"rewriting {plural(len(texts), 'text')} on {describe_device(device)}", file=sys.stderr)
     outputs = model.rewrite(texts, args.to, beam=args.beam, restore_unknown=not args.keep_unk)
     if long := sum(len(tokenize(text)) > model.max_length for text in texts):
@@ -68,7 +71,9 @@ def run(args: Namespace) -> int:
         with staged(args.out.parent, files) as stage:
             write_csv(stage / args.out.name, pairs)
     if args.json:
-        print_json({"rewrites": pairs.to_dict("records"), "warnings": warnings})
+        print_json(
+            {"rewrites": pairs.to_dict("records"), "readings": readings, "warnings": warnings}
+        )
     else:
         print("\n".join(map(escape_terminal, outputs)))
     print_warnings(warnings)

@@ -4,14 +4,15 @@ from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.columns import named_column, undecided
 from pivot_analysis.inputs.names import TABLE_SUFFIXES
 from pivot_analysis.inputs.notes import Notes
+from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.inputs.source import PathLike, Source
 from pivot_analysis.inputs.table import open_table, plain_lines, to_frame
 
 
 def read_sentences(
     path: PathLike, text_column: str | None = None, encoding: str | None = None
-) -> tuple[list[str], list[str]]:
-    """The texts and any warnings. Blank lines stay, so that rewrites line up with their file.
+) -> tuple[list[str], Reading, list[str]]:
+    """The texts, how they were read, and warnings. Blank lines stay, so that rewrites line up.
 
     A file is a table if its name says so or a column is named: sentences hold commas too.
     """
@@ -28,4 +29,4 @@ def read_sentences(
     texts = to_frame(table, {"text": column}, notes)["text"].tolist()
     if not any(texts):
         raise InputError(f"{source.name}: holds no sentences.")
-    return texts, notes.messages()
+    return texts, table.reading({"text": column}, len(texts), None), notes.messages()
