@@ -92,6 +92,24 @@ def yelp_csv(out: Path) -> Report:
     return {}
 
 
+def yelp_rewrites(out: Path) -> Report:
+    """The 1,000 rewrites by people that Li et al. released, as a user's CSV."""
+    import pandas as pd
+
+    from pivot_analysis.datasets.sources import Sources
+    from pivot_analysis.datasets.store import Store
+
+    store = Store(Sources.from_config({"cache": out.parent / "cache"}))
+    paths = store.fetch([f"li:evaluation/outputs/yelp/sentiment.test.{k}.human" for k in (0, 1)])
+    rows = [
+        (*line.split("\t")[:2], target)
+        for path, target in zip(paths.values(), ("positive", "negative"), strict=True)
+        for line in path.read_text(errors="replace").splitlines()
+    ]
+    pd.DataFrame(rows, columns=["source", "output", "target"]).to_csv(out, index=False)
+    return {}
+
+
 def prepare_yelp(out: Path) -> Report:
     """Reduced Yelp without dev, and with a test sample: what remains to be timed is training."""
     from dataclasses import replace

@@ -1,6 +1,7 @@
 """Time whole processes against their peers, and print the table of docs/performance.md.
 
-Needs the `test` extra for scikit-learn. Two rows need Yelp, from PIVOT_MIRROR or the network.
+Needs the `test` extra for scikit-learn. Three rows need Yelp, from PIVOT_MIRROR or the network,
+and `trees` needs the parser (docs/structure.md).
 """
 
 import argparse
@@ -158,10 +159,26 @@ class Benchmark:
         work = f"Audit of {short(count)} pairs in a CSV, both protocols, on a prepared corpus"
         return Row(work, str(ours), "", "", "under 15 s", ours.seconds < 15)
 
-    def yelp(self) -> Row:
+    def trees(self) -> Row:
+        path, pairs = self.yelp_csv(), self.folder / "yelp-rewrites.csv"
+        if not pairs.exists():
+            python(PROGRAMS, "yelp_rewrites", pairs)
+        command = ("-m", "pivot_analysis", "audit", "--train", path, f"people={pairs}", "--json")
+        plain = self.repeated(lambda: python(*command))
+        ours = self.repeated(lambda: python(*command, "--parser", "en_core_web_sm"))
+        count = ours.report["systems"]["people"]["parsed_pairs"]
+        work = f"`audit --parser en_core_web_sm`, {count:,} Yelp pairs"
+        peer, ratio = f"itself without a parser: {plain}", f"{ours.seconds / plain.seconds:.1f}"
+        return Row(work, str(ours), peer, ratio, "under 10 s", ours.seconds < 10)
+
+    def yelp_csv(self) -> Path:
         path = self.folder / "yelp.csv"
         if not path.exists():
             python(PROGRAMS, "yelp_csv", path)
+        return path
+
+    def yelp(self) -> Row:
+        path = self.yelp_csv()
         ours = self.repeated(lambda: self.analyze(path, "--out", str(self.folder / "out")))
         work = f"`analyze --out`, Yelp's {ours.report['rows']:,} dev rows in a CSV"
         met = ours.seconds < 4 and ours.gigabytes < 0.4
@@ -179,7 +196,18 @@ class Benchmark:
         )
 
 
-ROWS = ("whitespace", "csv", "scale", "workflow", "logistic", "cnn", "audit", "yelp", "large")
+ROWS = (
+    "whitespace",
+    "csv",
+    "scale",
+    "workflow",
+    "logistic",
+    "cnn",
+    "audit",
+    "trees",
+    "yelp",
+    "large",
+)
 
 
 def main() -> int:

@@ -12,6 +12,7 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 from hypothesis import HealthCheck, settings
 
+from pivot_analysis.audit.structure.install import ENGLISH, how_to_get, locate
 from pivot_analysis.cli.main import main
 from pivot_analysis.datasets.registry import load_registry
 from pivot_analysis.demo.generate import write_demo
@@ -44,6 +45,14 @@ def mirror():
     if not folder or not Path(folder).is_dir():
         pytest.skip("needs the real data: set PIVOT_MIRROR to a mirror folder")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def english():
+    """The name of the English parser."""
+    if not locate(ENGLISH):
+        pytest.skip(how_to_get(ENGLISH))
+    return ENGLISH
 
 
 @pytest.fixture

@@ -10,6 +10,8 @@ from pivot_analysis.api.inputs import Inputs, Train, read_inputs
 from pivot_analysis.api.method import MethodOptions, StopWords
 from pivot_analysis.audit.result import AuditResult
 from pivot_analysis.audit.run import run_audit
+from pivot_analysis.audit.structure.analyst import PARSED_PAIRS, StructureOptions
+from pivot_analysis.audit.structure.parser import Parser
 from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.options import PairOptions
@@ -43,6 +45,8 @@ def audit_systems(
     target: str | None = None,
     labels: Mapping[str, str] | None = None,
     lexicon: StrPath | None = None,
+    parser: StrPath | None = None,
+    parsed_pairs: int | None = None,
     p0: float | None = None,
     f0: int | None = None,
     stop_words: StopWords = None,
@@ -75,6 +79,8 @@ def audit_systems(
         target: The target class of pairs that name none.
         labels: Maps classes as the systems' files write them to those of `train`.
         lexicon: A saved `lexicon.json` to use in place of mining.
+        parser: A spaCy pipeline of the texts' language, by name or folder, for tree distances.
+        parsed_pairs: The size of the sample of each system that is parsed. None means 2,000.
         p0: The precision that a pivot must exceed. None chooses it on dev.
         f0: The frequency that a pivot must exceed. None chooses it on dev.
         stop_words: Words that cannot be pivots: `english`, `authors`, `none`, a file or a list.
@@ -104,6 +110,7 @@ def audit_systems(
     options = options_from(MethodOptions, keywords, tokenizer=tokenizer)
     method, warnings = options.method(seed)
     tokenizer, keywords["encoding"] = options.chosen_tokenizer(), options.chosen_encoding(encoding)
+    structure = _structure_options(parser, parsed_pairs)
     if train is not None:
         read = read_inputs(
             train, systems, keywords, tokenizer=tokenizer, hold_out=False, progress=tell
@@ -118,11 +125,20 @@ def audit_systems(
     else:
         raise InputError("Give the labelled training data with --train, or a saved --lexicon.")
     warnings += [*read.warnings, *(_check_lexicon(stored, read.corpus) if stored else ())]
-    result = run_audit(read.corpus, read.systems, method, stored, progress=tell)
+    result = run_audit(
+        read.corpus, read.systems, method, stored, structure=structure, progress=tell
+    )
     readings = [*read.readings, *options.readings(method)]
     if stored:
         readings.append(Reading(str(lexicon), "lexicon", None, None, {}, len(stored.table), None))
     return replace(Audit(**vars(result)), warnings=warnings + result.warnings, readings=readings)
+
+
+def _structure_options(parser: StrPath | None, parsed_pairs: int | None) -> StructureOptions:
+    if parser is None and parsed_pairs is not None:
+        raise InputError("--parsed-pairs needs a --parser.")
+    size = PARSED_PAIRS if parsed_pairs is None else parsed_pairs
+    return StructureOptions(None if parser is None else Parser(parser), size)
 
 
 def _check_lexicon(stored: Lexicon, corpus: Corpus) -> list[str]:

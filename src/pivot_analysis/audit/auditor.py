@@ -92,10 +92,15 @@ class Auditor:
             numbers[numbers == UNKNOWN] = 2 + np.arange(len(known), n_words)
         return numbers
 
+    @property
+    def renumbers(self) -> bool:
+        """Whether pairs are compared by the released code's ids, and not by their words."""
+        return self.protocol.unknown_words == "merge" or self.protocol.distance == "characters"
+
     def measure(self, pairs: Pairs, mask: str | None = None) -> pd.DataFrame:
         """A row for each pair: its lengths, whether it is a `copy`, and its edits."""
         protocol, is_pivot, compared = self.protocol, self.is_pivot(pairs.words), pairs
-        if protocol.unknown_words == "merge" or protocol.distance == "characters":
+        if self.renumbers:
             numbers = self._released_ids(len(pairs.words))
             is_pivot = np.bincount(numbers, is_pivot, UNKNOWN + 1) > 0
             is_pivot[UNKNOWN] = False

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pivot_analysis.audit.edits import Pairs
+from pivot_analysis.audit.structure.sample import Measured
 from pivot_analysis.audit.summary import SystemAudit, by_source, compare_ratios
 from pivot_analysis.inputs.pairs import System
 from pivot_analysis.messages import listing, plural
@@ -22,7 +23,7 @@ def _task_keys(pairs: Pairs, with_target: bool) -> pd.MultiIndex:
     return pd.MultiIndex.from_frame(keys.assign(repeat=keys.groupby(list(keys)).cumcount()))
 
 
-def _ratios_at(audit: SystemAudit, rows: np.ndarray) -> dict[str, Ratio]:
+def _ratios_at(audit: SystemAudit | Measured, rows: np.ndarray) -> dict[str, Ratio]:
     """Every statistic of the outputs, for the pairs at `rows` and by source."""
     tested = {
         name: (top[rows], bottom[rows])
@@ -33,7 +34,7 @@ def _ratios_at(audit: SystemAudit, rows: np.ndarray) -> dict[str, Ratio]:
 
 
 def compare_systems(
-    systems: Sequence[System], audits: Mapping[str, SystemAudit], seed: int
+    systems: Sequence[System], audits: Mapping[str, SystemAudit | Measured], seed: int
 ) -> tuple[pd.DataFrame, list[str]]:
     """Each system minus each later one, and a warning if they rewrote different sources."""
     rows, partial = [], False
@@ -54,7 +55,7 @@ def compare_systems(
     return table, [_different_sources(audits)] if partial else []
 
 
-def _different_sources(audits: Mapping[str, SystemAudit]) -> str:
+def _different_sources(audits: Mapping[str, SystemAudit | Measured]) -> str:
     """One warning, which groups the systems by what they rewrote."""
     groups: dict[tuple[int, int], list[str]] = {}
     for name, audit in audits.items():

@@ -24,6 +24,14 @@ TOP_SUBSTITUTIONS = 20
 _CHUNK_PAIRS = 20_000
 
 
+def word_keys(sentences: Sentences, words: pa.Array) -> np.ndarray:
+    """A hash of each sentence that depends on its words alone, and not on their ids."""
+    keys = np.bincount(sentences.ids, minlength=len(words))
+    used = np.flatnonzero(keys)
+    keys[used] = [zlib.crc32(word.encode()) >> 1 for word in words.take(used).to_pylist()]
+    return sentences.with_ids(keys[sentences.ids]).hashes()
+
+
 @dataclass
 class Pairs:
     """Sources and outputs as ids into `words`, and the position of each pair's target class."""
@@ -52,11 +60,8 @@ class Pairs:
 
     @cached_property
     def source_keys(self) -> np.ndarray:
-        """A hash of each source that depends on its words alone, and not on their ids."""
-        keys = np.bincount(self.source.ids, minlength=len(self.words))
-        used = np.flatnonzero(keys)
-        keys[used] = [zlib.crc32(word.encode()) >> 1 for word in self.words.take(used).to_pylist()]
-        return self.source.with_ids(keys[self.source.ids]).hashes()
+        """The `word_keys` of the sources."""
+        return word_keys(self.source, self.words)
 
     def __len__(self) -> int:
         return len(self.source)
@@ -141,6 +146,12 @@ def measure_edits(pairs: Pairs, is_pivot: np.ndarray, mask: str, distance: str) 
         )
 
     return pd.concat(thread_map(measure, pairs.chunks()), ignore_index=True)
+
+
+def modified_words(pairs: Pairs) -> Sentences:
+    """For each pair, the distinct words that only one side has."""
+    sets = _WordSets(pairs.source, pairs.output)
+    return sets.words.keep_tokens(sets.modified)
 
 
 def changed_words(pairs: Pairs) -> pd.DataFrame:

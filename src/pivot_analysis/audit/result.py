@@ -8,6 +8,8 @@ import pandas as pd
 
 from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.edits import changed_words
+from pivot_analysis.audit.structure.examples import kind_examples
+from pivot_analysis.audit.structure.kinds import word_kinds
 from pivot_analysis.audit.summary import SystemAudit, control_rows
 from pivot_analysis.inputs.pairs import System
 from pivot_analysis.inputs.readings import Reading
@@ -38,6 +40,12 @@ class AuditResult:
     inputs: list[System] = field(compare=False)
     audits: dict[str, SystemAudit] = field(compare=False)
     """Each system's encoded pairs and their edits."""
+    samples: dict[str, pd.DataFrame] = field(compare=False)
+    """Each system's sampled pairs with their kinds and any parses, indexed by their rows."""
+    parser: str | None
+    """The parser's name and version."""
+    judge_accuracy: float
+    """The balanced accuracy of the classifier that judged the hybrids."""
     readings: Sequence[Reading] = ()
     """How each input file was read."""
 
@@ -45,13 +53,29 @@ class AuditResult:
         return f"<Audit of {listing(self.systems.index)}: {len(self.warnings)} warnings>"
 
     def pairs(self) -> pd.DataFrame:
-        """Every pair in input order, as written, with its edits."""
+        """Every pair in input order, as written, with its edits and its kind."""
         frames = []
         for system, audit in zip(self.inputs, self.audits.values(), strict=True):
             given = system.pairs[["system", "id", "source", "output", "target"]]
             parts = [given.astype("string"), audit.edits, changed_words(audit.pairs)]
+            parts.append(self.kinds(system.name))
             frames.append(pd.concat(parts, axis=1))
         return pd.concat(frames, ignore_index=True).rename(columns={"distance": "masked_distance"})
+
+    def kinds(self, system: str) -> pd.DataFrame:
+        """The `kind` of each of a system's pairs, and the distances of those that were parsed.
+
+        Args:
+            system: The system's name.
+        """
+        pairs = self.audits[system].pairs
+        table = word_kinds(pairs, self.auditor.is_pivot(pairs.words))[["kind"]]
+        sample = self.samples[system].filter(["kind", "tree_distance", "pos_distance"])
+        return sample.reindex(table.index).fillna(table)
+
+    def examples(self) -> pd.DataFrame:
+        """The clearest pairs of each kind, and some sources with every system's output."""
+        return kind_examples(self.samples, self.auditor.lexicon)
 
     def to_dict(self) -> dict[str, Any]:
         """What `pivots audit --json` prints."""
@@ -69,6 +93,8 @@ class AuditResult:
             "systems": systems,
             "comparisons": self.comparisons.to_dict("records"),
             "sweep": self.sweep.to_dict("records"),
+            "parser": self.parser,
+            "judge_accuracy": self.judge_accuracy,
             "readings": [asdict(reading) for reading in self.readings],
             "warnings": self.warnings,
             "signature": self.signature,

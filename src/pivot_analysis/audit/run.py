@@ -12,13 +12,16 @@ from pivot_analysis.audit.comparisons import compare_systems
 from pivot_analysis.audit.edits import substitutions
 from pivot_analysis.audit.result import AuditResult
 from pivot_analysis.audit.sensitivity import SWEEP_GRID, sweep
-from pivot_analysis.audit.summary import SystemAudit, audit_pairs
+from pivot_analysis.audit.structure.analyst import Analyst, StructureOptions, SystemStructure
+from pivot_analysis.audit.summary import SystemAudit, audit_pairs, estimate_rows
 from pivot_analysis.audit.targets import with_targets
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.inputs.pairs import System
 from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.pivots.method import Method
+
+_NO_PARSER = StructureOptions()
 
 
 def run_audit(
@@ -29,11 +32,13 @@ def run_audit(
     *,
     grid: Mapping[str, Any] = SWEEP_GRID,
     masks: tuple[str, ...] = (),
+    structure: StructureOptions | None = _NO_PARSER,
     progress: Callable[[str], None] = lambda _: None,
 ) -> AuditResult:
     """Measure each system against the pivots of `corpus`, or against a saved `lexicon`.
 
     The sweep covers the thresholds of `grid` under `masks`, or else under the protocol's mask.
+    Without `structure`, there are no hybrids, kinds or trees.
     """
     progress("Mining pivots")
     masks = masks or (method.protocol.mask,)
@@ -46,7 +51,8 @@ def run_audit(
     warnings, found = list(auditor.warnings), auditor.lexicon
     if not len(found.table):
         warnings.append("No word is a pivot, so every pivot share is 0. Lower --p0 and --f0.")
-    audits, seen = {}, {}
+    audits, seen, structures = {}, {}, {}
+    analyst = structure and Analyst(auditor, structure, progress)
     has_train = len(corpus.train) > 0
     targeted = with_targets(systems, auditor.corpus, method.seed) if has_train else systems
     for system in targeted:
@@ -55,15 +61,21 @@ def run_audit(
         audits[system.name] = audit_pairs(auditor, pairs)
         seen[system.name] = in_training_data(corpus, pairs)
         checks = check_pairs(corpus, pairs, found, seen[system.name])
+        if analyst:
+            structures[system.name] = analyst.measure(pairs)
+            checks += structures[system.name].warnings
         warnings += [*system.warnings, *(f"{system.name}: {warning}" for warning in checks)]
     progress("Comparing systems")
     comparisons, unshared = compare_systems(systems, audits, method.seed)
-    intervals = _intervals(audits)
+    comparisons = _with_structure(comparisons, systems, structures, method.seed)
+    intervals = _intervals(audits, structures)
     values = intervals.pivot(index="system", columns="metric", values="value")
     table = values.loc[list(audits), intervals["metric"].unique()].rename_axis(columns=None)
     table.insert(0, "pairs", [len(each.pairs) for each in audits.values()])
     table["empty"] = [int((each.pairs.output.lengths == 0).sum()) for each in audits.values()]
     table["sources_in_train"] = pd.Series(seen) if has_train else np.nan
+    table["masked_distance_beats_chance"] = [a.distance_beats_chance for a in audits.values()]
+    table = table.join(pd.DataFrame([s.sizes for s in structures.values()], list(structures)))
     tasks = pd.concat([system.pairs[["source", "target"]] for system in systems])
     swaps = [substitutions(each.pairs).assign(system=name) for name, each in audits.items()]
     signature = method.signature(
@@ -72,6 +84,7 @@ def run_audit(
         lexicon="mined" if lexicon is None else f"file-{found.digest()[:8]}",
         corpus=auditor.corpus,
         tasks=tasks.drop_duplicates(),
+        **(structure.signature if structure else {}),
     )
     return AuditResult(
         systems=table,
@@ -86,12 +99,32 @@ def run_audit(
         auditor=auditor,
         inputs=list(systems),
         audits=audits,
+        samples={name: each.sample for name, each in structures.items()},
+        parser=structure.parser.name if structure and structure.parser else None,
+        judge_accuracy=analyst.judge.accuracy if analyst and analyst.judge else np.nan,
     )
 
 
-def _intervals(audits: Mapping[str, SystemAudit]) -> pd.DataFrame:
+def _with_structure(
+    comparisons: pd.DataFrame,
+    systems: Sequence[System],
+    structures: Mapping[str, SystemStructure],
+    seed: int,
+) -> pd.DataFrame:
+    """`comparisons`, followed by those on the samples."""
+    hybrids = {name: each.hybrids for name, each in structures.items() if each.hybrids}
+    kinds = {name: each.kinds for name, each in structures.items()}
+    more = [compare_systems(systems, part, seed)[0] for part in (hybrids, kinds) if part]
+    return pd.concat([comparisons, *filter(len, more)], ignore_index=True)
+
+
+def _intervals(
+    audits: Mapping[str, SystemAudit], structures: Mapping[str, SystemStructure]
+) -> pd.DataFrame:
     rows = []
     for name, audit in audits.items():
-        tests = {metric: test.p for metric, test in audit.against_chance.items()}
-        rows += [(name, m, *e, tests.get(m, np.nan)) for m, e in audit.estimates.items()]
-    return pd.DataFrame(rows, columns=["system", "metric", "value", "low", "high", "p_chance"])
+        estimates, tests = audit.estimates, audit.against_chance
+        if structure := structures.get(name):
+            estimates, tests = estimates | structure.estimates, tests | structure.against_chance
+        rows += [{"system": name} | row for row in estimate_rows(estimates, tests)]
+    return pd.DataFrame(rows)

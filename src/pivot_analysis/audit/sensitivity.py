@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pivot_analysis.audit.auditor import Auditor
-from pivot_analysis.audit.edits import Pairs
+from pivot_analysis.audit.edits import Pairs, modified_words
 from pivot_analysis.audit.summary import COMPARED, control_rows, totals
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.inputs.pairs import System
@@ -19,7 +19,25 @@ SWEEP_GRID = {"p0": (0.5, 0.6, 0.7, 0.8, 0.9), "f0": (1, 10, 100)}
 _REPORTED = (*COMPARED, "distance_1")
 
 
-def _sampled(auditor: Auditor, systems: Sequence[System]) -> tuple[Pairs, Pairs, np.ndarray]:
+class _Remeasured:
+    """Pairs that are measured under many lexicons. Most columns then need computing only once."""
+
+    def __init__(self, pairs: Pairs) -> None:
+        self.pairs, self._modified = pairs, modified_words(pairs)
+        self._edits: pd.DataFrame | None = None
+
+    def measure(self, auditor: Auditor, mask: str) -> pd.DataFrame:
+        if mask != "modified" or auditor.renumbers:
+            return auditor.measure(self.pairs, mask)
+        if self._edits is None:
+            self._edits = auditor.measure(self.pairs, mask)
+        is_pivot = auditor.is_pivot(self.pairs.words)[self._modified.ids]
+        return self._edits.assign(modified_pivots=self._modified.keep_tokens(is_pivot).lengths / 2)
+
+
+def _sampled(
+    auditor: Auditor, systems: Sequence[System]
+) -> tuple[_Remeasured, _Remeasured, np.ndarray]:
     """A sample of each system's pairs as one set, its chance control, and each pair's system."""
     frames = []
     for system in systems:
@@ -29,17 +47,21 @@ def _sampled(auditor: Auditor, systems: Sequence[System]) -> tuple[Pairs, Pairs,
         frames.append(frame)
     sample = pd.concat(frames)
     pairs = auditor.encode(sample)
-    return pairs, auditor.by_chance(pairs), sample["system"].to_numpy()
+    return _Remeasured(pairs), _Remeasured(auditor.by_chance(pairs)), sample["system"].to_numpy()
 
 
 def _totals_by_system(
-    auditor: Auditor, pairs: Pairs, chance: Pairs, systems: np.ndarray, masks: tuple[str, ...]
+    auditor: Auditor,
+    own: _Remeasured,
+    chance: _Remeasured,
+    systems: np.ndarray,
+    masks: tuple[str, ...],
 ) -> Iterator[dict[str, Any]]:
     """For each mask and system, the main statistics and their chance levels."""
-    is_pivot = auditor.is_pivot(pairs.words)
+    pairs, is_pivot = own.pairs, auditor.is_pivot(own.pairs.words)
     source_pivots = pairs.source.keep_tokens(is_pivot[pairs.source.ids]).lengths
     for mask in masks:
-        edits, control = auditor.measure(pairs, mask), auditor.measure(chance, mask)
+        edits, control = own.measure(auditor, mask), chance.measure(auditor, mask)
         for system in dict.fromkeys(systems):
             rows = systems == system
             real, random = totals(edits[rows]), totals(control[rows])

@@ -1,8 +1,9 @@
 """A system's audit in totals, with intervals, controls and paired tests."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,11 +21,14 @@ from pivot_analysis.stats import (
     share_interval,
 )
 
+ALPHA = 0.05
 MAX_DISTANCE = 6
 # The statistics that get a chance level.
 COMPARED = ("modified", "pivot_share", "masked_distance", "distance_0")
 # The statistics that are not shares, and so get a ratio's interval.
 _MEANS = (
+    "tree_distance",
+    "pos_distance",
     "sentence_length",
     "modified",
     "modified_share",
@@ -87,6 +91,15 @@ def compare_ratios(
     return dict(zip(b, tests, strict=True))
 
 
+def estimate_rows(
+    estimates: Mapping[str, Estimate], against_chance: Mapping[str, Difference]
+) -> Iterator[dict[str, Any]]:
+    """For each statistic: `metric`, `value`, `low`, `high` and `p_chance`."""
+    for metric, estimate in estimates.items():
+        p = against_chance[metric].p if metric in against_chance else np.nan
+        yield {"metric": metric, **estimate._asdict(), "p_chance": p}
+
+
 def control_rows(n_pairs: int, seed: int, limit: int = MAX_CONTROL_PAIRS) -> np.ndarray:
     """The pairs that controls are computed on: all of them, or a seeded sample."""
     if n_pairs <= limit:
@@ -110,6 +123,12 @@ class SystemAudit:
     def ratios(self) -> dict[str, Ratio]:
         """Every statistic of the pairs."""
         return ratios(self.edits)
+
+    @property
+    def distance_beats_chance(self) -> bool:
+        """Whether the masked distance is significantly below that of random sentences."""
+        test = self.against_chance.get("masked_distance")
+        return test is not None and bool(test.value < 0 and test.p < ALPHA)
 
 
 def audit_pairs(auditor: Auditor, pairs: Pairs) -> SystemAudit:

@@ -1,20 +1,34 @@
 """`pivots audit --train DATA NAME=FILE ...`: what transfer systems changed."""
 
 from argparse import ArgumentParser, Namespace
+from math import nan
 from pathlib import Path
 
 from pivot_analysis.api.audit import Audit, audit_systems
 from pivot_analysis.api.method import MethodOptions
+from pivot_analysis.audit.structure.parser import import_spacy_without_torch
 from pivot_analysis.cli import flags
+from pivot_analysis.cli.structure import print_structure
 from pivot_analysis.cli.terminal import Screen, print_json, print_readings, print_warnings, progress
 from pivot_analysis.inputs.options import CorpusOptions, PairOptions
 from pivot_analysis.inputs.systems import files_named
-from pivot_analysis.messages import show_p
-from pivot_analysis.report.formats import AUDIT, differences, show, sweep_grid
+from pivot_analysis.messages import listing, show_p
+from pivot_analysis.options import whole_number
+from pivot_analysis.report.formats import (
+    AUDIT,
+    HYBRIDS,
+    TREES,
+    Measures,
+    Number,
+    differences,
+    show,
+    sweep_grid,
+)
 
 SHOWN_MEASURES = {metric: AUDIT[metric] for metric in AUDIT if metric != "distance_0"}
 SHOWN_SUBSTITUTIONS = 4
 SHOWN_COMPARISONS = 10
+_DIFFERENCES = "Paired differences (shares in points; p corrected by Holm's method)"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,6 +38,17 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         type=Path,
         help="use the lexicon.json of `pivots analyze --out`; --train then only gives the controls",
+    )
+    parser.add_argument(
+        "--parser",
+        metavar="MODEL",
+        help="compare parse trees, with a spaCy pipeline's name or folder, such as en_core_web_sm",
+    )
+    parser.add_argument(
+        "--parsed-pairs",
+        metavar="N",
+        type=whole_number,
+        help="parse a sample of this many pairs of each system (default: 2000)",
     )
     flags.add_output_arguments(parser)
     flags.add_options(parser, "method", MethodOptions)
@@ -35,11 +60,15 @@ def run(args: Namespace) -> int:
         from pivot_analysis.report.out_folder import check_out_folder
 
         check_out_folder(args.out, FILES, flags.input_files(args))
+    if args.parser:
+        import_spacy_without_torch()
     with progress() as report:
         audit = audit_systems(
             files_named(args.train) if args.train else None,
             flags.system_specs(args),
             lexicon=args.lexicon,
+            parser=args.parser,
+            parsed_pairs=args.parsed_pairs,
             seed=args.seed,
             progress=report,
             **flags.keywords(args, MethodOptions),
@@ -55,7 +84,10 @@ def run(args: Namespace) -> int:
         screen = Screen()
         screen.line(f"Edits, against {len(audit.pivots):,} pivots", "bold")
         screen.estimates(audit.systems, audit.intervals, SHOWN_MEASURES)
-        _comparisons(screen, audit)
+        _masked_distance_note(screen, audit)
+        print_structure(screen, audit)
+        _comparisons(screen, audit, SHOWN_MEASURES, _DIFFERENCES)
+        _comparisons(screen, audit, HYBRIDS | TREES, "Paired differences on the samples")
         _sweep(screen, audit)
         _substitutions(screen, audit)
         screen.line()
@@ -66,19 +98,28 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _comparisons(screen: Screen, audit: Audit) -> None:
-    if not (comparisons := differences(audit.comparisons, SHOWN_MEASURES)):
+def _masked_distance_note(screen: Screen, audit: Audit) -> None:
+    if len(names := audit.systems.index[~audit.systems["masked_distance_beats_chance"]]):
+        screen.line(
+            f"  Masked distance is no evidence of kept structure for {listing(names)}: it was not "
+            "found to be below that of random sentences."
+        )
+
+
+def _comparisons(screen: Screen, audit: Audit, measures: Measures, title: str) -> None:
+    if not (comparisons := differences(audit.comparisons, measures)):
         return
-    screen.heading("Paired differences (shares in points; p corrected by Holm's method)")
+    screen.heading(title)
+    measures = {name: measures[name] for name in comparisons[0].differences}
     rows = []
     for each in comparisons[:SHOWN_COMPARISONS]:
-        numbers = [each.differences[metric] for metric in SHOWN_MEASURES]
+        numbers = [each.differences.get(metric, Number(nan)) for metric in measures]
         rows += [
             [f"{each.a} - {each.b}", *map(str, numbers)],
             ["  95%", *(number.interval for number in numbers)],
             ["", *(show_p(number.p) for number in numbers)],
         ]
-    screen.table(["systems", *(each.label.lower() for each in SHOWN_MEASURES.values())], rows)
+    screen.table(["systems", *(each.label.lower() for each in measures.values())], rows)
     if len(comparisons) > SHOWN_COMPARISONS:
         screen.line(f"  and {len(comparisons) - SHOWN_COMPARISONS} more with --json or --out")
 

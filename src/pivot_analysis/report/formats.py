@@ -62,6 +62,24 @@ AUDIT = {
     "masked_distance": Measure("Masked distance", ".2f"),
     "distance_0": Measure("Distance 0", ".1%"),
 }
+TREES = {
+    "tree_distance": Measure("Tree distance", ".2f"),
+    "same_tree": Measure("Same tree", ".1%"),
+    "pos_distance": Measure("Part-of-speech distance", ".2f"),
+}
+HYBRIDS = {
+    "pivot_edits_suffice": Measure("Pivot edits alone", ".1%"),
+    "other_edits_suffice": Measure("Other edits alone", ".1%"),
+}
+KINDS = {
+    "kind_copy": Measure("Copy", ".0%"),
+    "kind_pivot_swap": Measure("Pivot swap", ".0%"),
+    "kind_reworded": Measure("Reworded", ".0%"),
+    "kind_unparsed": Measure("Reworded or restructured", ".0%"),
+    "kind_restructured": Measure("Restructured", ".0%"),
+    "kind_unrelated": Measure("Unrelated", ".0%"),
+}
+"""From the least change to the most."""
 LEADERBOARD = {
     "score": Measure("Score", ".3f"),
     "acc": Measure("Style accuracy", ".1%"),
@@ -104,6 +122,16 @@ def estimates(
         str(name): {m: Number(row[m], specs[m], *bounds.get((name, m), ())) for m in specs}
         for name, row in systems.to_dict("index").items()
     }
+
+
+def numbers(intervals: pd.DataFrame, measures: Measures) -> dict[str, dict[str, Number]]:
+    """By system, those rows of `intervals` that are one of `measures` or a control of one."""
+    found: dict[str, dict[str, Number]] = {}
+    for row in intervals.to_dict("records"):
+        if measure := measures.get(row["metric"].removesuffix("_chance").removesuffix("_noise")):
+            number = Number(row["value"], measure.spec, row["low"], row["high"])
+            found.setdefault(row["system"], {})[row["metric"]] = number
+    return found
 
 
 class Comparison(NamedTuple):

@@ -15,10 +15,12 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from pivot_analysis.audit.structure.kinds import KINDS
 from pivot_analysis.messages import show_p
 from pivot_analysis.pivots.lexicon import likeliest_classes
 from pivot_analysis.report import formats
 from pivot_analysis.report.escape import escape_terminal
+from pivot_analysis.report.tree_drawing import tree_drawings
 from pivot_analysis.storage import StrPath, write_text
 from pivot_analysis.version import __version__
 
@@ -57,6 +59,7 @@ def environment() -> Environment:
     )
     helpers = (formats.Number, lexicon_rows, pivot_colours, coloured_words, marked_words, edit_runs)
     pages.globals.update({f.__name__: f for f in helpers}, formats=formats, version=__version__)
+    pages.globals.update(tree_drawings=tree_drawings, kind_definitions=KINDS)
     parts = vars(pages.get_template("parts.html").module)
     pages.globals.update({name: macro for name, macro in parts.items() if callable(macro)})
     return pages
@@ -84,11 +87,13 @@ def pivot_colours(pivots: pd.DataFrame, classes: Sequence[str]) -> dict[str, int
     return {word: classes.index(name) for word, name in likeliest_classes(pivots).items()}
 
 
-def coloured_words(text: str, pivots: Mapping[str, int]) -> list[Word]:
+def coloured_words(
+    text: str, pivots: Mapping[str, int], limit: int = MAX_SHOWN_TOKENS
+) -> list[Word]:
     """A tokenised sentence, with the class of each pivot of up to three words."""
     tokens = text.split()
-    if len(tokens) > MAX_SHOWN_TOKENS:
-        tokens[MAX_SHOWN_TOKENS:] = ["…"]
+    if len(tokens) > limit:
+        tokens[limit:] = ["…"]
     colours: dict[int, int] = {}
     for size in (1, 2, 3):
         for start in range(len(tokens) - size + 1):

@@ -1,0 +1,182 @@
+"""The three kinds of evidence on words and structure, for one system at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from pivot_analysis.audit.auditor import Auditor
+from pivot_analysis.audit.edits import Pairs
+from pivot_analysis.audit.structure import distances
+from pivot_analysis.audit.structure.hybrids import (
+    HYBRIDS,
+    JUDGED_PAIRS,
+    judge_hybrids,
+    quick_judge,
+    successes,
+)
+from pivot_analysis.audit.structure.kinds import kind_ratios, with_trees, word_kinds
+from pivot_analysis.audit.structure.passages import MAX_PASSAGES
+from pivot_analysis.audit.structure.sample import PASSAGE_TOKENS, Measured, fitting, sample_rows
+from pivot_analysis.classifiers.judge import Judge
+from pivot_analysis.errors import InputError
+from pivot_analysis.messages import plural
+from pivot_analysis.stats import MISSING, Difference, Estimate, Ratio
+
+if TYPE_CHECKING:
+    from pivot_analysis.audit.structure.parser import Parser
+
+PARSED_PAIRS = 2000
+#: The anchors and the kinds' chance levels use the first this many pairs of a sample.
+ANCHORED_PAIRS = 300
+#: Text is not in the parser's language if fewer of its words are on that language's stop list.
+MIN_COMMON_WORDS = 0.15
+
+
+@dataclass(frozen=True)
+class StructureOptions:
+    """The parser, if there is one, and how many pairs of each system it gets."""
+
+    parser: Parser | None = None
+    parsed_pairs: int = PARSED_PAIRS
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.parsed_pairs, int | np.integer) or self.parsed_pairs < 1:
+            raise InputError(
+                f"--parsed-pairs is a whole number from 1 up, not {self.parsed_pairs}."
+            )
+
+    @property
+    def signature(self) -> dict[str, object]:
+        """The items that these options add to a signature."""
+        return {"parser": self.parser.recipe, "parsed": self.parsed_pairs} if self.parser else {}
+
+
+@dataclass
+class SystemStructure:
+    """What one system does to the structure of its sources."""
+
+    sample: pd.DataFrame
+    """The sampled pairs' texts, kinds and any tree distances, indexed by their rows."""
+    kinds: Measured
+    """The share of each kind and, with a parser, the distances."""
+    hybrids: Measured | None
+    """None without training data for a judge."""
+    warnings: list[str]
+
+    @property
+    def estimates(self) -> dict[str, Estimate]:
+        """Every statistic and control."""
+        unjudged = {name + suffix: MISSING for suffix in ("", "_chance") for name in HYBRIDS}
+        return (self.hybrids.estimates if self.hybrids else unjudged) | self.kinds.estimates
+
+    @property
+    def against_chance(self) -> dict[str, Difference]:
+        """Each statistic minus its chance level."""
+        return (self.hybrids.against_chance if self.hybrids else {}) | self.kinds.against_chance
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        """The numbers of pairs behind the statistics."""
+        return {
+            "judged_pairs": len(self.hybrids.pairs) if self.hybrids else 0,
+            "successes": int(successes(self.hybrids).sum()) if self.hybrids else 0,
+            "sampled_pairs": len(self.sample),
+            "parsed_pairs": len(self.sample) * ("tree_distance" in self.sample),
+        }
+
+
+@dataclass(frozen=True)
+class Analyst:
+    """Measures structure against an auditor's pivots and corpus."""
+
+    auditor: Auditor
+    options: StructureOptions
+    progress: Callable[[str], None] = lambda _: None
+
+    @cached_property
+    def judge(self) -> Judge | None:
+        """None unless the corpus has sentences of every class."""
+        corpus = self.auditor.corpus
+        sizes = np.bincount(corpus.train.labels, minlength=len(corpus.classes))
+        return quick_judge(corpus, self.auditor.seed) if len(sizes) > 1 and sizes.all() else None
+
+    @cached_property
+    def _pivots(self) -> set[str]:
+        return set(self.auditor.lexicon.table["word"].tolist())
+
+    def measure(self, pairs: Pairs) -> SystemStructure:
+        """Judge the hybrids of a sample of the pairs, and find the kinds and distances of one."""
+        seed, parser, hybrids = self.auditor.seed, self.options.parser, None
+        size = self.options.parsed_pairs if parser else JUDGED_PAIRS
+        order = sample_rows(pairs, max(size, JUDGED_PAIRS), seed)
+        rows, judged, anchored = (
+            order[: fitting(pairs.source.lengths[order], limit)]
+            for limit in (size, JUDGED_PAIRS, min(size, ANCHORED_PAIRS))
+        )
+        if self.judge:
+            hybrids = judge_hybrids(
+                pairs.take(judged), self._pivots, self.judge.probabilities, seed
+            )
+        sample = pairs.take(rows)
+        table, controls = self._describe(sample), {}
+        if len(self.auditor.corpus.train):
+            random = self._describe(self.auditor.by_chance(pairs.take(anchored)))
+            controls["chance"] = _ratios(random)
+        if parser:
+            controls["noise"] = self._noise(parser, table["parses"][: len(anchored)].tolist())
+        table["success"] = table.index.isin(np.flatnonzero(successes(hybrids)) if hybrids else [])
+        measured = Measured.of(sample, _ratios(table), seed, **controls)
+        if "chance" not in controls:
+            measured.estimates |= {f"{name}_chance": MISSING for name in measured.ratios}
+        warnings = _warnings(parser, table["parses"].tolist()) if parser else []
+        return SystemStructure(table.set_axis(rows), measured, hybrids, warnings)
+
+    def _describe(self, pairs: Pairs) -> pd.DataFrame:
+        lengths = {"source_length": pairs.source.lengths, "output_length": pairs.output.lengths}
+        texts = pairs.texts().assign(target=pairs.target, **lengths)
+        table = word_kinds(pairs, self.auditor.is_pivot(pairs.words))
+        if parser := self.options.parser:
+            passages = distances.split_pairs(parser, texts)
+            parsed = distances.parse_pairs(parser, passages, self.progress)
+            table = with_trees(table, distances.measure_trees(parsed))
+            table["parses"] = pd.Series(parsed, dtype=object)
+        return texts.join(table)
+
+    def _noise(self, parser: Parser, pairs: list[distances.ParsedPair]) -> dict[str, Ratio]:
+        sources = [source for pair in pairs for source, _ in pair]
+        swap = distances.WordSwap(sources, self._pivots, self.auditor.seed)
+        swapped = [[swap.passage(source) for source, _ in pair] for pair in pairs]
+        changed = np.array([any(a != b for a, b in pair) for pair in swapped])
+        trees = distances.measure_trees(distances.parse_pairs(parser, swapped, self.progress))
+        return distances.tree_ratios(trees, changed)
+
+
+def _ratios(table: pd.DataFrame) -> dict[str, Ratio]:
+    """The kinds of all pairs, and the distances of those that are no copies."""
+    edited = (table["kind"] != "copy").to_numpy()
+    trees = distances.tree_ratios(table, edited) if "tree_distance" in table else {}
+    return trees | kind_ratios(table)
+
+
+def _warnings(parser: Parser, pairs: list[distances.ParsedPair]) -> list[str]:
+    warnings = []
+    words = [source.words[i] for pair in pairs for source, _ in pair for i in source.nodes]
+    common = sum(word in parser.common_words for word in words)
+    if parser.common_words and len(words) >= 100 and common < MIN_COMMON_WORDS * len(words):
+        warnings.append(
+            f"the sources may not be in the language of the parser {parser.name}: only "
+            f"{common / len(words):.0%} of their words are common in it. Its trees then mean "
+            "nothing. Name a parser of their language."
+        )
+    if cut := sum(len(pair) == MAX_PASSAGES for pair in pairs):
+        warnings.append(
+            f"in {plural(cut, 'long pair')}, trees were compared only for the first "
+            f"{MAX_PASSAGES} passages, of at most {PASSAGE_TOKENS} tokens each."
+        )
+    return warnings
