@@ -25,6 +25,7 @@ include: "rules/transfer.smk"
 include: "rules/audit.smk"
 include: "rules/study.smk"
 include: "rules/evaluation.smk"
+include: "rules/structure.smk"
 include: "rules/report.smk"
 include: "rules/targets.smk"
 

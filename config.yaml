@@ -69,6 +69,12 @@ audit:
   swap: {p0: 0.7, f0: 5, sentences: 1000}
   # The pivots that are coloured in example sentences and pairs.
   examples: {p0: 0.7, f0: 10}
+  # A spaCy pipeline's name or folder, used if it is installed (docs/structure.md). null: no trees.
+  parser: en_core_web_sm
+  # How many pairs of each system are parsed.
+  parsed_pairs: 500
+  # How many of a system's evaluated pairs a pretrained style classifier judges, by its kind.
+  rejudged_pairs: {human: 400, llm: 400, other: 100}
 
 study:
   # How many balancing seeds the spread of the pivot classifier is measured over.

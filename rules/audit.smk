@@ -1,4 +1,4 @@
-# What transfer systems change: modified words, pivot share and masked edit distance.
+# What transfer systems change: modified words, pivot share, masked distance and parse trees.
 #
 # In:  data/{dataset}/corpus and released.parquet, and transfer/{dataset}/*/outputs.tsv if trained
 # Out: swap/{dataset}/ (the pivot-swap baseline), data/{dataset}/pairs.parquet (every system),
@@ -63,7 +63,7 @@ rule collect_pairs:
 
 
 rule audit:
-    """Measure and compare the edits of every system, under both protocols."""
+    """Measure and compare every system's edits under both protocols, and its structure."""
     input:
         corpus=RESULTS / "data/{dataset}/corpus",
         pairs=RESULTS / "data/{dataset}/pairs.parquet",
@@ -76,7 +76,7 @@ rule audit:
     benchmark:
         BENCHMARKS / "audit/{dataset}.tsv"
     conda:
-        conda_env("analysis")
+        conda_env("syntax")
     threads: 1
     resources:
         processors=1,
@@ -85,6 +85,7 @@ rule audit:
     params:
         pivots=settings("pivots"),
         settings=settings("audit"),
+        parser=installed_parser,
         seed=dataset_seed,
         code=code("audit"),
     script:

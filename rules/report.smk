@@ -1,20 +1,21 @@
 # Tables, figures and the page that holds them. These rules draw, and compute nothing.
 #
 # In:  summary/, and for the page also the lexicons, evaluation/, agreement/ and transfer/
-# Out: tables/table{1..6}.{csv,md,tex}, figures/*.{pdf,png} and report.html
+# Out: tables/table{1..6}.{csv,md,tex}, tables/examples.tex, figures/*.{pdf,png} and report.html
 
 from pivot_analysis.report.names import FIGURES, TABLES
 
 
 rule tables:
-    """Write Tables 1 to 6, with the published values beside ours."""
+    """Write Tables 1 to 6, with the published values beside ours, and example pairs."""
     input:
         summary=RESULTS / "summary",
     output:
-        report(
+        tables=report(
             expand(RESULTS / "tables/{name}.{ext}", name=TABLES, ext=["csv", "md", "tex"]),
             category="Tables",
         ),
+        examples=report(RESULTS / "tables/examples.tex", category="Tables"),
     log:
         LOGS / "tables.log",
     benchmark:
@@ -67,6 +68,7 @@ rule page:
         agreement=[RESULTS / "agreement"] if any(map(is_rated, EVALUATED)) else [],
         scores=lambda wildcards: evaluation_outputs(DATASETS),
         example=EXAMPLE,
+        hybrids=lambda wildcards: rejudged_outputs(DATASETS),
         training=each_trained("training"),
         runs=each_trained("summary.json"),
     output:

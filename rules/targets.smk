@@ -47,7 +47,10 @@ rule download:
     input:
         rules.download_data.log,
         MODEL_RECORDS,
-        expand(rules.environment.log, kind=["data", "analysis", "torch", "evaluation", "report"]),
+        expand(
+            rules.environment.log,
+            kind=["data", "analysis", "syntax", "torch", "evaluation", "report"],
+        ),
     localrule: True
 
 

@@ -55,6 +55,7 @@ rule transfer_training:
         pivots=RESULTS / "pivots/{dataset}/paper",
         checks=run_files("checks.parquet"),
         dev=run_files("dev_outputs.parquet"),
+        structure=RESULTS / "transfer/{dataset}/structure.parquet",
     output:
         folder=directory(RESULTS / "transfer/{dataset}/training"),
     log:

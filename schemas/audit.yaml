@@ -20,3 +20,9 @@ properties:
     properties:
       p0: *p0
       f0: *f0
+  parser: {type: [string, "null"]}
+  parsed_pairs: &size {type: integer, minimum: 1}
+  rejudged_pairs:
+    type: object
+    additionalProperties: false
+    properties: {human: *size, llm: *size, other: *size}

@@ -1,5 +1,19 @@
 # Names and input functions for ../audit.smk.
 
+from pivot_analysis.audit.structure import install as parsers
+
+
+def installed_parser(wildcards):
+    """A params function that changes when the dataset's parser is installed or replaced."""
+    return parsers.fingerprint(settings("audit")(wildcards)["parser"])
+
+
+def parser_message():
+    """How to get the parsers that the run had to do without. Under conda, the page says so."""
+    models = {configuration.dataset_settings(config, name, "audit")["parser"] for name in ANALYSED}
+    missing = [] if CONDA else [m for m in sorted(filter(None, models)) if not parsers.locate(m)]
+    return "\n".join(f"There are no tree distances. {parsers.how_to_get(m)}" for m in missing)
+
 
 def is_trained(dataset):
     """Whether the dataset has CG and CA: this run asks for them, or an earlier one made them."""

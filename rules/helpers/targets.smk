@@ -9,7 +9,7 @@ def dataset_outputs(dataset):
         return []
     analysis = analysis_outputs(dataset) if dataset in ANALYSED else []
     trained = transfer_outputs(dataset) if is_trained(dataset) else []
-    return [*analysis, *trained, *evaluation_outputs([dataset])]
+    return [*analysis, *trained, *evaluation_outputs([dataset]), *rejudged_outputs([dataset])]
 
 
 def finished_outputs(wildcards):
@@ -21,4 +21,6 @@ def closing_message():
     """What a successful run ends with."""
     asked = list(workflow.dag_settings.targets)
     notes = [data_message(), evaluation_plan.closing_message(MODEL_RECORDS)]
-    return "\n".join(filter(None, [*notes, targets.what_next(asked, DATASETS, RESULTS)]))
+    if results := targets.what_next(asked, DATASETS, RESULTS):
+        notes += [parser_message(), results]
+    return "\n".join(filter(None, notes))

@@ -13,6 +13,7 @@ import pytest
 import yaml
 
 from pivot_analysis import Lexicon
+from pivot_analysis.audit.structure.install import ENGLISH, locate
 
 GOLDEN = Path(__file__).parent / "golden/demo"
 PLANTED = json.loads((GOLDEN / "planted.json").read_text())
@@ -278,3 +279,15 @@ def test_a_failed_rules_log_names_the_cause(installed, fresh):
     log = (fresh / "logs/data/demo_strong.prepare.log").read_text()
     assert done.status == 1 and "empty" in log and "Traceback" not in log
     assert log.splitlines()[-1] in done.output and not (fresh / "data/demo_strong/corpus").exists()
+
+
+def test_structure_is_measured_with_the_parser_if_there_is_one(demo):
+    parsed = locate(ENGLISH) is not None
+    verdicts = pd.read_csv(demo / "reproduction.csv").drop_duplicates("metric").set_index("metric")
+    assert verdicts["note"]["claim_3_tree_distance"].startswith("no data") != parsed
+    html = (demo / "report.html").read_text()
+    assert ("python -m spacy download" in html) != parsed and 'class="stack"' in html
+    assert "Pivot swap & " in (demo / "tables/examples.tex").read_text()
+    pairs = pd.read_csv(demo / "audit/demo_strong/pairs.csv")
+    kinds = pairs.query("protocol == 'paper'")["pair_kind"]
+    assert kinds.notna().all() and ("restructured" in set(kinds)) == parsed

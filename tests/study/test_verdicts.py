@@ -91,9 +91,24 @@ def test_stand_ins_stay_out_of_the_headline():
     ],
 )
 def test_a_claim_can_fail(kinds, holds, outcome, verdict):
-    cases = pd.DataFrame({"claim": 1, "protocol": "paper", "kind": kinds, "holds": holds})
+    cases = pd.DataFrame({"kind": kinds, "holds": holds}).assign(claim=1, by="", protocol="paper")
     table = claims.claim_table(cases)
     assert table[["outcome", "verdict"]].to_numpy().tolist() == [
         [outcome, verdict],
-        *[["no data", "not measured"]] * 2,
+        *[["no data", "not measured"]] * 3,
     ]
+
+
+@pytest.mark.parametrize(("distance", "outcome"), [(0.2, "holds"), (0.29, "does not hold")])
+def test_the_third_claim_by_tree_distance(distance, outcome):
+    values = {"tree_distance": distance, "tree_distance_noise": 0.1, "tree_distance_chance": 0.9}
+    values |= {"same_tree": 0.4, "same_tree_noise": 0.8}
+    audit = pd.DataFrame({"metric": list(values), "value": list(values.values())}).assign(
+        low=distance - 0.02, high=distance + 0.02, p_chance=0.0, role="CG", system="CG"
+    )
+    audit = audit.assign(dataset="yelp", edition="full", kind="full", protocol="paper")
+    cases = claims.claim_cases(Results({}, {"audit": audit}))
+    verdicts = claims.claim_verdicts(claims.claim_table(cases), cases)
+    notes = verdicts.drop_duplicates("metric").set_index("metric")["note"]
+    assert notes["claim_3_tree_distance"].startswith(f"{outcome}:")
+    assert notes["claim_3"].startswith("no data")

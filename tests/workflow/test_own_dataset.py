@@ -29,6 +29,7 @@ def run(installed, tmp_path_factory):
         "include": ["yelp", "mine"],
         "datasets": {"mine": own | {"systems": {"50% & <i>": {"path": "mine.xlsx", "role": "CG"}}}},
         "evaluation": {"scorers": "local", "encoder": "./absent"},
+        "audit": {"parser": "xx_absent_sm"},
     }
     config["datasets"]["yelp"] = {"evaluation": {"enabled": False}}
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
@@ -56,5 +57,10 @@ def test_the_users_dataset_and_system_are_in_the_tables(run):
 def test_what_is_missing_is_said_and_names_stay_text(run):
     page = (run.results / "report.html").read_text()
     assert "Yelp: unavailable" in run.output and "could not be loaded: ./absent" in run.output
-    assert "the dataset could not be had" in page and "./absent&#39; cannot be loaded" in page
+    assert "the dataset is not available" in page and "./absent&#39; cannot be loaded" in page
     assert "&lt;b&gt;bold&lt;/b&gt;" in page and "<b>bold" not in page and "& <i>" not in page
+
+
+def test_without_its_parser_the_run_says_how_to_get_it(run):
+    advice = "python -m spacy download xx_absent_sm"
+    assert advice in run.output and advice in (run.results / "report.html").read_text()

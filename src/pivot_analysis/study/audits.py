@@ -12,11 +12,18 @@ from pivot_analysis.audit.examples import pair_examples
 from pivot_analysis.audit.result import AuditResult
 from pivot_analysis.audit.run import run_audit
 from pivot_analysis.audit.sensitivity import ablation
+from pivot_analysis.audit.structure.analyst import StructureOptions
 from pivot_analysis.audit.targets import with_targets
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.inputs.pairs import System
+from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.protocol import CHOICES
+
+_SAMPLES = [
+    *("judged_pairs", "successes", "sampled_pairs", "parsed_pairs"),
+    "masked_distance_beats_chance",
+]
 
 
 def audit_tables(
@@ -25,8 +32,12 @@ def audit_tables(
     studied: Collection[str],
     methods: Mapping[str, Method],
     settings: Mapping[str, Any],
-) -> dict[str, pd.DataFrame]:
-    """Every table of the audit stage by name. The ablation covers the `studied` systems."""
+    structure: StructureOptions,
+) -> tuple[dict[str, pd.DataFrame], Lexicon]:
+    """Every table of the audit stage by name, and the pivots under `paper`.
+
+    The ablation covers the `studied` systems. Structure is measured under `paper` alone.
+    """
     normalized, seed = corpus.retokenize("default"), methods["paper"].seed
     sources = pd.concat([system.pairs["source"] for system in systems])
 
@@ -36,11 +47,11 @@ def audit_tables(
     def fit(method: Method) -> Auditor:
         return Auditor.fit(audited_form(corpus_for(method), method.protocol), method, sources)
 
-    sweeps: dict[str, dict[str, Any]] = {
-        "paper": {"grid": settings["sweep"], "masks": CHOICES["mask"]},
-        "released": {"grid": {"p0": (), "f0": ()}},
+    parts: dict[str, dict[str, Any]] = {
+        "paper": {"grid": settings["sweep"], "masks": CHOICES["mask"], "structure": structure},
+        "released": {"grid": {"p0": (), "f0": ()}, "structure": None},
     }
-    results = {n: run_audit(corpus_for(m), systems, m, **sweeps[n]) for n, m in methods.items()}
+    results = {n: run_audit(corpus_for(m), systems, m, **parts[n]) for n, m in methods.items()}
     paper = results["paper"]
     systems = with_targets(systems, paper.auditor.corpus, seed)
     chosen = [system for system in systems if system.name in studied]
@@ -48,7 +59,8 @@ def audit_tables(
     shown = pairs[(pairs["protocol"] == "paper") & (not corpus.info.offensive)]
     strong = paper.auditor.at(settings["examples"]["p0"], settings["examples"]["f0"]).lexicon
     comparisons = [result.comparisons.assign(protocol=name) for name, result in results.items()]
-    return {
+    about = {"parser": paper.parser or "", "judge_accuracy": paper.judge_accuracy}
+    tables = {
         "summary": pd.concat([_summary(*item) for item in results.items()], ignore_index=True),
         "pairs": pairs,
         "comparisons": pd.concat(comparisons, ignore_index=True),
@@ -57,7 +69,10 @@ def audit_tables(
         "examples": pair_examples(shown, strong, seed),
         "sweep": paper.sweep,
         "ablation": pd.DataFrame(ablation(methods, chosen, fit) if chosen else []),
+        "structure": paper.systems[_SAMPLES].reset_index().assign(**about),
+        "kind_examples": pd.DataFrame() if corpus.info.offensive else paper.examples(),
     }
+    return tables, paper.auditor.lexicon
 
 
 def _summary(protocol: str, result: AuditResult) -> pd.DataFrame:
@@ -73,5 +88,7 @@ def _pairs(protocol: str, result: AuditResult) -> pd.DataFrame:
         pairs, target = audit.pairs, np.array(result.classes)[audit.pairs.target]
         keys = {"system": system, "protocol": protocol, "row": range(len(pairs)), "target": target}
         parts = [pd.DataFrame(keys), pairs.texts(), changed_words(pairs), audit.edits]
+        if result.samples:  # In the workflow's tables, `kind` is the edition's.
+            parts.append(result.kinds(system).rename(columns={"kind": "pair_kind"}))
         frames.append(pd.concat(parts, axis=1))
     return pd.concat(frames)

@@ -1,5 +1,6 @@
 """The three claims of the paper's abstract, each as a stated test against its chance level."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -12,9 +13,11 @@ from pivot_analysis.study import verdicts
 from pivot_analysis.study.results import Results, Row
 
 ALPHA = 0.05
+#: Structure counts as kept within this share of the way from a word swap to random sentences.
+KEPT_WITHIN = 0.25
 Case = dict[str, Any]
 CASE_COLUMNS = [
-    *("claim", "dataset", "edition", "kind", "system", "protocol", "measure"),
+    *("claim", "by", "dataset", "edition", "kind", "system", "protocol", "measure"),
     *("value", "low", "high", "chance", "holds", "detail"),
 ]
 
@@ -81,6 +84,28 @@ def _models_are_lexical(results: Results) -> Iterator[Case]:
             }
 
 
+def _trees_are_kept(results: Results) -> Iterator[Case]:
+    for row in results.rows("audit", protocol="paper", metric="tree_distance"):
+        if not row["role"] or math.isnan(row["value"]):  # Copies alone have no distance.
+            continue
+        noise, chance, same, same_by_swap = (
+            results.audited(row, metric)["value"]
+            for metric in (
+                *("tree_distance_noise", "tree_distance_chance"),
+                *("same_tree", "same_tree_noise"),
+            )
+        )
+        way = (row["value"] - noise) / (chance - noise) if chance > noise else math.nan
+        yield _percent(row) | {
+            "measure": "tree distance (% of the tree)",
+            "chance": 100 * chance,
+            "holds": row["high"] < noise + KEPT_WITHIN * (chance - noise) and noise < chance,
+            "detail": f"{way:.0%} of the way from a word swap ({100 * noise:.1f}) to chance "
+            f"({show_p(row['p_chance'])} against chance); {same:.0%} of the trees are unchanged, "
+            f"and {same_by_swap:.0%} under a word swap",
+        }
+
+
 @dataclass(frozen=True)
 class Claim:
     """A claim holds if its test passes in at least the share `needed` of its cases."""
@@ -91,8 +116,11 @@ class Claim:
     needed: float
     cases: Callable[[Results], Iterator[Case]]
     about_outputs: bool = False
+    by: str = ""
+    """What tells a further test of a claim from the first."""
 
 
+_THIRD = "Many transfer models modify only words, and leave the sentence's structure unchanged."
 CLAIMS = (
     Claim(
         1,
@@ -114,12 +142,23 @@ CLAIMS = (
     ),
     Claim(
         3,
-        "Many transfer models modify only words, and leave the sentence's structure unchanged.",
+        _THIRD,
         "In at least half the sets of CG and CA outputs, the pivot share is higher and the masked "
         "distance lower than for random target-class sentences (both p < 0.05).",
         0.5,
         _models_are_lexical,
         about_outputs=True,
+    ),
+    Claim(
+        3,
+        _THIRD,
+        "In at least half the sets of CG and CA outputs, the tree distance without copies (the "
+        "whole interval) is within a quarter of the way from a pure word swap to random "
+        "target-class sentences. This needs a parser.",
+        0.5,
+        _trees_are_kept,
+        about_outputs=True,
+        by="tree_distance",
     ),
 )
 
@@ -134,7 +173,11 @@ def _verdict(claim: Claim, kinds: set[str], holds: bool) -> str:
 
 def claim_cases(results: Results) -> pd.DataFrame:
     """Each claim's test on each dataset or set of outputs."""
-    cases = ({"claim": claim.number, **case} for claim in CLAIMS for case in claim.cases(results))
+    cases = (
+        {"claim": claim.number, "by": claim.by, **case}
+        for claim in CLAIMS
+        for case in claim.cases(results)
+    )
     return pd.DataFrame(cases, columns=CASE_COLUMNS)
 
 
@@ -142,8 +185,9 @@ def claim_table(cases: pd.DataFrame) -> pd.DataFrame:
     """Each claim's `outcome` and `verdict` under each protocol tested. Stand-ins do not count."""
     rows = []
     for claim in CLAIMS:
-        head = {"claim": claim.number, "statement": claim.statement, "test": claim.test}
-        own = cases[(cases["claim"] == claim.number) & (cases["kind"] != "stand-in")]
+        head = {"claim": claim.number, "by": claim.by, "statement": claim.statement}
+        head["test"] = claim.test
+        own = cases.query("claim == @claim.number and by == @claim.by and kind != 'stand-in'")
         if own.empty:
             none = {"protocol": "", "kinds": "", "passed": 0, "cases": 0}
             rows.append({**head, **none, "outcome": "no data", "verdict": verdicts.NOT_MEASURED})
@@ -169,7 +213,7 @@ def claim_verdicts(claims: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
     overall = [
         {
             **{"dataset": "", "system": "", "edition": row["kinds"]},
-            **{key: row[key] for key in ("claim", "protocol", "verdict")},
+            **{key: row[key] for key in ("claim", "by", "protocol", "verdict")},
             "measured": 100 * row["passed"] / row["cases"] if row["cases"] else None,
             "note": f"{row['outcome']}: {row['passed']} of {row['cases']} cases pass. "
             + row["test"],
@@ -187,6 +231,7 @@ def claim_verdicts(claims: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
         for case in cases.to_dict("records")
     ]
     rows = (
-        {**row, "item": "abstract", "metric": f"claim_{row['claim']}"} for row in overall + each
+        row | {"item": "abstract", "metric": f"claim_{row['claim']}_{row['by']}".rstrip("_")}
+        for row in overall + each
     )
     return pd.DataFrame(rows, columns=verdicts.COLUMNS)

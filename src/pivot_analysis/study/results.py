@@ -33,6 +33,8 @@ AUDIT_TABLES = {
     "audit_warnings": "warnings",
     "substitutions": "substitutions",
     "pair_examples": "examples",
+    "structure": "structure",
+    "kind_examples": "kind_examples",
 }
 """Each with its name among the files of one dataset's audit."""
 TABLES = (

@@ -18,18 +18,23 @@ def audit_training(
 ) -> pd.DataFrame:
     """Add the audit and its chance levels to `checks`, which has a row for each `run` and `step`.
 
-    `rewrites` holds the dev pairs of each `run` and `step`. Since dev is what is audited, the
-    thresholds are not tuned again: they are those of `lexicon`.
+    `rewrites` holds the dev pairs of each `run` and `step`.
     """
-    if method.protocol.audit_thresholds == "dev":
-        method = replace(method, p0=lexicon.p0, f0=lexicon.f0)
-    sources = rewrites["source"].unique().tolist()
-    auditor = Auditor.fit(corpus.retokenize("default"), method, sources)
+    auditor = training_auditor(corpus, method, lexicon, rewrites)
     audits = [_audit_steps(auditor, rows).assign(run=run) for run, rows in rewrites.groupby("run")]
     labels = corpus.info.labels
     table = checks.merge(pd.concat(audits), on=["run", "step"])
     table = table.assign(**labels, p0=auditor.lexicon.p0, f0=auditor.lexicon.f0)
     return table[list(dict.fromkeys([*labels, "run", *table.columns]))]
+
+
+def training_auditor(
+    corpus: Corpus, method: Method, lexicon: Lexicon, rewrites: pd.DataFrame
+) -> Auditor:
+    """Since dev is what is audited, the thresholds are not tuned again: they are `lexicon`'s."""
+    if method.protocol.audit_thresholds == "dev":
+        method = replace(method, p0=lexicon.p0, f0=lexicon.f0)
+    return Auditor.fit(corpus.retokenize("default"), method, rewrites["source"].unique().tolist())
 
 
 def _audit_steps(auditor: Auditor, rewrites: pd.DataFrame) -> pd.DataFrame:

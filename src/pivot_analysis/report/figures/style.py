@@ -17,6 +17,10 @@ from pivot_analysis.storage import StrPath, atomic_path
 # Okabe and Ito's colours come first: they stay apart under the common kinds of colour blindness.
 COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b61c9", "#6b7280")
 INK, MUTED = "#1b2130", "#5b6475"
+KIND_COLOURS = {  # as in page.css
+    **{"kind_copy": "#b8bec9", "kind_pivot_swap": "#56b4e9", "kind_reworded": "#4cc0a0"},
+    **{"kind_unparsed": "#d9cf7a", "kind_restructured": "#e69f00", "kind_unrelated": "#cc79a7"},
+}
 _FALLBACK_FONTS = ("Noto Sans CJK SC", "Hiragino Sans", "Microsoft YaHei", "Arial Unicode MS")
 
 

@@ -1,4 +1,4 @@
-"""Three views of training: the losses, success against content, and the audit."""
+"""Four views of training: the losses, success against content, the audit and the structure."""
 
 from collections.abc import Iterator
 
@@ -6,9 +6,16 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
-from pivot_analysis.report.figures.style import paper_style, save_figure
+from pivot_analysis.report.figures.style import (
+    KIND_COLOURS,
+    label_empty_panel,
+    paper_style,
+    save_figure,
+)
+from pivot_analysis.report.formats import KINDS
 from pivot_analysis.spreadsheet import write_csv
 from pivot_analysis.storage import StrPath, atomic_path, write_frame
 from pivot_analysis.transfer.results import FIGURES, RUNS
@@ -27,18 +34,30 @@ _AUDIT = {
     "masked_distance": "Masked edit distance",
     "distance_0": "Pairs at masked distance 0",
 }
-_SHARES = ("gate", "pivot_share", "distance_0", "success")
+_STRUCTURE = {
+    "tree_distance": "Tree distance, without copies",
+    "same_tree": "Edited pairs with the same tree",
+    "pivot_edits_suffice": "Successes kept by pivot edits alone",
+}
+_SHARES = ("gate", "pivot_share", "distance_0", "success", "same_tree", "pivot_edits_suffice")
+_TITLES = FIGURES | {"structure": "Words or structure over training"}
+#: A share of fewer successes is not drawn.
+_MIN_SUCCESSES = 20
 
 
 def save_training(table: pd.DataFrame, folder: StrPath) -> None:
-    """Write the table of `audit_training` and its figures, as one folder."""
+    """Write the table of `audit_training` and its figures, as one folder.
+
+    If the table was joined with that of `structure_over_training`, there is a figure of that too.
+    """
     first = table.iloc[0]
     label = f"{first['dataset']} ({first['edition']})"
     with atomic_path(folder) as partial, paper_style():
-        figures = (_panels(table, _LOSSES), _tradeoff(table), _panels(table, _AUDIT))
+        figures = [_panels(table, _LOSSES), _tradeoff(table), _panels(table, _AUDIT)]
+        figures += [_structure(table)] if "kind_copy" in table else []
         write_frame(partial / "training.parquet", table)
         write_csv(partial / "training.csv", table)
-        for (name, title), figure in zip(FIGURES.items(), figures, strict=True):
+        for (name, title), figure in zip(_TITLES.items(), figures, strict=False):
             figure.suptitle(f"{title}: {label}", fontsize=11)
             save_figure(figure, partial / f"{name}.png")
 
@@ -64,7 +83,7 @@ def _trace(axes: Axes, table: pd.DataFrame, x: str, y: str) -> None:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
-def _legend(figure: Figure, table: pd.DataFrame, *extra: Line2D) -> None:
+def _legend(figure: Figure, table: pd.DataFrame, *extra: Line2D | Patch) -> None:
     handles = [Line2D([], [], color=_COLOURS[run], label=RUNS[run]) for run, _ in _runs(table)]
     handles.reverse()
     handles.append(Line2D([], [], color="black", linestyle=":", label="warm-up"))
@@ -90,6 +109,36 @@ def _panels(table: pd.DataFrame, titles: dict[str, str]) -> Figure:
         elif name not in _SHARES:
             axes.set_ylim(bottom=0)
     _legend(figure, table, *chance)
+    return figure
+
+
+def _structure(table: pd.DataFrame) -> Figure:
+    """Three measures of every run, above each run's kinds of pair."""
+    figure, runs = Figure(figsize=(9, 6), layout="constrained"), list(_runs(table))[::-1]
+    above, below = figure.subfigures(2, squeeze=False).flat
+    hybrids = table.filter(like="pivot_edits_suffice").where(table["successes"] >= _MIN_SUCCESSES)
+    table, anchors = table.assign(**hybrids), {}
+    for axes, (name, title) in zip(above.subplots(1, 3), _STRUCTURE.items(), strict=True):
+        axes.set(title=title, xlabel="Step", xlim=(0, table["step"].max() * 1.04))
+        if name not in table:
+            label_empty_panel(axes, "no parser")
+            continue
+        _trace(axes, table, "step", name)
+        axes.set_ylim(bottom=-0.02)
+        for suffix, label, style in (("chance", "chance", "--"), ("noise", "word swap", "-.")):
+            if (column := f"{name}_{suffix}") in table:
+                anchors[label] = Line2D([], [], color="black", ls=style, lw=0.8, label=label)
+                for run, rows in _runs(table):
+                    ink = _COLOURS[run] if name in hybrids else "black"
+                    axes.plot(rows["step"], rows[column], style, color=ink, linewidth=0.8)
+    kinds = {kind: KIND_COLOURS[kind] for kind in KINDS if kind in table}
+    for axes, (run, rows) in zip(below.subplots(1, len(runs), squeeze=False)[0], runs, strict=True):
+        axes.stackplot(rows["step"], rows[list(kinds)].T, colors=list(kinds.values()), linewidth=0)
+        axes.set(title=f"Kinds of pair: {RUNS[run]}", xlabel="Step", ylim=(0, 1))
+        axes.margins(x=0)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    patches = [Patch(color=ink, label=KINDS[kind].label.lower()) for kind, ink in kinds.items()]
+    _legend(figure, table, *anchors.values(), *patches)
     return figure
 
 

@@ -11,6 +11,7 @@ from pivot_analysis.spreadsheet import write_csv
 from pivot_analysis.storage import StrPath, atomic_path, write_frame
 from pivot_analysis.study.audits import audit_tables
 from pivot_analysis.workflow.job import announce
+from pivot_analysis.workflow.parser import structure_options
 
 
 def audit_dataset(
@@ -21,10 +22,13 @@ def audit_dataset(
     settings: Mapping[str, Any],
     folder: StrPath,
 ) -> None:
-    """Write the tables of `audit_tables`, and print the warnings about the user's own systems."""
+    """Write what `audit_tables` gives, and print the warnings about the user's own systems."""
     corpus, infos = Corpus.load(corpus_folder), load_system_info(systems)
     studied = [name for name, info in infos.items() if info.role]
-    tables = audit_tables(corpus, load_pairs(pairs, infos), studied, methods, settings)
+    structure, missing_parser = structure_options(settings)
+    loaded = load_pairs(pairs, infos)
+    tables, lexicon = audit_tables(corpus, loaded, studied, methods, settings, structure)
+    tables["structure"]["missing_parser"] = missing_parser
     own = [name for name, info in infos.items() if info.own]
     announced = {note for info in infos.values() for note in info.notes}
     for warning in tables["warnings"]["warning"]:
@@ -35,3 +39,4 @@ def audit_dataset(
             write_frame(partial / f"{name}.parquet", table)
             if name in ("summary", "pairs", "comparisons"):
                 write_csv(partial / f"{name}.csv", table.assign(**corpus.info.labels))
+        lexicon.save(partial / "lexicon.json")

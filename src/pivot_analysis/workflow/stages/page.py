@@ -23,6 +23,7 @@ def write_report(
     scores: Sequence[StrPath],
     example: Sequence[StrPath],
     agreement: Sequence[StrPath],
+    hybrids: Sequence[StrPath],
     training: Sequence[StrPath],
     runs: Sequence[StrPath],
 ) -> None:
@@ -41,6 +42,7 @@ def write_report(
         evaluations=[(each, tradeoff_png(each.result)) for each in evaluations],
         example=next(map(read_frame, example), None),
         agreement={file.stem: read_frame(file) for file in rated},
+        rejudged={Path(f).name: read_frame(Path(f, "hybrids.parquet")) for f in hybrids},
         training=[load_training(Path(folder), runs) for folder in training],
     )
 

@@ -19,7 +19,7 @@ from pivot_analysis.version import __version__
 
 _LIBRARIES = (
     *("snakemake", "numpy", "scipy", "pandas", "pyarrow", "regex", "Levenshtein", "torch"),
-    *("transformers", "sacrebleu", "matplotlib", "seaborn"),
+    *("transformers", "sacrebleu", "matplotlib", "seaborn", "spacy"),
 )
 
 

@@ -25,4 +25,4 @@ def transfer_training(
     method = load_methods(settings, inputs["stop_words"], seed)["paper"]
     lexicon = Lexicon.load(Path(inputs["pivots"]) / "lexicon.json")
     table = audit_training(Corpus.load(inputs["corpus"]), method, lexicon, checks, rewrites)
-    save_training(table, folder)
+    save_training(table.merge(read_frame(inputs["structure"]), on=["run", "step"]), folder)
