@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 StrPath = str | os.PathLike[str]
 
 FRAME_VERSION = 1
+MANIFEST = ".pivot-analysis.json"
+"""The file that marks a folder of a command's results."""
 _ABANDONED_SECONDS = 3600
 _FRAME_KEY = b"pivot-analysis/table"
 

@@ -34,11 +34,25 @@ def hugging_face(*labels):
     return pa.Table.from_pandas(frame(*labels)).replace_schema_metadata(metadata)
 
 
-@pytest.mark.parametrize("marker", ["NA", "?", "unlabeled"])
+@pytest.mark.parametrize("marker", ["NA", "?", "unlabeled", "-100"])
 def test_a_marker_is_no_label_unless_the_user_names_it(marker):
     data = frame("a", "b", "b", marker)
     assert sizes(load(data)) == {"a": 10, "b": 20}
     assert sizes(load(data, classes=["b", marker])) == {"b": 20, marker: 10}
+
+
+def test_minus_one_beside_two_classes_is_named():
+    assert any("--classes 0,1" in warning for warning in load(frame(0, 1, 1, -1)).warnings)
+    assert not any("-1 as a class" in warning for warning in load(frame(-1, 1)).warnings)
+
+
+def test_a_clone_from_hugging_face_and_a_folder_of_results_inside_it(write):
+    write("clone/README.md", ["A dataset."])
+    write("clone/data/train.csv", frame("a", "b").to_csv(index=False))
+    assert sizes(load("clone")) == {"a": 20, "b": 20}
+    for name in (".pivot-analysis.json", "analysis.json"):
+        write(f"clone/out/{name}", "{}")
+    assert sizes(load("clone")) == {"a": 20, "b": 20}
 
 
 @pytest.mark.parametrize("options", [{}, {"label_column": "toxic"}])

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from pivot_analysis.api.inputs import read_inputs
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.options import PairOptions
 from pivot_analysis.inputs.specs import input_files, system_specs
@@ -30,7 +31,7 @@ def outputs_of(specs, **options):
     return {system.name: system.pairs["output"].tolist() for system in systems}
 
 
-@pytest.mark.parametrize("rival", ["generated_output", "prediction"])
+@pytest.mark.parametrize("rival", ["generated_output", "prediction", "response", "completion"])
 def test_two_columns_that_could_be_the_output(rival):
     with pytest.raises(InputError, match=f"'{rival}'.*--output-column"):
         load(PAIRS.assign(**{rival: SOURCES}))
@@ -39,6 +40,71 @@ def test_two_columns_that_could_be_the_output(rival):
 
 def test_a_count_or_a_reference_is_no_rival():
     assert is_right(load(PAIRS.assign(output_tokens=range(12), expected_output=SOURCES)))
+
+
+def test_sentences_named_target_are_the_output_only_if_no_others_are_there():
+    table = pd.DataFrame({"source": SOURCES, "target": OUTPUTS})
+    assert is_right(load(table.assign(reference=SOURCES)))
+    with pytest.raises(InputError, match=r"'target'.*'gpt4'.*--output-column"):
+        load(table.assign(gpt4=SOURCES))
+
+
+@pytest.mark.parametrize("column", ["system", "model"])
+def test_long_names_of_systems_are_no_prompts(column):
+    names = ["GPT 4 few shot CoT", "b"]
+    long = pd.concat([PAIRS.assign(**{column: name}) for name in names])
+    assert list(outputs_of({"run": long})) == names
+
+
+def test_a_pandas_export_of_one_column(tmp_path):
+    PAIRS[["output"]].to_csv(tmp_path / "a.csv")
+    assert is_right(load(tmp_path / "a.csv", sources=SOURCES))
+
+
+def test_candidates_between_tabs_are_not_a_source_and_an_output(write):
+    lines = [f"{output}\t{output} !" for output in [*SOURCES[:2], *OUTPUTS[2:]]]
+    with pytest.raises(InputError, match="--output-column"):
+        load(write("nbest.txt", lines), sources=SOURCES)
+
+
+def test_stated_ids_out_of_order_are_never_paired_by_row(write):
+    sources = write("src.txt", SOURCES)
+    batch = pd.DataFrame({"key": [f"request-{i}" for i in range(12)], "output": OUTPUTS})
+    assert is_right(load(batch, sources=sources, id_column="key"))
+    with pytest.raises(InputError, match=r"not in order.*--id-column"):
+        load(batch.iloc[::-1], sources=sources, id_column="key")
+
+
+@pytest.mark.parametrize("key", ["id", "source"])
+def test_several_outputs_for_each_source_are_joined(key):
+    table = PAIRS.assign(id=range(12), target="positive")
+    system = load(pd.concat([table[[key, "output"]]] * 3), sources=table.drop(columns="output"))
+    assert system.pairs["source"].tolist() == SOURCES * 3
+    assert set(system.pairs["target"]) == {"positive"} and not system.warnings
+
+
+def test_ids_that_start_again_are_refused():
+    outputs = PAIRS[["output"]].assign(id=[*range(6), *range(6)])
+    with pytest.raises(InputError, match="'0' is repeated"):
+        load(outputs, sources=PAIRS[["source"]].assign(id=range(12)))
+
+
+def test_a_stated_target_that_pairs_overrule_is_reported():
+    system = load(PAIRS.assign(target=["positive"] * 9 + ["negative"] * 3), target="positive")
+    assert "kept the targets of 3 pairs" in system.warnings[0]
+
+
+def test_a_sheet_must_be_in_the_corpus_or_in_the_systems(tmp_path):
+    corpus = pd.DataFrame({"text": SOURCES + OUTPUTS, "label": ["a"] * 12 + ["b"] * 12})
+    corpus.to_excel(tmp_path / "train.xlsx", sheet_name="train", index=False)
+    with pd.ExcelWriter(tmp_path / "runs.xlsx") as book:
+        PAIRS[:3].to_excel(book, sheet_name="draft", index=False)
+        PAIRS.to_excel(book, sheet_name="final", index=False)
+    files = tmp_path / "train.xlsx", {"m": tmp_path / "runs.xlsx"}
+    (system,) = read_inputs(*files, {"seed": 0, "sheet": "train"}).systems
+    assert is_right(system) and "read sheet 'final'" in system.warnings[0]
+    with pytest.raises(InputError, match="no sheet 'finl'"):
+        read_inputs(*files, {"seed": 0, "sheet": "finl"})
 
 
 def test_a_column_for_each_system():

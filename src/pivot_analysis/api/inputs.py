@@ -1,7 +1,7 @@
 """Reading the training data and the systems of `audit_systems` and `evaluate_systems`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -12,6 +12,7 @@ from pivot_analysis.inputs.options import CorpusOptions, PairOptions
 from pivot_analysis.inputs.pairs import System
 from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.inputs.systems import load_systems
+from pivot_analysis.inputs.typed_tables import NoSuchSheetError
 from pivot_analysis.options import options_from
 from pivot_analysis.storage import StrPath
 
@@ -52,5 +53,12 @@ def read_inputs(
         hold_out=hold_out,
         progress=lambda rows: progress(f"Read {rows:,} training rows"),
     )
-    read = load_systems(systems, loaded.corpus.classes, options_from(PairOptions, keywords))
+    classes, options = loaded.corpus.classes, options_from(PairOptions, keywords)
+    try:
+        read = load_systems(systems, classes, options)
+    except NoSuchSheetError:
+        sheets = [str(reading.sheet).casefold() for reading in loaded.readings]
+        if str(options.sheet).casefold() not in sheets:
+            raise
+        read = load_systems(systems, classes, replace(options, sheet=None))  # It was the corpus's.
     return Inputs(loaded.corpus, read, loaded.warnings, loaded.readings)

@@ -59,11 +59,9 @@ def undecided(table: Table, role: str, candidates: Collection[int] = ()) -> Inpu
         problem = f"the {role} could be in any of the columns {names}"
     else:
         problem = f"found no {role} column among {listing(table.columns)}"
-    fix = (
-        "Remove all but one"
-        if role in ("source_class", "system")
-        else f"Name it with {_flag(role)}"
-    )
+    fix = "Remove all but one" if role == "source_class" else f"Name it with {_flag(role)}"
+    if role == "text" and candidates:
+        fix += ", or give --class-columns if each is a class"
     return InputError(f"{table.name}: {problem}. {fix}.")
 
 

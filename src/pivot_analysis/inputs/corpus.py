@@ -83,6 +83,9 @@ def load_corpus(
         encoder, tally = Encoder(tokenizer), ClassTally(name, others)
         sentences = encoder.encode_chunks(tally.texts(tables, Notes(), progress))
     names, labels, parts, first_places = tally.finish(declared, notes)
+    if not chosen and "-1" in names and len(names) > 2:
+        labelled = ",".join(label for label in names if label != "-1")
+        notes.say(name, f"took -1 as a class; if it means no label, give --classes {labelled}")
     if (first := int(parts.min())) != TRAIN:
         notes.say(name, f"has no train split, so its {SPLITS[first]} split is used as train")
         parts[parts == first] = TRAIN

@@ -17,6 +17,7 @@ from pivot_analysis.inputs.names import (
 )
 from pivot_analysis.inputs.notes import Notes
 from pivot_analysis.messages import listing
+from pivot_analysis.storage import MANIFEST
 
 MAX_DOCUMENT_SIZE = 100_000  # in bytes, on average
 _SPLIT = re.compile(rf"(?:^|[./_ -])({'|'.join(SPLIT_NAMES)})(?=$|[./_ -])", re.IGNORECASE)
@@ -42,8 +43,10 @@ class DataFile:
 
 
 def _entries(folder: Path) -> list[Path]:
+    """What may be data. A folder of this program's results is not."""
     try:
-        return [path for path in sorted(folder.iterdir()) if not _NOT_DATA.fullmatch(path.name)]
+        paths = [path for path in sorted(folder.iterdir()) if not _NOT_DATA.fullmatch(path.name)]
+        return [p for p in paths if p.name.lower() in SPLIT_NAMES or not (p / MANIFEST).exists()]
     except OSError as error:
         raise InputError(f"{folder}: cannot be read ({error.strerror}).") from None
 
@@ -58,6 +61,8 @@ def folder_files(folder: Path, notes: Notes) -> list[DataFile]:
         if paths:
             notes.say(str(folder), f"ignored {listing(p.name for p in paths)}: in no class folder")
         return _class_folders(classes, folder)
+    if len(entries) == 1 and classes and not splits:  # as in a clone from Hugging Face
+        return folder_files(classes[0], notes)
     in_splits = [path for path in paths if _SPLIT.search(path.relative_to(folder).as_posix())]
     if in_splits and len(in_splits) < len(paths):
         others = listing(path.name for path in paths if path not in in_splits)

@@ -178,6 +178,9 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str] = ()) -> tu
         below = {cell for row in keys[i + 1 :] if row != keys[i] for cell in enumerate(row)}
         return {key for j, key in enumerate(keys[i]) if key and (j, key) not in below}
 
+    match keys:
+        case [["", name], [index, _], *_] if name and index.isdecimal():
+            return 0, True  # pandas wrote one column beside its unnamed index
     known, stated = known_columns(wanted), {column_key(n) for n in wanted if not n.isdigit()}
     for i in candidates:
         if filled[i] > 1 and ((stated and stated <= set(keys[i])) or len(known & unique(i)) > 1):

@@ -45,7 +45,7 @@ SPLIT_NAMES = {
 }
 #: Labels that stand for a gap. `none` is not among them: it is a common class.
 NO_LABEL = frozenset(
-    {"", "nan", "null", "n/a", "#n/a", "<na>", "na", "?", "\\n", "unlabeled", "unlabelled"}
+    {"", "nan", "null", "n/a", "#n/a", "<na>", "na", "?", "\\n", "unlabeled", "unlabelled", "-100"}
 )
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -100,6 +100,11 @@ def label_key(label: str) -> str:
     """Labels that differ by case, spacing, letter width or a final full stop are one class."""
     key = tidy_label(unicodedata.normalize("NFKC", label)).casefold()
     return key.removesuffix(".") or key
+
+
+def natural_order(name: str) -> list[str | int]:
+    """`part10` comes after `part9`."""
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]+)", name))]
 
 
 def class_order(name: str) -> tuple[int, float, str]:

@@ -20,6 +20,7 @@ from pivot_analysis.inputs.columns import (
 from pivot_analysis.inputs.delimited import open_delimited
 from pivot_analysis.inputs.layout import Table
 from pivot_analysis.inputs.names import (
+    ROLES,
     TABLE_SUFFIXES,
     column_key,
     known_columns,
@@ -36,9 +37,10 @@ from pivot_analysis.messages import listing, quoted
 
 #: In `sentiment.test.0.mit`, and perhaps in `output.1`, the number is the class of the sources.
 _CLASS_IN_NAME = re.compile(r"(?:test|dev|valid|reference)\.(\d)(?:\.|$)|\D\.(\d)$")
-_LIKE_OUTPUT = re.compile(
-    "(?!.*(ref|gold|expected|prompt)).*(output|generat|predict|hypoth|rewrit)"
-)
+_LIKE_OUTPUT = re.compile("output|generat|predict|hypoth|rewrit|respons|complet|decod|answer")
+_NOT_OUTPUT = re.compile("ref|gold|expected|prompt|instruct|^system$")
+_SYSTEM_COLUMNS = ("system", "systemname", "model", "modelname")
+_LONGEST_NAME = 10  # words
 
 Roles = dict[str, int | None]
 
@@ -152,14 +154,28 @@ def _by_names(
     if (column := roles[needed]) is None:
         raise undecided(table, needed)
     if needed == "output":
-        system = named_column(table, "system", taken=roles.values())
-        if system is not None and all(len(cell.split()) < 5 for cell in table.sample[system]):
-            roles["system"] = system  # and not a chat model's system prompt
-        rivals = [i for key, i in free.items() if _LIKE_OUTPUT.match(key) and i != column]
-        rivals = [i for i in rivals if table.sample[i] != table.sample[column]]
-        if not given["output"] and (rivals := [i for i in rivals if holds_prose(table.sample[i])]):
+        named = (free[key] for key in _SYSTEM_COLUMNS if key in free)
+        roles["system"] = next((i for i in named if _are_names(table.sample[i])), None)
+        if not given["output"] and (rivals := _rivals(table, column, free, column == spare)):
             raise undecided(table, "output", [column, *rivals])
     return roles
+
+
+def _rivals(table: Table, column: int, free: Mapping[str, int], any_name: bool) -> list[int]:
+    """The columns of other sentences that could be the output, by their names or by `any_name`."""
+    usual = " ".join(ROLES["output"]).split()
+    named = [key for key in free if any_name or key in usual or _LIKE_OUTPUT.search(key)]
+    found = [free[key] for key in named if not _NOT_OUTPUT.search(key)]
+    cells = table.sample
+    return [i for i in found if cells[i] != cells[column] and holds_prose(cells[i])]
+
+
+def _are_names(cells: list[str]) -> bool:
+    """Whether cells name systems, and are not a chat model's system prompts or its outputs."""
+    words = [cell.split() for cell in set(cells)]
+    return not any(
+        len(each) > _LONGEST_NAME or (len(each) > 2 and each[-1][-1] in ".!?:") for each in words
+    )
 
 
 def _are_sentences(cells: list[str], classes: Sequence[str]) -> bool:

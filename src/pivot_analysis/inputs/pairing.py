@@ -8,16 +8,24 @@ import pandas as pd
 
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.errors import InputError
+from pivot_analysis.inputs.names import natural_order
 from pivot_analysis.inputs.notes import Notes
 from pivot_analysis.inputs.outputs import TextFile
 from pivot_analysis.messages import plural, quoted
 
 
 def pair_files(
-    name: str, outputs: Sequence[TextFile], sources: Sequence[TextFile], notes: Notes
+    name: str,
+    outputs: Sequence[TextFile],
+    sources: Sequence[TextFile],
+    stated_id: bool,
+    notes: Notes,
 ) -> pd.DataFrame:
-    """The pairs of the system `name`, without those whose source is blank."""
-    frame = pd.concat(list(_paired(name, outputs, sources, notes)))
+    """The pairs of the system `name`, without those whose source is blank.
+
+    `stated_id` says that the user named the column of ids.
+    """
+    frame = pd.concat(list(_paired(name, outputs, sources, stated_id, notes)))
     blank = (frame["source"] == "").to_numpy()
     _note(frame[blank & (frame["output"] != "").to_numpy()], "skipped {} without a source", notes)
     if blank.all():
@@ -26,7 +34,11 @@ def pair_files(
 
 
 def _paired(
-    name: str, outputs: Sequence[TextFile], sources: Sequence[TextFile], notes: Notes
+    name: str,
+    outputs: Sequence[TextFile],
+    sources: Sequence[TextFile],
+    stated_id: bool,
+    notes: Notes,
 ) -> Iterator[pd.DataFrame]:
     if not sources:
         for file in outputs:
@@ -44,9 +56,22 @@ def _paired(
         if on_id or "source" in file.frame:
             yield _join(name, file, tests, "id" if on_id else "source", notes)
         else:
-            if "id" in file.frame and tests.reading.format not in ("lines", "in memory"):
-                notes.say(tests.name, "has no ids, so it was paired by row; --id-column names them")
+            if "id" in file.frame:
+                _check_unused_ids(file, tests, stated_id, notes)
             yield _align(file, tests)
+
+
+def _check_unused_ids(outputs: TextFile, tests: TextFile, stated: bool, notes: Notes) -> None:
+    """Outputs whose ids are out of order may have come back in another order than the sources."""
+    ids, form = [str(each) for each in outputs.frame["id"]], tests.reading.format
+    in_order = ids == sorted(ids, key=natural_order)
+    if stated and not in_order:
+        raise InputError(
+            f"{outputs.name}: its ids are not in order, and {tests.name} has none to join them on. "
+            "Give the sources as a table with that column, or leave out --id-column to pair by row."
+        )
+    if form != "in memory" and not (in_order and form == "lines"):
+        notes.say(tests.name, "has no ids, so it was paired by row; --id-column names them")
 
 
 def _concat(files: Sequence[TextFile]) -> TextFile:
@@ -81,19 +106,16 @@ def _align(outputs: TextFile, tests: TextFile) -> pd.DataFrame:
 
 
 def _join(name: str, outputs: TextFile, tests: TextFile, on: str, notes: Notes) -> pd.DataFrame:
-    """Match the n-th output with some key to the n-th source with that key."""
+    """Pair on the column `on`, which is `id` or `source`."""
     known = tests.frame[tests.frame["source"] != ""]
-    keys = []
-    for frame in (known, outputs.frame):
-        key = pd.Series(frame[on].tolist() if on == "id" else normalize(frame[on].tolist()))
-        keys.append(pd.MultiIndex.from_arrays([key, key.groupby(key, dropna=False).cumcount()]))
-    rows = keys[0].get_indexer(keys[1])
+    texts = (frame[on].tolist() for frame in (known, outputs.frame))
+    rows = _matching_rows(*(pd.Series(each if on == "id" else normalize(each)) for each in texts))
     if (strays := np.flatnonzero(rows < 0)).size and "source" not in outputs.frame:
         raise InputError(
             f"{outputs.place(strays[0])}: the id {quoted(outputs.frame[on].iloc[strays[0]])} is "
             f"repeated, or is not in {tests.name}. Give the sources that these outputs came from."
         )
-    if len(strays) == len(rows) and outputs.reading.columns["source"].isdecimal():
+    if len(strays) > len(rows) / 2 and outputs.reading.columns["source"].isdecimal():
         raise InputError(
             f"{outputs.name}: has several columns and no header, and the first does not hold the "
             f"sources in {tests.name}. Give the outputs' number with --output-column."
@@ -107,6 +129,18 @@ def _join(name: str, outputs: TextFile, tests: TextFile, on: str, notes: Notes) 
     missing = known.iloc[np.setdiff1d(np.arange(len(known)), rows)]
     _note(missing, f"{name} has no output for {{}}", notes, "source")
     return _fill(outputs.frame, matched)
+
+
+def _matching_rows(sources: pd.Series, outputs: pd.Series) -> np.ndarray:
+    """For the n-th output with some key, the n-th source with that key, or -1.
+
+    If every source has an output, further ones are more outputs for the same sources.
+    """
+    turns = [keys.groupby(keys, dropna=False).cumcount() for keys in (sources, outputs)]
+    index = pd.MultiIndex.from_arrays([sources, turns[0]])
+    if index.isin(pd.MultiIndex.from_arrays([outputs, turns[1]])).all():
+        turns[1] %= outputs.map(sources.value_counts()).fillna(1).astype(int)
+    return index.get_indexer(pd.MultiIndex.from_arrays([outputs, turns[1]]))
 
 
 def _fill(outputs: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:

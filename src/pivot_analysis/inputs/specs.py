@@ -2,14 +2,13 @@
 
 import glob
 import os
-import re
 from collections.abc import Iterable, Sequence
 from os.path import lexists
 from pathlib import Path
 from typing import Any
 
 from pivot_analysis.errors import InputError
-from pivot_analysis.inputs.names import plain_name, printable
+from pivot_analysis.inputs.names import natural_order, plain_name, printable
 from pivot_analysis.inputs.typed_tables import is_in_memory
 from pivot_analysis.messages import quoted
 
@@ -72,9 +71,4 @@ def files_named(spec: Any) -> list[Any]:
     if "," in text:
         return files_named([part for part in text.split(",") if part] or ["."])
     matches = glob.glob(os.path.expanduser(text))  # noqa: PTH111, PTH207
-    return sorted(matches, key=_natural_order) or [text]
-
-
-def _natural_order(name: str) -> list[str | int]:
-    """`part10` comes after `part9`."""
-    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]+)", name))]
+    return sorted(matches, key=natural_order) or [text]

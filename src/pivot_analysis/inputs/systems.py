@@ -80,7 +80,8 @@ def _load(
         yield _system(name, outputs, sources, options, matcher, notes)
         return
     if "" in names:
-        raise InputError(f"{outputs[0].name}: the column 'system' has empty cells. Fill them in.")
+        column = quoted(outputs[0].reading.columns["system"])
+        raise InputError(f"{outputs[0].name}: the column {column} has empty cells. Fill them in.")
     for each in [name] if name in names else dict.fromkeys(names):
         own = [part for file in outputs if len((part := _rows_of(each, file)).frame)]
         yield _system(
@@ -104,13 +105,17 @@ def _system(
     notes: Notes,
 ) -> System:
     """Pair the files. A missing target is `--target`, or else the class that the source is not."""
-    pairs = pair_files(name, outputs, sources, notes).reindex(columns=PAIR_COLUMNS)
-    pairs, classes, origin = pairs.assign(system=name).astype(object), matcher.classes, None
+    pairs = pair_files(name, outputs, sources, bool(options.id_column), notes)
+    pairs = pairs.reindex(columns=PAIR_COLUMNS).assign(system=name).astype(object)
+    classes, origin = matcher.classes, None
     missing = pairs["target"].isna()
     if options.target is not None:
         target = matcher.require(str(options.target), "--target", name, notes)
         pairs.loc[missing, "target"] = target
         origin = f"target {quoted(target)} from --target" if missing.any() else None
+        if others := int((pairs["target"] != target).sum()):
+            named = plural(others, "pair")
+            notes.say(name, f"kept the targets of {named}; --target is for pairs that name none")
     elif len(classes) == 2:
         opposite = pairs["source_class"].map(dict(zip(classes, classes[::-1], strict=True)))
         pairs["target"] = pairs["target"].where(~missing, opposite)
@@ -128,9 +133,9 @@ def read_pairs(
     outputs: Any, sources: Any = None, options: PairOptions | None = None
 ) -> pd.DataFrame:
     """Each pair's `source` and `output`, and any `id`, `target` or `source_class` as written."""
-    notes = Notes()
-    files = _read_files(outputs, replace(options or PairOptions(), sources=sources), [], notes)
-    return pair_files("", *files, notes).drop(columns="file")
+    notes, options = Notes(), replace(options or PairOptions(), sources=sources)
+    files = _read_files(outputs, options, [], notes)
+    return pair_files("", *files, bool(options.id_column), notes).drop(columns="file")
 
 
 def _read_files(

@@ -30,6 +30,10 @@ from pivot_analysis.inputs.source import Source
 from pivot_analysis.messages import listing, quoted
 
 
+class NoSuchSheetError(InputError):
+    """A workbook of several sheets has none of the stated name."""
+
+
 @contextmanager
 def _damage_explained(source: Source, kind: str) -> Iterator[None]:
     try:
@@ -104,7 +108,7 @@ def open_workbook(source: Source, sheet: str | None, wanted: Sequence[str], note
     title = max(named or sheets, key=lambda name: (sizes[name], len(sheets[name])), default="")
     if sheet and not named:
         if len(sheets) > 1:
-            raise InputError(
+            raise NoSuchSheetError(
                 f"{source.name}: has no sheet {quoted(sheet)}. Set --sheet from {listing(sheets)}."
             )
         notes.say(source.name, f"has no sheet {quoted(sheet)}; read its only one")

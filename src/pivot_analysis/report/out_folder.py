@@ -15,9 +15,9 @@ from filelock import FileLock
 
 from pivot_analysis.datasets.checksums import sha256
 from pivot_analysis.errors import InputError, PivotError
-from pivot_analysis.storage import StrPath, read_versioned, write_versioned
+from pivot_analysis.storage import MANIFEST, StrPath, read_versioned, write_versioned
 
-MANIFEST, MANIFEST_VERSION = ".pivot-analysis.json", 1
+MANIFEST_VERSION = 1
 _LOCK = ".pivot-analysis.lock"
 # What release 0.1.0 wrote, without a manifest. The first two files of each name the program.
 _LEGACY_FILES = {
