@@ -69,7 +69,7 @@ def nasty(pivots, frame, tmp_path):
     """A corpus full of markup and formulas, and its analysis into `tmp_path / "out"`."""
     first = frame["label"] == frame["label"][0]
     marked = frame.assign(id=[f"00{i}" for i in frame.index])
-    marked.loc[first & (frame.index % 2 == 0), "text"] = " ".join(NASTY)
+    marked.loc[first & (frame.index % 2 == 0), "text"] = " ".join([*NASTY, ""]) + marked["id"]
     marked.loc[1, "text"] = "=HYPERLINK(1)"
     marked.to_csv(tmp_path / "data.csv", index=False)
     done = pivots(

@@ -37,9 +37,9 @@ def test_it_is_seeded_and_a_second_call_touches_nothing(tmp_path):
 def test_everything_is_labelled_synthetic(demo):
     assert {corpus.info.kind for corpus, _, _ in demo.values()} == {"synthetic"}
     _, pairs, systems = demo["demo_strong"]
-    assert [system["role"] for system in systems.values()] == ["CG", "CA", None]
+    assert [system.role for system in systems.values()] == ["CG", "CA", None]
     assert all("generated" in name for name in systems)
-    assert [system["kind"] for system in systems.values()] == ["synthetic", "synthetic", "human"]
+    assert [system.kind for system in systems.values()] == ["synthetic", "synthetic", "human"]
     assert pairs.groupby("system").size().tolist() == [200] * 3
 
 

@@ -263,7 +263,7 @@ def test_kill_9_in_each_kind_of_stage_then_a_resume_gives_identical_tables(insta
             os.killpg(process.pid, signal.SIGKILL)
         waiting -= started
     done = installed.pivots("run", "--cores", 2, cwd=fresh)
-    assert done.status == 0 and "figures" in done.jobs, done.output
+    assert done.status == 0 and "page" in done.jobs, done.output
     tables = [f"tables/table{number}.csv" for number in range(1, 7)]
     for name in (*tables, "evaluation/demo_strong/scores/sentences.csv"):
         lines = (fresh / name).read_text().splitlines()

@@ -114,7 +114,7 @@ class Auditor:
     def by_chance(self, pairs: Pairs) -> Pairs:
         """The control: each output replaced by a random target-class sentence of equal length."""
         draws = np.random.default_rng([self.seed, 3]).random(len(pairs))
-        if self.corpus.info.is_own:  # assigned by source, so that the order of rows has no effect
+        if _ignores_order(self.corpus, self.protocol):  # Draws go by source, and not by row.
             draws[np.argsort(pairs.source_keys, kind="stable")] = draws.copy()
         train = self.corpus.final_train()
         return replace(
@@ -123,11 +123,13 @@ class Auditor:
 
 
 def audited_form(corpus: Corpus, protocol: Protocol) -> Corpus:
-    """A user's corpus in canonical order, so that the order of its rows changes no number.
+    """A user's corpus in canonical order, so that the order of its rows changes no number."""
+    return canonical(corpus) if _ignores_order(corpus, protocol) else corpus
 
-    The released code's measure numbers words as they first occur, so it needs the given order.
-    """
-    return canonical(corpus) if corpus.info.is_own and protocol.distance == "words" else corpus
+
+def _ignores_order(corpus: Corpus, protocol: Protocol) -> bool:
+    """The released code's measure numbers words as they first occur, so it needs their order."""
+    return corpus.info.is_own and protocol.distance == "words"
 
 
 def random_sentences(
