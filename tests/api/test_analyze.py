@@ -1,6 +1,7 @@
 """`pivots analyze` and its Python API."""
 
 import csv
+import json
 import subprocess
 import sys
 
@@ -62,6 +63,48 @@ def test_another_list_never_passes_for_the_authors_stop_words(frame, tmp_path, m
 def test_a_leaked_label_is_reported(frame):
     found = analyze_corpus(frame.assign(text="tag_" + frame["label"] + " " + frame["text"]))
     assert any("tag_" in warning for warning in found.warnings)
+
+
+@pytest.fixture
+def intents():
+    """77 classes of 40 rows, each with a keyword in four of its five rows."""
+    rows = [(i % 77, i // 77) for i in range(77 * 40)]
+    texts = [f"about w{n} and v{(n + c) % 9} {f'key{c}' if n % 5 else 'it'}" for c, n in rows]
+    return pd.DataFrame({"text": texts, "label": [f"intent_{c}" for c, _ in rows]})
+
+
+def test_among_many_classes_a_keyword_is_no_leak_and_a_tag_is(intents):
+    assert not any("leak:" in warning for warning in analyze_corpus(intents).warnings)
+    tagged = intents.assign(text=intents["label"] + " " + intents["text"])
+    assert any(
+        "leak: 'intent_" in w for w in analyze_corpus(tagged, tokenizer="whitespace").warnings
+    )
+
+
+def test_search_puts_the_exact_word_first_and_admits_a_cut_list(browser_dom, intents, tmp_path):
+    analyze_corpus(intents).save(tmp_path)
+    page = (tmp_path / "report.html").read_text().replace('data-rest=""', 'data-rest="pivots.csv"')
+
+    def search(query):
+        script = f'q = document.querySelector("input"); q.value = "{query}";'
+        script += 'q.dispatchEvent(new Event("input"));'
+        (tmp_path / "typed.html").write_text(page.replace("</body>", f"<script>{script}</script>"))
+        return browser_dom(tmp_path / "typed.html").partition("</main>")[0]
+
+    found = search("key7")
+    assert "<tbody><tr><td>key7</td>" in found and "may be among the weaker" not in found
+    assert "may be among the weaker pivots, which are only in pivots.csv" in search("absent")
+
+
+@pytest.mark.parametrize("column", ["word", "class"])
+def test_a_lexicon_with_a_gap_is_refused(frame, tmp_path, column):
+    analyze_corpus(frame).save(tmp_path)
+    path = tmp_path / "lexicon.json"
+    saved = json.loads(path.read_text())
+    saved["pivots"][column][0] = None
+    path.write_text(json.dumps(saved))
+    with pytest.raises(InputError, match=r"lexicon\.json is damaged"):
+        Lexicon.load(path)
 
 
 @pytest.fixture

@@ -53,6 +53,12 @@ def test_the_sweep_agrees_with_an_audit_at_its_thresholds(audit):
     assert swept[0.7, 10] == fixed.systems["pivot_share"]["a"] < swept[0.5, 10]
 
 
+def test_a_system_has_one_chance_level_in_the_sweep_and_beside_it():
+    both = audit_systems(TRAIN, {"first": PAIRS[:25], "second": PAIRS}, p0=0.5, f0=10)
+    swept = both.sweep.set_index(["system", "p0", "f0"])["pivot_share_chance"]
+    assert swept["second", 0.5, 10] == pytest.approx(both.systems["pivot_share_chance"]["second"])
+
+
 def test_repeating_the_pairs_narrows_no_interval(audit):
     again = audit_systems(TRAIN, {"a": pd.concat([PAIRS] * 5)})
     once, five = (each.intervals.set_index("metric").loc["pivot_share"] for each in (audit, again))

@@ -58,9 +58,14 @@ def test_it_writes_every_table_and_figure_and_labels_them_synthetic(demo):
             "high",
             "verdict",
             "note",
+            "gap",
+            "tolerance",
+            "reason",
         ]
     )
     assert set(verdicts["verdict"]) == {"not measured"}
+    page = (demo / "report.html").read_text()
+    assert 'id="verdicts"' not in page and "pivots alone classify" in page
 
 
 @pytest.mark.parametrize("number", range(1, 7))

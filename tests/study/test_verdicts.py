@@ -4,8 +4,10 @@ import pandas as pd
 import pytest
 
 from pivot_analysis.datasets.records import Edition
+from pivot_analysis.report.tables import paper_tables
 from pivot_analysis.study import claims
 from pivot_analysis.study.correlation import correlate, correlation_points, correlations
+from pivot_analysis.study.overview import overview_table
 from pivot_analysis.study.published_values import published_values
 from pivot_analysis.study.results import Results
 from pivot_analysis.study.verdicts import _verdict, agrees, verdict_table
@@ -47,6 +49,47 @@ def test_only_the_papers_data_confirms_or_refutes(kind, accuracy, verdict, note)
 )
 def test_tolerances(item, published, inside, outside):
     assert agrees(item, "", published, inside) and not agrees(item, "", published, outside)
+
+
+def histogram_run(released, with_other_bins):
+    bar = {"dataset": "caption", "class": "humorous", "bin": 0.9, "low": 0.0, "high": 1.0}
+    bars = [
+        bar | {"protocol": p, "recall": r} for p, r in (("paper", 0.39), ("released", released))
+    ]
+    changed = bars[0] | {"setting": "histogram_bins", "value": "released"}
+    tables = {"histogram": bars, "ablation_bars": [changed | {"recall": with_other_bins}]}
+    edition = Edition("caption", "Caption", True, "full", "full")
+    return Results({"caption": edition}, {n: pd.DataFrame(rows) for n, rows in tables.items()})
+
+
+@pytest.mark.parametrize(
+    ("released", "with_other_bins", "reason"),
+    [
+        (0.07, 0.08, "(histogram_bins = released), ours is 0.080"),
+        (0.07, 0.2, "all the released code's settings together, ours is 0.070"),
+        (0.2, 0.2, "cause unknown"),
+    ],
+)
+def test_the_reason_for_a_difference(released, with_other_bins, reason):
+    key = {"item": "figure5", "dataset": "caption", "system": "humorous", "metric": "recall_0.9"}
+    run = histogram_run(released, with_other_bins)
+    row = _verdict(run, key | {"published": 0.07}, "paper")
+    assert row["verdict"] == "differs" and row["reason"].endswith(reason)
+    assert (row["gap"], row["tolerance"]) == pytest.approx((0.32, 0.02))
+    run.tables["reproduction"] = pd.DataFrame([row])
+    opening = " ".join(overview_table(run)["sentence"])
+    assert "paper's own data for Caption" in opening and "0 of 1 published value" in opening
+    assert ("the cause is unknown for 1" in opening) == (reason == "cause unknown")
+
+
+def test_a_users_dataset_lists_their_systems_and_no_published_column():
+    systems = pd.DataFrame(
+        [{"dataset": "yelp", "system": "mine", "role": "", "system_kind": "user"}]
+    )
+    run = Results({"yelp": Edition("yelp", "Yelp", True, "user", "user")}, {"systems": systems})
+    table = paper_tables(run)["table4"].for_readers()
+    assert not run.is_about_the_paper and [row["", "system"] for row in table.rows] == ["mine"]
+    assert table.headings[3] == "share ours (paper protocol)"
 
 
 def test_every_published_value_has_a_row_and_none_stands_in_for_a_measurement():

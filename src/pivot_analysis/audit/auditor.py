@@ -111,11 +111,18 @@ class Auditor:
         edits.insert(2, "copy", pairs.source.hashes() == pairs.output.hashes())
         return edits
 
-    def by_chance(self, pairs: Pairs) -> Pairs:
-        """The control: each output replaced by a random target-class sentence of equal length."""
-        draws = np.random.default_rng([self.seed, 3]).random(len(pairs))
-        if _ignores_order(self.corpus, self.protocol):  # Draws go by source, and not by row.
-            draws[np.argsort(pairs.source_keys, kind="stable")] = draws.copy()
+    def by_chance(self, pairs: Pairs, systems: np.ndarray | None = None) -> Pairs:
+        """The control: each output replaced by a random target-class sentence of equal length.
+
+        If `systems` names each pair's, each system gets the sentences that it would get alone.
+        """
+        draws = np.zeros(len(pairs))
+        systems = np.zeros(len(pairs)) if systems is None else systems
+        for system in pd.unique(systems):
+            rows = np.flatnonzero(systems == system)
+            if _ignores_order(self.corpus, self.protocol):  # Draws go by source, and not by row.
+                rows = rows[np.argsort(pairs.source_keys[rows], kind="stable")]
+            draws[rows] = np.random.default_rng([self.seed, 3]).random(len(rows))
         train = self.corpus.final_train()
         return replace(
             pairs, output=random_sentences(train, pairs.target, pairs.source.lengths, draws)

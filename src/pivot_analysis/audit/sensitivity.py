@@ -46,8 +46,8 @@ def _sampled(
             frame = frame.assign(**{side: normalize(frame[side]) for side in ("source", "output")})
         frames.append(frame)
     sample = pd.concat(frames)
-    pairs = auditor.encode(sample)
-    return _Remeasured(pairs), _Remeasured(auditor.by_chance(pairs)), sample["system"].to_numpy()
+    pairs, names = auditor.encode(sample), sample["system"].to_numpy()
+    return _Remeasured(pairs), _Remeasured(auditor.by_chance(pairs, names)), names
 
 
 def _totals_by_system(

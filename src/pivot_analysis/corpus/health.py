@@ -13,6 +13,9 @@ from pivot_analysis.corpus.sentences import is_among
 GIVE_AWAY_COVERAGE = 0.5
 GIVE_AWAY_PRECISION = 0.99
 GIVE_AWAY_MIN_SENTENCES = 10
+# Narrow classes, such as intents, have keywords by nature. Among more classes than this, a token
+# gives its class away only if most classes have one in this share of their sentences, as a tag is.
+MANY_CLASSES, TAG_COVERAGE = 8, 0.99
 
 
 @dataclass
@@ -78,7 +81,7 @@ def give_away_tokens(
     """
     coverage = observed / np.maximum(sizes, 1)
     common = (coverage >= GIVE_AWAY_COVERAGE) & (observed >= GIVE_AWAY_MIN_SENTENCES)
-    return [
+    found = [
         {
             "word": corpus.words[x].as_py(),
             "class": corpus.classes[y],
@@ -88,3 +91,7 @@ def give_away_tokens(
         for x, y in zip(*np.nonzero(common), strict=True)
         if (precision := float(coverage[x, y] / coverage[x].sum())) >= GIVE_AWAY_PRECISION
     ]
+    if len(sizes) <= MANY_CLASSES:
+        return found
+    tags = [token for token in found if token["coverage"] >= TAG_COVERAGE]
+    return tags if len({token["class"] for token in tags}) > len(sizes) / 2 else []

@@ -154,6 +154,9 @@ class Lexicon:
             table = pd.DataFrame({name: saved["pivots"][name] for name in COLUMNS}).astype(COLUMNS)
             thresholds = float(saved["p0"]), int(saved["f0"])
             classes = tuple(saved["classes"])
+            names = [*classes, *saved["pivots"]["word"]]
+            if set(map(type, names)) != {str} or not table["class"].isin(classes).all():
+                raise ValueError("a pivot has no word, or no known class")
             return cls(table, classes, *thresholds, saved["tokenizer"], dict(saved["meta"]))
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"The lexicon {path} is damaged: {error!r}.") from error

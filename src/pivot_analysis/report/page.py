@@ -18,7 +18,7 @@ from markupsafe import Markup
 from pivot_analysis.audit.structure.kinds import KINDS
 from pivot_analysis.messages import show_p
 from pivot_analysis.pivots.lexicon import likeliest_classes
-from pivot_analysis.report import formats
+from pivot_analysis.report import formats, terms
 from pivot_analysis.report.escape import escape_terminal
 from pivot_analysis.report.tree_drawing import tree_drawings
 from pivot_analysis.storage import StrPath, write_text
@@ -58,8 +58,9 @@ def environment() -> Environment:
         split_code=re.compile(r"`([\w -]+)`").split,
     )
     helpers = (formats.Number, lexicon_rows, pivot_colours, coloured_words, marked_words, edit_runs)
+    pages.globals.update(mean_bars=mean_bars)
     pages.globals.update({f.__name__: f for f in helpers}, formats=formats, version=__version__)
-    pages.globals.update(tree_drawings=tree_drawings, kind_definitions=KINDS)
+    pages.globals.update(tree_drawings=tree_drawings, kind_definitions=KINDS, terms=terms)
     parts = vars(pages.get_template("parts.html").module)
     pages.globals.update({name: macro for name, macro in parts.items() if callable(macro)})
     return pages
@@ -77,9 +78,14 @@ def lexicon_rows(pivots: pd.DataFrame, classes: Sequence[str], limit: int) -> li
     position = {name: i for i, name in enumerate(classes)}
     columns = ["word", "class", "precision", "low", "high", "count", "significant"]
     return [
-        [escape_terminal(word), position[name], *(round(x, 4) for x in shares), count, int(sure)]
+        [escape_terminal(word), position[name], *map(round, shares, (3, 2, 2)), count, int(sure)]
         for word, name, *shares, count, sure in shown[columns].itertuples(index=False)
     ]
+
+
+def mean_bars(histogram: pd.DataFrame) -> pd.DataFrame:
+    """A histogram with one class, `mean`, for a corpus with too many to draw."""
+    return histogram.groupby("bin", as_index=False)["recall"].mean().assign(**{"class": "mean"})
 
 
 def pivot_colours(pivots: pd.DataFrame, classes: Sequence[str]) -> dict[str, int]:

@@ -20,7 +20,7 @@ def write_table(path: Path, table: Table) -> None:
     if path.suffix == ".csv":
         write_csv(path, to_frame(table).round(4), "%.10g")
     else:
-        write_text(path, {".md": to_markdown, ".tex": to_latex}[path.suffix](table))
+        write_text(path, {".md": to_markdown, ".tex": to_latex}[path.suffix](table.for_readers()))
 
 
 def _lines(table: Table, escape: Callable[[str], str], margin: str) -> Iterator[Iterator[str]]:

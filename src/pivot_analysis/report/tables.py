@@ -1,8 +1,7 @@
 """Tables 1 to 6 of the paper, with the published values beside ours."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from pivot_analysis.pivots.protocol import PROTOCOLS
@@ -20,6 +19,8 @@ _RUNS = (
 )
 _CHANCE = "Chance replaces each output by a random target-class sentence of the source's length."
 _COUNTS = ("modified", "masked_distance", "sentence_length")
+_READERS_NAMES = {name: f"ours ({name} protocol)" for name in PROTOCOLS}
+_READERS_NAMES |= {f"{name} chance": f"chance ({name} protocol)" for name in PROTOCOLS}
 _DISTANCES = {**{str(d): str(d) for d in range(7)}, ">6": "over_6"}
 
 
@@ -40,6 +41,12 @@ class Table:
     def headings(self) -> list[str]:
         """Each column's group and name."""
         return [f"{group} {name}".strip() for group, name in self.rows[0]]
+
+    def for_readers(self) -> "Table":
+        """The table without empty columns, and with headings that say which values are ours."""
+        kept = [key for key in self.rows[0] if any(row[key] is not None for row in self.rows)]
+        shown = {key: (key[0], _READERS_NAMES.get(key[1], key[1])) for key in kept}
+        return replace(self, rows=[{shown[key]: row[key] for key in kept} for row in self.rows])
 
 
 def paper_tables(results: Results) -> dict[str, Table]:
@@ -84,13 +91,18 @@ def _audited(
 
 
 def _systems(results: Results) -> Iterator[_System]:
-    """Every CG and CA. One that has no released outputs still gets its row."""
-    for dataset, role in product(results.editions, ("CG", "CA")):
-        found = results.rows("systems", dataset=dataset, role=role)
-        is_released = any(row["system_kind"] != "ours" for row in found)
-        if not is_released and (not found or _published(results, dataset, role, "modified")):
-            yield _System(dataset, role, role)
-        yield from (_System(dataset, row["system"], role) for row in found)
+    """Every CG and CA, and a user's systems. A dataset that has none still gets a row."""
+    for dataset, edition in results.editions.items():
+        listed = []
+        for role in ("CG", "CA"):
+            found = results.rows("systems", dataset=dataset, role=role)
+            is_lacking = edition.kind != "user" and all(r["system_kind"] == "ours" for r in found)
+            if is_lacking and (not found or _published(results, dataset, role, "modified")):
+                listed.append(_System(dataset, role, role))
+            listed += [_System(dataset, row["system"], role) for row in found]
+        own = results.rows("systems", dataset=dataset, role="", system_kind="user")
+        listed += [_System(dataset, row["system"], "") for row in own]
+        yield from listed or [_System(dataset, "none given", "")]
 
 
 def _table1(results: Results) -> Table:
@@ -103,13 +115,18 @@ def _table1(results: Results) -> Table:
             row[split, "ours"] = Number(health[f"{split}_size"], ",.0f") if health else MISSING
         rows.append(row)
     cut = [results.title(r["dataset"]) for r in results.rows("health", dev_from_train=True)]
-    note = "Sentences before balancing. The published sizes are truncated."
+    note = "Sentences before balancing."
+    note += " The published sizes are truncated." if results.is_about_the_paper else ""
     return Table(
         "Table 1. Datasets",
         note + (f" Dev is a part of train in: {', '.join(cut)}." if cut else ""),
         rows,
         has_intervals=False,
     )
+
+
+def _about_runs(results: Results) -> str:
+    return f"{_RUNS} {_INTERVALS}" if results.is_about_the_paper else _INTERVALS
 
 
 def _table2(results: Results) -> Table:
@@ -147,9 +164,10 @@ def _audit_rows(
     for key in _systems(results):
         row = _row_labels(results, key.dataset, system=key.name)
         for group, (theirs, ours, their_digits, digits) in groups.items():
-            role = "" if theirs == "sentence_length" else key.role
+            of_sources = theirs == "sentence_length"
+            role = "" if of_sources else key.role
             row[group, "published"] = _published(results, key.dataset, role, theirs, their_digits)
-            for protocol in PROTOCOLS if role else ["paper"]:
+            for protocol in ["paper"] if of_sources else PROTOCOLS:
                 row[group, protocol] = _audited(results, key, protocol, ours, digits)
                 if ours == chance:
                     by_chance = _audited(results, key, protocol, f"{ours}_chance", digits)
@@ -165,13 +183,13 @@ def _table3(results: Results) -> Table:
         "source length": ("sentence_length", "sentence_length", 2, 2),
     }
     title = "Table 3. Modified words per sentence"
-    return Table(title, f"{_RUNS} {_INTERVALS}", _audit_rows(results, groups))
+    return Table(title, _about_runs(results), _audit_rows(results, groups))
 
 
 def _table4(results: Results) -> Table:
     rows = _audit_rows(results, {"share": ("pivot_percent", "pivot_share", 2, 1)}, "pivot_share")
     title = "Table 4. Pivots among the modified words (%)"
-    return Table(title, f"{_CHANCE} {_RUNS} {_INTERVALS}", rows)
+    return Table(title, f"{_CHANCE} {_about_runs(results)}", rows)
 
 
 def _table5(results: Results) -> Table:
@@ -193,7 +211,7 @@ def _table5(results: Results) -> Table:
             rows.append(_row_labels(results, key.dataset, system=key.name, values=name) | shares)
     note = (
         "The paper protocol masks the modified words and counts words. The released one masks "
-        f"every pivot and counts the characters of word ids. {_RUNS} {_INTERVALS}"
+        f"every pivot and counts the characters of word ids. {_about_runs(results)}"
     )
     return Table("Table 5. Pairs at each masked edit distance (%)", note, rows)
 
@@ -204,4 +222,4 @@ def _table6(results: Results) -> Table:
         "% of length": ("masked_distance_percent", "masked_distance_share", 1, 1),
     }
     rows = _audit_rows(results, groups, "masked_distance")
-    return Table("Table 6. Mean masked edit distance", f"{_CHANCE} {_RUNS} {_INTERVALS}", rows)
+    return Table("Table 6. Mean masked edit distance", f"{_CHANCE} {_about_runs(results)}", rows)

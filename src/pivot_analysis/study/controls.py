@@ -29,9 +29,8 @@ def describe(fit: PivotFit) -> dict[str, Any]:
     }
 
 
-def _top_bar(fit: PivotFit) -> float:
-    """The mean over the classes of the histogram's last bar."""
-    bars = fit.histogram()
+def _top_bar(bars: pd.DataFrame) -> float:
+    """The mean over the classes of a histogram's last bar."""
     return float(bars.loc[bars["bin"] == BINS[-1], "recall"].mean())
 
 
@@ -68,10 +67,15 @@ def shuffled_labels(fits: Mapping[str, PivotFit]) -> pd.DataFrame:
     return pd.DataFrame(rows).drop(columns="dev_accuracy")
 
 
-def ablation(methods: Mapping[str, Method], fits: Mapping[str, PivotFit]) -> pd.DataFrame:
-    """Each protocol as it is, and with one setting of discovery at a time taken from the other."""
+def ablation(
+    methods: Mapping[str, Method], fits: Mapping[str, PivotFit]
+) -> dict[str, pd.DataFrame]:
+    """Each protocol as it is, and with one setting of discovery at a time taken from the other.
+
+    `ablation` has a row for each, and `ablation_bars` its histogram.
+    """
     settings = ("balance", "count", "frequency_test", "drop_stop_words", "tie")
-    rows = []
+    rows, bars = [], []
     for base, other in (("paper", "released"), ("released", "paper")):
         fit, theirs = fits[base], fits[other].protocol.settings
         variants = {("", ""): fit}
@@ -85,8 +89,9 @@ def ablation(methods: Mapping[str, Method], fits: Mapping[str, PivotFit]) -> pd.
                 )
         for (key, value), variant in variants.items():
             keys = {"protocol": base, "setting": key, "value": value}
-            rows.append({**keys, **describe(variant), "top_bar": _top_bar(variant)})
-    return pd.DataFrame(rows)
+            bars.append(variant.histogram().assign(**keys))
+            rows.append({**keys, **describe(variant), "top_bar": _top_bar(bars[-1])})
+    return {"ablation": pd.DataFrame(rows), "ablation_bars": pd.concat(bars, ignore_index=True)}
 
 
 def with_label_token(corpus: Corpus, splits: Sequence[str]) -> Corpus:
@@ -111,5 +116,5 @@ def label_leak(released: Method, corpus: Corpus) -> pd.DataFrame:
     rows = []
     for token, each in ((False, corpus), (True, with_label_token(corpus, ("train", "dev")))):
         fit = replace(released, p0=p0, f0=f0).fit(each)
-        rows.append({"label_token": token, **describe(fit), "top_bar": _top_bar(fit)})
+        rows.append({"label_token": token, **describe(fit), "top_bar": _top_bar(fit.histogram())})
     return pd.DataFrame(rows)

@@ -37,7 +37,7 @@ def study_tables(
         "tests": accuracy.paired_tests(corpus, predictions, paper.seed),
         "seeds": controls.across_seeds(methods, fits, seeds),
         "shuffled": controls.shuffled_labels(fits),
-        "ablation": controls.ablation(methods, fits),
+        **controls.ablation(methods, fits),
         "leak": controls.label_leak(methods["released"], corpus),
         "rankings": rankings.compare_rankings(paper, logistic_weights),
         "ngrams": rankings.ngram_pivots(methods["paper"], corpus, ngram_sentences),

@@ -39,15 +39,17 @@ def _distance_in_characters(results: Results) -> Iterator[Case]:
 def _no_chance_level(results: Results) -> Iterator[Case]:
     for row in results.rows("audit_ablation", protocol="released", setting="", role="CA"):
         which = {key: row[key] for key in ("dataset", "system", "protocol")}
-        evidence = (
-            f"pivot share {row['pivot_share']:.1%}, by chance {row['pivot_share_chance']:.1%}"
+        share, chance = (
+            results.audited(row, metric)["value"]
+            for metric in ("pivot_share", "pivot_share_chance")
         )
+        evidence = f"pivot share {share:.1%}, by chance {chance:.1%}"
         if kept := results.row("audit_ablation", **which, setting="drop_stop_words"):
             evidence += (
                 f"; with stop words kept, {kept['source_pivot_share']:.1%} of the sources' words "
                 f"are pivots at p0 = {kept['p0']}, f0 = {kept['f0']}"
             )
-        yield Case(row, row["pivot_share_chance"] > row["pivot_share"] / 2, evidence)
+        yield Case(row, chance > share / 2, evidence)
 
 
 def _copies(results: Results) -> Iterator[Case]:

@@ -18,12 +18,13 @@ from pivot_analysis.storage import (
     write_frame,
     write_versioned,
 )
+from pivot_analysis.study.published_values import published_value
 
 PROVENANCE_VERSION = 1
 PIVOT_TABLES = ("grid", "histogram")
 STUDY_TABLES = (
     *("health", "accuracy", "tests", "seeds", "shuffled", "ablation", "leak", "rankings"),
-    *("ngrams", "strong_pivots", "examples"),
+    *("ablation_bars", "ngrams", "strong_pivots", "examples"),
 )
 AUDIT_TABLES = {
     "audit": "summary",
@@ -40,6 +41,7 @@ AUDIT_TABLES = {
 TABLES = (
     *(*PIVOT_TABLES, *STUDY_TABLES, *AUDIT_TABLES, "systems", "swap", "seed_spread", "points"),
     *("correlations", "claims", "claim_cases", "findings", "finding_cases", "reproduction"),
+    "overview",
 )
 Row = Mapping[str, Any]
 
@@ -135,6 +137,16 @@ class Results:
     def has_published_values(self, dataset: str) -> bool:
         """False for a user's or a synthetic dataset, even if it has the name of the paper's."""
         return self.editions[dataset].kind not in ("user", "synthetic")
+
+    def is_in_the_paper(self, dataset: str) -> bool:
+        """Whether it is an edition of one of the paper's eight datasets."""
+        size = published_value(dataset, "", "train_size")
+        return size is not None and self.has_published_values(dataset)
+
+    @property
+    def is_about_the_paper(self) -> bool:
+        """Whether the run has any of the paper's datasets. If not, it passes no verdict."""
+        return any(map(self.is_in_the_paper, self.editions))
 
 
 def _declared(table: str) -> str:

@@ -6,6 +6,7 @@ from pivot_analysis.study.claims import claim_cases, claim_table, claim_verdicts
 from pivot_analysis.study.constructed import baseline_histograms
 from pivot_analysis.study.correlation import correlation_points, correlations
 from pivot_analysis.study.findings import finding_tables
+from pivot_analysis.study.overview import overview_table
 from pivot_analysis.study.results import Results
 from pivot_analysis.study.verdicts import verdict_table
 
@@ -20,8 +21,9 @@ def add_summary_tables(results: Results, seed: int) -> None:
     tables["claims"] = claims = claim_table(cases)
     tables["findings"], tables["finding_cases"] = finding_tables(results)
     verdicts = pd.concat([verdict_table(results), claim_verdicts(claims, cases)], ignore_index=True)
-    numbers = dict.fromkeys(("published", "measured", "low", "high"), float)
-    tables["reproduction"] = verdicts.astype(numbers)
+    numbers = dict.fromkeys(("published", "measured", "low", "high", "gap", "tolerance"), float)
+    tables["reproduction"] = verdicts.astype(numbers | {"reason": object}).fillna({"reason": ""})
+    tables["overview"] = overview_table(results)
     if "seeds" in tables:
         by_seed = tables["seeds"].groupby(["dataset", "edition", "protocol"], sort=False)
         tables["seed_spread"] = by_seed.agg(

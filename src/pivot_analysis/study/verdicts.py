@@ -11,16 +11,18 @@ from pivot_analysis.messages import show_p
 from pivot_analysis.pivots.protocol import PROTOCOLS
 from pivot_analysis.study.accuracy import UNTUNED
 from pivot_analysis.study.published_values import published_values
+from pivot_analysis.study.reasons import OTHER_METHOD, single_changes
 from pivot_analysis.study.results import Results, Row
 
 COLUMNS = [
     *("item", "dataset", "system", "metric", "protocol", "edition"),
-    *("published", "measured", "low", "high", "verdict", "note"),
+    *("published", "measured", "low", "high", "verdict", "note", "gap", "tolerance", "reason"),
 ]
 REPRODUCED = "reproduced"
 DIFFERS = "differs"
 INDICATIVE = "indicative"
 NOT_MEASURED = "not measured"
+UNKNOWN_CAUSE = "cause unknown"
 _TOLERANCE = {"table2": 1.0, "figure5": 0.02, "figure3": 0.02}
 _PAPER_DATASETS = 8
 _EDITION_CAVEATS = {
@@ -49,14 +51,21 @@ class Measurement:
     edition: str | None = None
 
 
-def agrees(item: str, metric: str, published: float, measured: float) -> bool:
-    """Within 1 point of accuracy, 0.02 of a bar or a correlation, or else the printed precision."""
+def tolerance(item: str, metric: str, published: float) -> float:
+    """1 point of accuracy, 0.02 of a bar or a correlation, or else the printed precision."""
     if item == "table1":
-        unit = 1_000_000 if published >= 1_000_000 else 1000
-        return measured // unit == published // unit
+        return 1_000_000 if published >= 1_000_000 else 1000
+    return 0.001 if metric == "p_value" else _TOLERANCE.get(item, 0.005)
+
+
+def agrees(item: str, metric: str, published: float, measured: float) -> bool:
+    """Whether our value is within the `tolerance`. Sizes were truncated, and p may have been."""
+    allowed = tolerance(item, metric, published)
+    if item == "table1":
+        return measured // allowed == published // allowed
     if metric == "p_value":
-        return published - 0.0005 <= measured < published + 0.001  # Rounded or truncated.
-    return abs(measured - published) <= _TOLERANCE.get(item, 0.005) + 1e-9
+        return published - allowed / 2 <= measured < published + allowed
+    return abs(measured - published) <= allowed + 1e-9
 
 
 def _scaled(row: Row, factor: float, column: str = "value") -> Measurement:
@@ -143,6 +152,19 @@ def _measure(results: Results, key: Row, protocol: str) -> Measurement | str:
     return found
 
 
+def _reason(results: Results, key: Row, protocol: str) -> str:
+    """The single setting, or else the other protocol, under which our value would agree."""
+    changes = list(single_changes(results, key, protocol))
+    changes.sort(key=lambda change: abs(change[1] - key["published"]))
+    for other in set(PROTOCOLS) - {protocol} if protocol else ():
+        if isinstance(found := _measure(results, key, other), Measurement):
+            changes.append((f"all {OTHER_METHOD[protocol]} settings together", found.value))
+    for change, value in changes:
+        if agrees(key["item"], key["metric"], key["published"], value):
+            return f"with {change}, ours is {value:.{2 if key['item'] == 'table2' else 3}f}"
+    return UNKNOWN_CAUSE
+
+
 def _verdict(results: Results, key: Row, protocol: str) -> dict[str, Any]:
     edition = results.editions[key["dataset"]].edition if key["dataset"] in results.editions else ""
     row = {**key, "protocol": protocol, "edition": edition}
@@ -154,13 +176,17 @@ def _verdict(results: Results, key: Row, protocol: str) -> dict[str, Any]:
     if math.isfinite(found.low):
         inside = found.low - 1e-9 <= key["published"] <= found.high + 1e-9
         notes.append(f"the published value is {'inside' if inside else 'outside'} our interval")
+    verdict = INDICATIVE if found.caveats else REPRODUCED if close else DIFFERS
     return row | {
         "edition": found.edition or edition,
         "measured": found.value,
         "low": found.low,
         "high": found.high,
-        "verdict": INDICATIVE if found.caveats else REPRODUCED if close else DIFFERS,
+        "verdict": verdict,
         "note": "; ".join(notes),
+        "gap": found.value - key["published"],
+        "tolerance": tolerance(key["item"], key["metric"], key["published"]),
+        "reason": _reason(results, key, protocol) if verdict == DIFFERS else None,
     }
 
 

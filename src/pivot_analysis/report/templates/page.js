@@ -55,9 +55,15 @@ function startLexicon(root) {
       ([word, position]) =>
         word.toLowerCase().includes(query) && (!choice.value || position === Number(choice.value)),
     );
+    const isExact = ([word]) => word.toLowerCase() === query;
+    found.sort((a, b) => isExact(b) - isExact(a));
     find("tbody").replaceChildren(...found.slice(0, limit).map(line));
     const shown = Math.min(limit, found.length);
-    find("[role=status]").textContent = `${shown} of ${found.length.toLocaleString("en")} shown`;
+    let status = `${shown} of ${found.length.toLocaleString("en")} shown`;
+    if (query && root.dataset.rest && !found.some(isExact)) {
+      status += `. “${query}” may be among the weaker pivots, which are only in ${root.dataset.rest}`;
+    }
+    find("[role=status]").textContent = status;
     more.hidden = shown === found.length;
   }
 

@@ -36,7 +36,7 @@ def write_report(
         path,
         "study.html",
         run=results,
-        tables=paper_tables(results).values(),
+        tables=[table.for_readers() for table in paper_tables(results).values()],
         figures=_read_pngs(figures),
         lexicons=dict(zip(results.datasets, lexicons, strict=True)),
         evaluations=[(each, tradeoff_png(each.result)) for each in evaluations],
