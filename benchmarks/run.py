@@ -1,4 +1,4 @@
-"""Time whole processes against their peers, and print the table of docs/performance.md.
+"""Time whole processes against their peers, and print each figure beside its target.
 
 Needs the `test` extra for scikit-learn. Three rows need Yelp, from PIVOT_MIRROR or the network,
 and `trees` needs the parser (docs/structure.md).

@@ -15,7 +15,7 @@ MISSING = "missing"
 _INTERVALS = "± is half the width of the 95% interval."
 _RUNS = (
     "Released outputs are other people's runs, and those marked (ours) were trained by this "
-    "workflow. The paper's own outputs are not public."
+    "workflow. The paper's own outputs were not found."
 )
 _CHANCE = "Chance replaces each output by a random target-class sentence of the source's length."
 _COUNTS = ("modified", "masked_distance", "sentence_length")
