@@ -124,13 +124,13 @@ def _structure(table: pd.DataFrame) -> Figure:
             label_empty_panel(axes, "no parser")
             continue
         _trace(axes, table, "step", name)
-        axes.set_ylim(bottom=-0.02)
         for suffix, label, style in (("chance", "chance", "--"), ("noise", "word swap", "-.")):
             if (column := f"{name}_{suffix}") in table:
                 anchors[label] = Line2D([], [], color="black", ls=style, lw=0.8, label=label)
                 for run, rows in _runs(table):
                     ink = _COLOURS[run] if name in hybrids else "black"
                     axes.plot(rows["step"], rows[column], style, color=ink, linewidth=0.8)
+        axes.set_ylim(bottom=-0.02)
     kinds = {kind: KIND_COLOURS[kind] for kind in KINDS if kind in table}
     for axes, (run, rows) in zip(below.subplots(1, len(runs), squeeze=False)[0], runs, strict=True):
         axes.stackplot(rows["step"], rows[list(kinds)].T, colors=list(kinds.values()), linewidth=0)
