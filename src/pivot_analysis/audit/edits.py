@@ -28,7 +28,8 @@ def word_keys(sentences: Sentences, words: pa.Array) -> np.ndarray:
     """A hash of each sentence that depends on its words alone, and not on their ids."""
     keys = np.bincount(sentences.ids, minlength=len(words))
     used = np.flatnonzero(keys)
-    keys[used] = [zlib.crc32(word.encode()) >> 1 for word in words.take(used).to_pylist()]
+    encoded = words.take(used).cast(pa.binary()).to_numpy(zero_copy_only=False)
+    keys[used] = np.fromiter(map(zlib.crc32, encoded), np.int64, len(used)) >> 1
     return sentences.with_ids(keys[sentences.ids]).hashes()
 
 

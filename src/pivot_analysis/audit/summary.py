@@ -140,7 +140,7 @@ def audit_pairs(auditor: Auditor, pairs: Pairs) -> SystemAudit:
     rows = control_rows(len(pairs), seed)
     sample = pairs.take(rows)
     real, chance = (
-        by_source({name: ratios(each)[name] for name in COMPARED}, sample.source_keys)
+        by_source({name: ratios(each)[name] for name in COMPARED}, pairs.source_keys[rows])
         for each in (edits.iloc[rows], auditor.measure(auditor.by_chance(sample)))
     )
     estimates |= {f"{name}_chance": e for name, e in estimate_ratios(chance, seed).items()}

@@ -159,7 +159,8 @@ class Corpus:
         return self._without(self.encode(texts).hashes())
 
     def _without(self, unwanted: np.ndarray) -> Corpus:
-        keep = [~np.isin(split.hashes, unwanted) for split in (self.train, self.dev)]
+        unwanted = np.sort(unwanted)
+        keep = [~is_among(split.hashes, unwanted) for split in (self.train, self.dev)]
         if all(rows.all() for rows in keep):
             return self
         train, dev = self.train.take(keep[0]), self.dev.take(keep[1])
