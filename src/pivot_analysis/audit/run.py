@@ -16,7 +16,7 @@ from pivot_analysis.audit.structure.analyst import Analyst, StructureOptions, Sy
 from pivot_analysis.audit.summary import SystemAudit, audit_pairs, estimate_rows
 from pivot_analysis.audit.targets import with_targets
 from pivot_analysis.corpus.corpus import Corpus
-from pivot_analysis.inputs.pairs import System
+from pivot_analysis.inputs.pairs import System, held_out_sources
 from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.pivots.method import Method
@@ -44,8 +44,7 @@ def run_audit(
     masks = masks or (method.protocol.mask,)
     corpus = audited_form(corpus, method.protocol)
     if lexicon is None:
-        sources = [system.pairs["source"] for system in systems]
-        auditor = Auditor.fit(corpus, method, pd.concat(sources))
+        auditor = Auditor.fit(corpus, method, held_out_sources(systems))
     else:
         auditor = Auditor(corpus, method.protocol, lexicon, method.seed)
     warnings, found = list(auditor.warnings), auditor.lexicon

@@ -169,10 +169,12 @@ class Corpus:
     def hold_out(self, sources: Texts) -> tuple[Corpus, list[str]]:
         """The corpus without the sources that are to be judged, and any warning.
 
-        Copies of test sentences are dropped too, so that a system that rewrites the test split does
-        not affect the others. Nothing is dropped if most of a class, or all of dev, would be.
+        A pinned edition also loses the copies of its test sentences, so that its results do not
+        depend on which systems rewrote them. Nothing is dropped if most of a class, or all of dev,
+        would be.
         """
-        rest = self._without(np.concatenate([self.encode(sources).hashes(), self.test.hashes]))
+        tested = [] if self.info.is_own else [self.test.hashes]
+        rest = self._without(np.concatenate([self.encode(sources).hashes(), *tested]))
         before, after = (
             np.bincount(each.train.labels, minlength=len(self.classes)) for each in (self, rest)
         )

@@ -20,6 +20,7 @@ class System:
         warnings: What was skipped or assumed while reading them.
         tokenized: False for raw text that must be normalised whatever the corpus's tokeniser is.
         readings: How each of its files was read.
+        built_in: True for the baseline that the workflow adds unasked.
     """
 
     name: str
@@ -27,3 +28,9 @@ class System:
     warnings: Sequence[str] = ()
     tokenized: bool = True
     readings: Sequence[Reading] = ()
+    built_in: bool = False
+
+
+def held_out_sources(systems: Sequence[System]) -> pd.Series:
+    """The sources that training must leave out. A built-in baseline changes no other's numbers."""
+    return pd.concat([each.pairs["source"][: 0 if each.built_in else None] for each in systems])

@@ -15,7 +15,7 @@ from pivot_analysis.audit.sensitivity import ablation
 from pivot_analysis.audit.structure.analyst import StructureOptions
 from pivot_analysis.audit.targets import with_targets
 from pivot_analysis.corpus.corpus import Corpus
-from pivot_analysis.inputs.pairs import System
+from pivot_analysis.inputs.pairs import System, held_out_sources
 from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.protocol import CHOICES
@@ -39,7 +39,7 @@ def audit_tables(
     The ablation covers the `studied` systems. Structure is measured under `paper` alone.
     """
     normalized, seed = corpus.retokenize("default"), methods["paper"].seed
-    sources = pd.concat([system.pairs["source"] for system in systems])
+    sources = held_out_sources(systems)
 
     def corpus_for(method: Method) -> Corpus:
         return normalized if method.protocol.normalize else corpus

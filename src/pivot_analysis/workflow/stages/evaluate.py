@@ -13,6 +13,7 @@ from pivot_analysis.evaluation.result import DatasetEvaluation
 from pivot_analysis.evaluation.run import SourceSample, run_evaluation
 from pivot_analysis.evaluation.scorers.hub import find_model
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
+from pivot_analysis.inputs.pairs import held_out_sources
 from pivot_analysis.storage import StrPath, atomic_path, read_frame, write_frame
 from pivot_analysis.workflow.evaluation import ModelRecord, Section, rated_options
 from pivot_analysis.workflow.job import announce
@@ -42,8 +43,7 @@ def evaluate_dataset(
             "The scorers that were asked for are unavailable. These are the local ones."
         )
     resources = load_resources(options, fit=fit, scores=section["scores"])
-    sources = pd.concat([system.pairs["source"] for system in systems])
-    scorers = Scorers.fit(corpus, sources, options, resources, print)
+    scorers = Scorers.fit(corpus, held_out_sources(systems), options, resources, print)
     sample = section["sources"] and SourceSample(section["sources"], ratings.get("source", ()))
     human = [name for name, info in infos.items() if info.kind == "human"]
     result = run_evaluation(corpus, systems, scorers, human=human, sample=sample, warnings=warnings)
