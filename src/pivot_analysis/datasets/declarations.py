@@ -42,6 +42,12 @@ class Part:
     """The class of each column, for a table that has no `text` and `label` columns."""
     codes: Mapping[Any, str] = field(default_factory=dict)
     """The class of each label."""
+    ranges: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """For numeric labels, each class's lowest and highest. Other rows are left out."""
+    by_class: Sequence[str] = ()
+    """For a parallel corpus, the line-aligned files of each class."""
+    share: Sequence[float] = (0, 1)
+    """The stretch of the rows to take, so that both sides of a parallel row are in one split."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,8 @@ class Recipe:
 
     def references(self, splits: Sequence[str] = SPLITS) -> list[str]:
         parts = [part for split in splits for part in self.parts[split]]
-        return [name for p in parts for name in expand(p.class_files, p.lines, p.labels, p.table)]
+        patterns = [(p.class_files, p.lines, p.labels, p.table, *p.by_class) for p in parts]
+        return list(dict.fromkeys(name for each in patterns for name in expand(*each)))
 
 
 @dataclass(frozen=True)
@@ -131,6 +138,77 @@ class Dataset:
     def references(self) -> list[str]:
         declared: list[Recipe | ReleasedSystem] = [*self.editions.values(), *self.systems.values()]
         return [reference for each in declared for reference in each.references()]
+
+
+@dataclass(frozen=True)
+class RatedPart:
+    """Rated outputs in the columns of one or more tables."""
+
+    task: str
+    corpus: str
+    """The dataset on which its scorers are trained."""
+    table: str = ""
+    tabs: bool = False
+    """Whether it has tabs and no quoting. Its columns are then numbered from 0."""
+    rows: int | None = None
+    """How many rows are rated, if not all."""
+    source: str | int = ""
+    output: str | int = ""
+    reference: str | int = ""
+    """A person's rewrite, if the corpus holds it. No scorer is trained on it."""
+    item: str = ""
+    """The column that identifies a source, where its text does not."""
+    target: str = ""
+    target_column: str = ""
+    targets: Mapping[Any, str] = field(default_factory=dict)
+    """The target class for each value of `target_column`, unless that holds class names."""
+    system: str = ""
+    """The column that names the system. `name` or `system_folders` can name it instead."""
+    name: str = ""
+    system_folders: bool = False
+    ratings: Mapping[str, str | int] = field(default_factory=dict)
+    """The columns of `style`, `content`, `fluency` and `overall`. Several are averaged."""
+    codes: Mapping[Any, float] = field(default_factory=dict)
+    """The rating for each answer, unless the answers are ratings."""
+    floors: Mapping[str, float] = field(default_factory=dict)
+    """The rating that is complete failure, for aspects whose scale goes lower."""
+
+
+@dataclass(frozen=True)
+class RatedSet:
+    """One entry of ``catalog/ratings.yaml``. Ratings of one output in several rows are averaged."""
+
+    title: str
+    parts: Sequence[RatedPart]
+    credit: str = ""
+    study: str = ""
+    """`Li` or `Mir`, whose ratings come with the released outputs of their corpus."""
+    sources: int | None = None
+    """The size of the seeded sample of sources that is scored. None means all."""
+    paired: bool = False
+    """Whether raters chose between the two outputs in a row."""
+    headline: bool = False
+    """Whether it counts in the mean agreement on content."""
+    report_only: bool = False
+    """Whether nothing may be fitted to it."""
+    cheats: Sequence[str] = ()
+    """Rated or released systems that cheats are compared with. They are made from the first."""
+
+    @classmethod
+    def parse(cls, entry: Mapping[str, Any]) -> Self:
+        """Read a declaration. Parts inherit the settings that they leave out."""
+        parts = [{**entry, **part} for part in entry.get("parts", [{}])]
+        for key in ("task", "corpus", *(() if entry.get("study") else ("table", "ratings"))):
+            if not all(part.get(key) for part in parts):
+                raise InputError(f"'{key}' is missing.")
+        return options_from(cls, entry, parts=[options_from(RatedPart, part) for part in parts])
+
+    @property
+    def corpora(self) -> list[str]:
+        return list(dict.fromkeys(part.corpus for part in self.parts))
+
+    def references(self) -> list[str]:
+        return list(dict.fromkeys(expand(*(part.table for part in self.parts))))
 
 
 def _recipe(name: str, edition: Mapping[str, Any], dataset: Mapping[str, Any]) -> Recipe:

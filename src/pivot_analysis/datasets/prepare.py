@@ -108,6 +108,10 @@ def stratified_cut(
     return {name: np.flatnonzero(split_of == index) for index, name in enumerate([*shares, rest])}
 
 
+def _stretch(part: Part, rows: int) -> slice:
+    return slice(*(round(share * rows) for share in part.share))
+
+
 @dataclass
 class _Reader:
     """Reads the parts of a split, and keeps count of what it changed."""
@@ -139,7 +143,8 @@ class _Reader:
             pairs = zip(files, self.classes, strict=True)
             return [self._class_file(split, self.paths[file], label) for file, label in pairs]
         texts: dict[str, list[str]] = {label: [] for label in self.classes}
-        for text, label in self._table(part) if part.table else self._labelled_lines(part):
+        read = self._table if part.table else self._parallel if part.by_class else self._labelled
+        for text, label in read(part):
             texts[label].append(text.strip())
         return [[pa.array(rows, pa.string())] for rows in texts.values()]
 
@@ -150,7 +155,13 @@ class _Reader:
         for lines in line_chunks(path, encoding=ENCODING, notes=self.notes):
             yield textfiles.strip_label(lines, label) if labelled else lines
 
-    def _labelled_lines(self, part: Part) -> Iterator[tuple[str, str]]:
+    def _parallel(self, part: Part) -> Iterator[tuple[str, str]]:
+        for pattern, label in zip(part.by_class, self.classes, strict=True):
+            for file in expand(pattern):
+                lines = read_lines(self.paths[file], encoding=ENCODING, notes=self.notes)
+                yield from ((text, label) for text in lines[_stretch(part, len(lines))])
+
+    def _labelled(self, part: Part) -> Iterator[tuple[str, str]]:
         for lines, labels in zip(expand(part.lines), expand(part.labels), strict=True):
             texts = read_lines(self.paths[lines], encoding=ENCODING, notes=self.notes)
             codes = read_lines(self.paths[labels], encoding=ENCODING, notes=self.notes)
@@ -160,7 +171,12 @@ class _Reader:
 
     def _table(self, part: Part) -> Iterator[tuple[str, str]]:
         rows = read_table(self.paths[part.table], encoding=ENCODING).frame
-        if part.columns:
+        rows = rows.iloc[_stretch(part, len(rows))]
+        if part.ranges:
+            for label, (low, high) in part.ranges.items():
+                chosen = rows[part.text][rows[part.label].astype(float).between(low, high)]
+                yield from ((text, label) for text in chosen)
+        elif part.columns:
             for column, label in part.columns.items():
                 yield from ((text, label) for text in rows[column])
         else:

@@ -5,6 +5,7 @@ A table of ratings has `study, item, systems, source, output, target` and the ra
 """
 
 import csv
+import hashlib
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.errors import InputError
 
 LI, MIR = "Li", "Mir"
@@ -79,6 +81,23 @@ def read_mir(files: Mapping[str, Path], pairs: pd.DataFrame) -> pd.DataFrame:
             table[column] = values.astype(float)
         tables.append(table.assign(study=MIR, item=table.index, systems=system))
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+
+def read_resource(
+    name: str, paths: Mapping[str, Path], dataset: str, pairs: pd.DataFrame
+) -> pd.DataFrame:
+    """The registry's `li_ratings` or `mir_ratings`, matched to a dataset's released `pairs`."""
+    files = {reference.partition(":")[2]: path for reference, path in paths.items()}
+    if name == "li_ratings":
+        return read_li(files[f"evaluation/human_ratings/ratings-{dataset}.csv"], pairs)
+    return read_mir(files, pairs) if name == "mir_ratings" else pd.DataFrame()
+
+
+def sample_sources(table: pd.DataFrame, size: int | None, seed: int) -> pd.DataFrame:
+    """The rows of `size` sources, which a seeded hash chooses. None keeps all."""
+    texts = normalize(table["source"])
+    keys = pd.Series([hashlib.sha256(f"{seed} {text}".encode()).hexdigest() for text in texts])
+    return table[keys.isin(sorted(set(keys))[:size]).to_numpy()]
 
 
 def li_preferences(ratings: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

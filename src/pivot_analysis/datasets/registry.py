@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from pivot_analysis.datasets.declarations import Dataset, Recipe, expand
+from pivot_analysis.datasets.declarations import Dataset, RatedSet, Recipe, expand
 from pivot_analysis.errors import InputError
 
 CATALOG = Path(__file__).with_name("catalog")
@@ -69,6 +69,7 @@ class Registry:
 
     def __init__(self, *folders: Path) -> None:
         self.datasets: dict[str, Dataset] = {}
+        self.rated_sets: dict[str, RatedSet] = {}
         self.resources: dict[str, list[str]] = {}
         """The references of files that are fetched by name, such as ``li_ratings``."""
         self._repositories: dict[str, dict[str, str]] = {}
@@ -99,6 +100,12 @@ class Registry:
                 self.datasets[path.stem] = Dataset.parse(entry)
             except InputError as error:
                 raise InputError(f"{path}: {error}") from error
+        if (path := folder / "ratings.yaml").exists():
+            for name, entry in read_yaml(path).items():
+                try:
+                    self.rated_sets[name] = RatedSet.parse({"title": name} | entry)
+                except (InputError, TypeError) as error:
+                    raise InputError(f"{path}, {name}: {error}") from error
 
     def dataset(self, name: str) -> Dataset:
         if name not in self.datasets:
@@ -143,6 +150,7 @@ class Registry:
 
     def all_references(self) -> list[str]:
         groups = [*(d.references() for d in self.datasets.values()), *self.resources.values()]
+        groups += [rated.references() for rated in self.rated_sets.values()]
         return list(dict.fromkeys(reference for group in groups for reference in group))
 
     def digest(self, name: str) -> str:

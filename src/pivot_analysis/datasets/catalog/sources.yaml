@@ -5,6 +5,10 @@ repositories:  # every file taken from one needs a line in checksums.tsv
   appdia:
     repo: sabithsn/APPDIA-Discourse-Style-Transfer
     commit: e3235559cc0af82cf81116d229634b0c5e492ae7
+  asset:
+    repo: facebookresearch/asset
+    commit: 9d659040d0d8942dbc4cd65cf357563b43fd9ab4
+    licence: CC BY-NC 4.0
   authors:
     repo: FranxYao/pivot_analysis
     commit: 1d4f5e11493f08f4ef757fd63391ef6e8b3c394f
@@ -30,6 +34,9 @@ repositories:  # every file taken from one needs a line in checksums.tsv
   jaxonwht:
     repo: Jaxonwht/pytorch_toy
     commit: 23f6e7352a49fa056851d5bc6f3b5809a9e49ab3
+  lens:
+    repo: Yao-Dou/LENS
+    commit: 8fa5b149f099f0c75563ee8344a2411b0bffbc37
   li:
     repo: lijuncen/Sentiment-and-Style-Transfer
     commit: 14a48fa3f49a5d0020083830901037a4640deab4
@@ -40,9 +47,20 @@ repositories:  # every file taken from one needs a line in checksums.tsv
   mir:
     repo: passeul/style-transfer-model-evaluation
     commit: 4ca376d34d2aa554c4d4aeb35dc0b6246b983213
+  mis:
+    repo: s-nlp/mutual_implication_score
+    commit: b47c88e978f510b3dee1d4bde1f22b054c67ad62
   nrgeup:
     repo: Nrgeup/controllable-text-attribute-transfer
     commit: 14495a2d0b66e9644210d5e3b5b96cd0172529c9
+  paradetox:
+    repo: s-nlp/paradetox
+    commit: d97b17d0813539cf05c74f9cdb5e66372704ca57
+    licence: CC0-1.0
+  pauli:
+    repo: AmaliePauli/style_transfer_evaluation
+    commit: 1ec3ad9372da39ef8cdf4052285865442ba07ebb
+    licence: CC BY 4.0
   senzhang:
     repo: SenZHANG-GitHub/graph-text-style-transfer
     commit: 53b36caa5a3833bc16471d5b49dcfede51d46efe
@@ -52,6 +70,9 @@ repositories:  # every file taken from one needs a line in checksums.tsv
   seq-to-mind:
     repo: seq-to-mind/semi-style-transfer
     commit: 0e1a3246ea600292be69691662cde84e72b39ae7
+  sgdd:
+    repo: s-nlp/SGDD-TST
+    commit: bbf4c4913881b1bf01a32780e41fb95cb9bf6412
   shen:
     repo: shentianxiao/language-style-transfer
     commit: f078a9d342705ea62b04dd3ac5926d3467c2ac63
@@ -60,9 +81,22 @@ repositories:  # every file taken from one needs a line in checksums.tsv
     repo: SilverBeats/llm-tst-code
     commit: 4cc9660c7c5104892645dcddc587fa13077ff772
     licence: GPL-3.0
+  simplicity-da:
+    repo: feralvam/metaeval-simplification
+    commit: 7703c461858cb2557ff1d8ce0a20c63d8a3d280f
+    licence: CC BY-NC-SA 4.0
+  textdetox:
+    repo: textdetox/textdetox_clef_2024
+    commit: 344924b14e6297742700002b796162c85d20e193
   tian:
     repo: YouzhiTian/Structured-Content-Preservation-for-Unsupervised-Text-Style-Transfer
     commit: a79fe26e5d182826fcf2644c852d22b283d8f63a
+  xformal:
+    repo: Elbria/xformal-FoST-meta
+    commit: 5b2fa2e1cede0d9d4dcb81fc08b9ea0ce3423386
+  xu:
+    repo: cocoxu/Shakespeare
+    commit: ced63d473620e0f301ff87fbe14bdd99d5d9b2c4
 
 copies:  # the same bytes in another repository, tried when the first fails
   li:data/amazon/sentiment.{train,dev}.{0,1}: nrgeup:data/amazon/sentiment.{train,dev}.{0,1}

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from pivot_analysis.datasets.editions import fetch_again
-from pivot_analysis.datasets.ratings import read_li, read_mir
+from pivot_analysis.datasets.ratings import read_resource
 from pivot_analysis.datasets.records import Edition
 from pivot_analysis.datasets.sources import Sources
 from pivot_analysis.storage import StrPath, read_frame, write_frame
@@ -17,10 +17,5 @@ def match_ratings(record: StrPath, released: StrPath, sources: Sources, path: St
         if name in edition.missing_resources:
             continue
         paths = fetch_again(sources.registry.resources[name], edition, sources)
-        files = {reference.partition(":")[2]: file for reference, file in paths.items()}
-        if name == "li_ratings":
-            own = files[f"evaluation/human_ratings/ratings-{edition.dataset}.csv"]
-            tables.append(read_li(own, pairs))
-        elif name == "mir_ratings":
-            tables.append(read_mir(files, pairs))
+        tables.append(read_resource(name, paths, edition.dataset, pairs))
     write_frame(path, pd.concat(tables, ignore_index=True) if tables else pd.DataFrame())
