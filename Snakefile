@@ -26,6 +26,7 @@ include: "rules/audit.smk"
 include: "rules/study.smk"
 include: "rules/evaluation.smk"
 include: "rules/structure.smk"
+include: "rules/agreement.smk"
 include: "rules/report.smk"
 include: "rules/targets.smk"
 

@@ -98,7 +98,10 @@ transfer:
 evaluation:
   enabled: true
   # pretrained: MiniLM and distilgpt2. local: no download. sentiment: adds an SST-2 classifier.
+  # universal: adds two cross-encoders. It agrees best with people, and is the slowest by far.
   scorers: pretrained
+  # For universal: whether a rewrite's meaning is kept or changed. auto asks the judge.
+  meaning: auto
   # Each system is scored on a seeded sample of this many sources. null means all.
   sources: 400
   # Whether to measure agreement with the public ratings of Yelp and Amazon.
@@ -110,7 +113,8 @@ evaluation:
   # Other models, by Hugging Face name or folder, and a GloVe or word2vec file.
   encoder: null
   language_model: null
-  style_model: null
+  style_model: null  # it then judges style accuracy
+  style_labels: null  # the class of each of its labels, such as {LABEL_0: negative}
   vectors: null
   fit: null  # from `pivots preferences fit`
   scores: []  # tables of source, output and your own scores

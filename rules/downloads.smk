@@ -140,7 +140,7 @@ for target, refreshed in data_stage.refresh_targets(DATASETS).items():
             choices=dict(zip(refreshed, choice_files(refreshed))),
             records=dict(zip(refreshed, edition_files(refreshed))),
             stop_words=str(STOP_WORDS),
-            models=expand(str(MODEL_RECORD), dataset=refreshed),
+            models=[*expand(str(MODEL_RECORD), dataset=refreshed), str(RATED_MODELS)],
             code=code("refresh"),
         script:
             "../scripts/refresh.py"

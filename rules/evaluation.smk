@@ -88,8 +88,8 @@ rule example:
         "../scripts/example.py"
 
 
-rule agreement:
-    """Compare every measure with the human ratings, and fit the aggregates to them."""
+rule sentiment_agreement:
+    """Compare every measure with Li's and Mir's ratings, and fit the aggregates to Li's."""
     input:
         edition_files(EVALUATED),
         scores=lambda wildcards: evaluation_outputs(filter(is_rated, DATASETS)),

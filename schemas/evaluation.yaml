@@ -2,7 +2,8 @@ type: object
 additionalProperties: false
 properties:
   enabled: {type: boolean}
-  scorers: {enum: [local, pretrained, sentiment]}
+  scorers: {enum: [local, pretrained, sentiment, universal]}
+  meaning: {enum: [auto, kept, changed]}
   sources: {type: [integer, "null"], minimum: 1}
   ratings: {type: boolean}
   mask: {enum: [none, corpus, outside]}
@@ -11,6 +12,7 @@ properties:
   encoder: &name {type: [string, "null"], minLength: 1}
   language_model: *name
   style_model: *name
+  style_labels: {type: [object, "null"], additionalProperties: {type: string}}
   vectors: *name
   fit: *name
   scores: {type: array, items: {type: string}}

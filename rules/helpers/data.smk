@@ -16,6 +16,7 @@ CHOICE = RESULTS / "editions/chosen/{dataset}.json"
 EDITION = RESULTS / "editions/{dataset}.json"
 STOP_WORDS = RESULTS / "data/stop_words.json"
 MODEL_RECORD = RESULTS / "evaluation/{dataset}/models.json"
+RATED_MODELS = RESULTS / "ratings/models.json"
 
 # One download at a time, so that the priorities put every corpus before any optional file.
 workflow.register_resource("downloads", 1)

@@ -37,7 +37,7 @@ def test_json_files_and_ranking(found, pairs, tmp_path):
     assert controls[COPY]["sim"] == pytest.approx(1) and controls[COPY]["acc"] < 0.2
     twins = [row for row in found["comparisons"] if {row["a"], row["b"]} == {"human", "twin"}]
     assert [row["p"] for row in twins] == [1] * len(twins) and len(twins) > 15
-    assert "Li, Jia, He and Liang" in found["scorers"]["fitted_to"]
+    assert "5 tasks" in found["scorers"]["fitted_to"]
     assert not any("new corpus" in warning for warning in found["warnings"])
     assert [each["rows"] for each in found["readings"]][-1] == 200
     assert {row["role"] for row in found["pivot_roles"]} >= {"style"}

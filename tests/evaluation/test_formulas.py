@@ -12,6 +12,7 @@ from pivot_analysis import PUBLISHED_T, InputError, g_score, j_score
 from pivot_analysis.evaluation.aggregate import fitting
 from pivot_analysis.evaluation.aggregate.fit_file import _SHIPPED, AggregateFit
 from pivot_analysis.evaluation.aggregate.formulas import ASPECTS, N_WEIGHTS, f_score
+from pivot_analysis.evaluation.options import SCORER_SETS
 from pivot_analysis.evaluation.scorers.style import intensity
 
 # Acc, Sim and PP of Pang and Gimpel's (2019) models, and the G that follows from them.
@@ -102,5 +103,5 @@ def test_a_fit_refuses_other_recipes_and_warns_on_a_new_corpus(tmp_path):
 
 def test_a_fit_ships_for_each_set_of_scorers():
     fits = {path.stem: AggregateFit.load(path) for path in _SHIPPED.glob("*.json")}
-    assert sorted(fits) == ["local", "pretrained", "sentiment"]
-    assert all("Li, Jia, He and Liang" in fit.credit for fit in fits.values())
+    assert {name for name in fits if "-" not in name} == set(SCORER_SETS)
+    assert all("5 tasks" in fits[name].credit for name in SCORER_SETS)

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import huggingface_hub
 import pytest
 
-from pivot_analysis.evaluation.options import LANGUAGE_MODEL, ScorerOptions
+from pivot_analysis.evaluation.options import LANGUAGE_MODEL, SCORER_SETS, ScorerOptions
 from pivot_analysis.evaluation.scorers.hub import REVISIONS, find_model
 from pivot_analysis.workflow.evaluation import closing_message, retry_token
 from pivot_analysis.workflow.stages.download_models import download_models
@@ -20,7 +20,8 @@ def test_default_models_are_pinned(tmp_path, monkeypatch):
     )
     find_model(LANGUAGE_MODEL)
     assert [how["revision"] for how in asked] == [REVISIONS[LANGUAGE_MODEL]]
-    assert set(ScorerOptions("sentiment").models.values()) == set(REVISIONS)
+    used = {name for each in SCORER_SETS for name in ScorerOptions(each).models.values()}
+    assert used == set(REVISIONS)
 
 
 def refusal(status):

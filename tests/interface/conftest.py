@@ -19,8 +19,9 @@ ANY = "<any>"
 
 def differences(found, expected, where=""):
     """Each place where `found` lacks a key of `expected` or has another value. It may add keys."""
-    if where == "/comparisons" and isinstance(found, list):  # and it may test more measures
-        found = [row for row in found if row["metric"] in {each["metric"] for each in expected}]
+    if where == "/comparisons" and isinstance(found, list):  # and test more measures or controls
+        known = {each[key] for each in expected for key in ("a", "b", "metric")}
+        found = [row for row in found if {row["a"], row["b"], row["metric"]} <= known]
     if isinstance(expected, dict) and isinstance(found, dict):
         for key, value in expected.items():
             if key in found:

@@ -78,5 +78,6 @@ def test_every_config_key_is_accepted_and_every_target_exists(installed, folder)
     done = installed.pivots("run", "--list-target-rules", cwd=folder)
     assert done.status == 0, done.output
     names = [*DATASETS, "shakespeare", "reviews"]
-    targets = {"all", "transfer", "download", "refresh", *names, *(f"refresh_{n}" for n in names)}
+    targets = {"all", "agreement", "transfer", "download", "refresh", *names}
+    targets |= {f"refresh_{name}" for name in names}
     assert targets <= set(re.findall(r"^\w+", done.output, re.M))

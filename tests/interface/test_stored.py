@@ -27,8 +27,9 @@ def test_lexicon(json_of):
     assert found["systems"]["good"]["pivot_share"] == pytest.approx(108 / 118)
 
 
-def test_fit(json_of, changes):
-    found = json_of(f"evaluate {SYSTEMS} --scorers local --fit stored/fit.json")
+@pytest.mark.parametrize("scorers", ["--scorers local", ""])
+def test_fit(json_of, changes, scorers):
+    found = json_of(f"evaluate {SYSTEMS} {scorers} --fit stored/fit.json")
     assert changes(found, "stored_fit") == []
     assert not any("new corpus" in warning for warning in found["warnings"])
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -15,12 +15,26 @@ from pivot_analysis.inputs.corpus import load_corpus
 from pivot_analysis.inputs.options import CorpusOptions
 from pivot_analysis.options import options_from
 from pivot_analysis.pivots.analysis import AnalysisResult, run_analysis
+from pivot_analysis.report.formats import notebook_html
 from pivot_analysis.storage import StrPath
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, repr=False)
 class Analysis(AnalysisResult):
     """The result of `analyze_corpus`."""
+
+    def plot(self) -> Figure:
+        """The precision-recall histogram, as a matplotlib figure."""
+        from pivot_analysis.report.figures.results import recall_histogram  # It is slow to load.
+        from pivot_analysis.report.figures.style import for_notebook
+
+        return for_notebook(lambda: recall_histogram(self.histogram, self.classes))
+
+    def _repr_html_(self) -> str:
+        return notebook_html([self.accuracy, self.top(5).set_index("word")], self.warnings)
 
     def save(self, folder: StrPath) -> list[str]:
         """Write what `--out` writes, and return the files' names.

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pivot_analysis.api.inputs import Inputs, Train, read_inputs
+from pivot_analysis.api.inputs import Inputs, read_inputs
 from pivot_analysis.api.method import MethodOptions, StopWords
+from pivot_analysis.api.training import Train
 from pivot_analysis.audit.result import AuditResult
 from pivot_analysis.audit.run import run_audit
 from pivot_analysis.audit.structure.analyst import PARSED_PAIRS, StructureOptions
@@ -19,12 +20,28 @@ from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.inputs.systems import load_systems
 from pivot_analysis.options import options_from
 from pivot_analysis.pivots.lexicon import Lexicon
+from pivot_analysis.report.formats import AUDIT, notebook_html
 from pivot_analysis.storage import StrPath
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, repr=False)
 class Audit(AuditResult):
     """The result of `audit_systems`."""
+
+    def plot(self) -> Figure:
+        """Each system's pivot share beside its chance level, as a matplotlib figure."""
+        from pivot_analysis.report.figures.results import pivot_shares  # It is slow to load.
+        from pivot_analysis.report.figures.style import for_notebook
+
+        return for_notebook(lambda: pivot_shares(self.systems, self.intervals))
+
+    def _repr_html_(self) -> str:
+        return notebook_html(
+            [self.systems.filter(["pairs", *AUDIT, "pivot_share_chance"])], self.warnings
+        )
 
     def save(self, folder: StrPath) -> list[str]:
         """Write what `--out` writes, and return the files' names.

@@ -3,47 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.api.inputs import Train, read_inputs
-from pivot_analysis.errors import InputError
+from pivot_analysis.api.evaluation_result import Evaluation
+from pivot_analysis.api.evaluation_steps import evaluate, read_options, read_rewrites, read_train
+from pivot_analysis.api.training import Train
 from pivot_analysis.evaluation.files import load_resources
-from pivot_analysis.evaluation.options import ScorerOptions, WordSource
+from pivot_analysis.evaluation.options import Classify, WordSource
 from pivot_analysis.evaluation.own_scores import OwnScores
-from pivot_analysis.evaluation.result import EvaluationResult
-from pivot_analysis.evaluation.run import run_evaluation
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
-from pivot_analysis.messages import listing, quoted
-from pivot_analysis.options import options_from
 from pivot_analysis.storage import StrPath
 
 
-@dataclass(frozen=True, repr=False)
-class Evaluation(EvaluationResult):
-    """The result of `evaluate_systems`."""
-
-    def save(self, folder: StrPath) -> list[str]:
-        """Write what `--out` writes, and return the files' names.
-
-        Args:
-            folder: Where to write. It is created if need be.
-        """
-        from pivot_analysis.report.evaluation_files import write_evaluation  # It is slow to load.
-
-        return write_evaluation(folder, self)
-
-
 def evaluate_systems(
-    train: Train,
+    train: Train | None,
     systems: Mapping[str, Any],
     *,
-    scorers: str = "pretrained",
+    scorers: str | None = None,
     encoder: str | None = None,
     language_model: str | None = None,
-    style_model: str | None = None,
+    style_model: str | Classify | None = None,
+    style_labels: Mapping[str, str] | None = None,
+    meaning: str = "auto",
+    references: Any = None,
     vectors: StrPath | None = None,
     mask: str = "none",
     style_words: WordSource = None,
@@ -73,12 +57,19 @@ def evaluate_systems(
     """Score and rank systems, with scorers that are trained on labelled data.
 
     Args:
-        train: The labelled data, as for `analyze_corpus`.
+        train: The labelled data, as for `analyze_corpus`, or the name of a declared corpus such as
+            `yelp`. It may be None if there is a `style_model`.
         systems: Each system's name and its pairs, as for `audit_systems`.
-        scorers: `pretrained`, `local` (no download) or `sentiment`.
+        scorers: `universal`, `pretrained`, `sentiment` or `local` (no download). None takes those
+            of `fit`, or else `universal`.
         encoder: A sentence-transformers model for similarity, by Hugging Face name or folder.
         language_model: A left-to-right language model for perplexity, by name or folder.
-        style_model: A classifier whose labels are the classes of `train`, by name or folder.
+        style_model: The judge of style accuracy: a classifier by name or folder, or a function
+            from a list of texts to their labels or to rows of probabilities.
+        style_labels: Maps the labels of `style_model` to classes.
+        meaning: Whether a rewrite's meaning is to be `kept` or `changed`. `auto` asks the judge.
+        references: People's rewrites, for BLEU and chrF: a file, a table or a list of texts, or a
+            list of several such sets.
         vectors: A GloVe or word2vec file. None learns word vectors from `train`.
         mask: What `sim` ignores: `none`, `corpus` (the pivots) or `outside` (`style_words`).
         style_words: The words that are style: `sentiment`, `archaic`, a file or a collection.
@@ -96,7 +87,7 @@ def evaluate_systems(
         text_column: The column of texts, by name or number. None finds it.
         label_column: The column of labels. None finds it.
         split_column: The column that says train, dev or test.
-        classes: Keep only these classes, in this order.
+        classes: Keep only these classes, in this order. Without `train`, the judge's classes.
         class_columns: For a table with a column of texts for each class, those columns.
         source_column: The column of sources. None finds it by name.
         output_column: The column of outputs, or one for each system. None finds it by name.
@@ -107,17 +98,12 @@ def evaluate_systems(
         progress: Called with a few words at each step.
     """
     keywords, tell = dict(locals()), progress or (lambda _: None)
-    options = options_from(ScorerOptions, keywords)
-    read = read_inputs(train, systems, keywords, progress=tell)
-    if human is not None and human not in (names := [system.name for system in read.systems]):
-        raise InputError(f"--human {quoted(human)} is none of the systems {listing(names)}.")
+    options = read_options(keywords)
+    training = read_train(train, options, keywords, systems)
+    read = read_rewrites(systems, training, keywords)
     tell("Loading the scorers")
     resources = load_resources(options, lexicon, fit, scores)
-    judged = pd.concat([system.pairs["source"] for system in read.systems])
-    trained = Scorers.fit(read.corpus, judged, options, resources, tell)
+    judged = pd.concat([system.pairs["source"] for system in read])
+    trained = Scorers.fit(training.corpus, judged, options, resources, tell, training.written)
     tell("Scoring")
-    people = [human] if human else []
-    result = run_evaluation(
-        read.corpus, read.systems, trained, human=people, warnings=read.warnings
-    )
-    return replace(Evaluation(**vars(result)), readings=[*read.readings, *resources.readings])
+    return evaluate(training, read, trained, human)

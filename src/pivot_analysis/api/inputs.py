@@ -2,21 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
-import pandas as pd
-
+from pivot_analysis.api.training import Train, Training, read_training
 from pivot_analysis.corpus.corpus import Corpus
-from pivot_analysis.inputs.corpus import load_corpus
-from pivot_analysis.inputs.options import CorpusOptions, PairOptions
+from pivot_analysis.inputs.options import PairOptions
 from pivot_analysis.inputs.pairs import System
 from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.inputs.systems import load_systems
 from pivot_analysis.inputs.typed_tables import NoSuchSheetError
 from pivot_analysis.options import options_from
-from pivot_analysis.storage import StrPath
-
-Train: TypeAlias = StrPath | pd.DataFrame | Mapping[str, Any] | Sequence[StrPath]
 
 
 @dataclass(frozen=True)
@@ -45,20 +40,21 @@ def read_inputs(
     progress: Callable[[str], None] = lambda _: None,
 ) -> Inputs:
     """Read both, with the `seed` and the reading options that are among a call's `keywords`."""
-    loaded = load_corpus(
-        train,
-        options_from(CorpusOptions, keywords, id_column=None),  # here, ids belong to the pairs
-        tokenizer=tokenizer,
-        seed=keywords["seed"],
-        hold_out=hold_out,
-        progress=lambda rows: progress(f"Read {rows:,} training rows"),
+    loaded = read_training(
+        train, keywords, tokenizer=tokenizer, hold_out=hold_out, progress=progress
     )
-    classes, options = loaded.corpus.classes, options_from(PairOptions, keywords)
+    read = read_systems(systems, loaded, options_from(PairOptions, keywords))
+    return Inputs(loaded.corpus, read, [*loaded.warnings], loaded.readings)
+
+
+def read_systems(
+    systems: Mapping[str, Any], training: Training, options: PairOptions
+) -> list[System]:
+    """The systems, with the classes of `training`. A `sheet` may be meant for that alone."""
     try:
-        read = load_systems(systems, classes, options)
+        return load_systems(systems, training.corpus.classes, options)
     except NoSuchSheetError:
-        sheets = [str(reading.sheet).casefold() for reading in loaded.readings]
+        sheets = [str(reading.sheet).casefold() for reading in training.readings]
         if str(options.sheet).casefold() not in sheets:
             raise
-        read = load_systems(systems, classes, replace(options, sheet=None))  # It was the corpus's.
-    return Inputs(loaded.corpus, read, loaded.warnings, loaded.readings)
+        return load_systems(systems, training.corpus.classes, replace(options, sheet=None))

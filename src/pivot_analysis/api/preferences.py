@@ -1,23 +1,23 @@
 """The work behind `pivots preferences`: sampling pairs for raters, and fitting to their answers."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.api.inputs import Train, read_inputs
+from pivot_analysis.api.inputs import read_inputs
+from pivot_analysis.api.training import Train, read_training
 from pivot_analysis.audit.checks import check_system
 from pivot_analysis.audit.targets import with_targets
-from pivot_analysis.evaluation.files import load_resources
+from pivot_analysis.evaluation.files import load_resources, scorer_options
 from pivot_analysis.evaluation.human.preferences import sample_comparisons
 from pivot_analysis.evaluation.human.refit import ScoredPreferences
-from pivot_analysis.evaluation.options import ScorerOptions
+from pivot_analysis.evaluation.judge_accuracy import judge_facts
+from pivot_analysis.evaluation.scorers.resources import SCALING
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
-from pivot_analysis.inputs.corpus import load_corpus
-from pivot_analysis.inputs.options import CorpusOptions
 from pivot_analysis.inputs.readings import Reading
-from pivot_analysis.options import options_from
 from pivot_analysis.report.out_folder import staged
 from pivot_analysis.report.rating_files import FIT_FILES
 
@@ -45,9 +45,12 @@ def fit_preferences(
 ) -> tuple[dict[str, Any], list[Reading], list[str]]:
     """Write `FIT_FILES`. Returns a summary, how the inputs were read, and any warnings."""
     others = [ScoredPreferences.load(path) for path in pool]
-    options = options_from(ScorerOptions, keywords)
-    read = load_corpus(train, options_from(CorpusOptions, keywords), seed=options.seed)
-    scorers = Scorers.fit(read.corpus, key["source"], options, load_resources(options), progress)
+    recipe = others[0].recipe if others else {}
+    options = scorer_options(keywords, recipe)
+    read = read_training(train, keywords)
+    # Pooled preferences hold scores and no outputs, so the new ones must be scaled as they were.
+    resources = replace(load_resources(options), scaling=recipe.get("scaling", SCALING))
+    scorers = Scorers.fit(read.corpus, key["source"], options, resources, progress, read.written)
     own = ScoredPreferences.score(scorers, key, answers, Path(read.name).name)
     pooled = own.pooled(others)
     fit = pooled.fit(f"{len(pooled.table):,} preferences of your own raters")
@@ -58,5 +61,5 @@ def fit_preferences(
     return (
         summary,
         [*read.readings, *scorers.resources.readings],
-        [*read.warnings, *scorers.models.warnings],
+        [*read.warnings, *judge_facts(scorers, key)[1], *scorers.resources.warnings],
     )

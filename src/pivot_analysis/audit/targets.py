@@ -26,10 +26,12 @@ def with_targets(
     for system in systems:
         unknown = system.pairs["target"].isna().to_numpy()
         if unknown.any():
-            judge = judge or Judge.fit(corpus, seed)
             sources = normalize(system.pairs.loc[unknown, "source"], corpus.tokenizer)
             stated = pd.Index(classes).get_indexer(system.pairs.loc[unknown, "source_class"])
-            own = np.where(stated >= 0, stated, judge.probabilities(sources).argmax(axis=1))
+            own = stated
+            if (stated < 0).any():
+                judge = judge or Judge.fit(corpus, seed)
+                own = np.where(stated >= 0, stated, judge.probabilities(sources).argmax(axis=1))
             # Drawn from the text, so that every system gets the same target for one source.
             draws = np.array([zlib.crc32(f"{seed} {text}".encode()) for text in sources])
             targets = system.pairs["target"].to_numpy(object, copy=True)

@@ -13,7 +13,7 @@ from pivot_analysis.classifiers.classes import capped, class_weights
 from pivot_analysis.corpus.corpus import Corpus, Sentences
 from pivot_analysis.corpus.encoder import Encoder
 from pivot_analysis.corpus.ngrams import NgramIndex
-from pivot_analysis.stats import balanced_mean
+from pivot_analysis.stats import MISSING, Estimate, balanced_accuracy, balanced_mean
 
 MAX_TRAIN = 500_000
 MAX_HELD_OUT = 200_000
@@ -36,8 +36,10 @@ class Judge:
     index: NgramIndex
     weights: np.ndarray
     """Features by classes, and a last row of biases."""
-    accuracy: float
+    held_out: Estimate
     """Balanced accuracy on the test split, or on dev without one. NaN if neither exists."""
+    tested: int
+    """The number of sentences behind `held_out`."""
     recipe = "logistic-1+2grams-v1"
     """The name by which results and fits refer to this method."""
 
@@ -54,11 +56,17 @@ class Judge:
             weights = _best_calibrated(path, _features(index, dev.sentences), dev.labels)
         else:
             (weights,) = _fit_weights(features, train.labels, by_class, [PENALTY_WITHOUT_DEV])
-        held_out, accuracy = test if len(test) else dev, float("nan")
+        held_out, accuracy = test if len(test) else dev, MISSING
         if len(held_out):
             predictions = (_features(index, held_out.sentences) @ weights).argmax(axis=1)
-            accuracy = balanced_mean(predictions == held_out.labels, held_out.labels)
-        return cls(tuple(corpus.classes), corpus.tokenizer, corpus.words, index, weights, accuracy)
+            accuracy = balanced_accuracy(held_out.labels, predictions)
+        classes, words = tuple(corpus.classes), corpus.words
+        return cls(classes, corpus.tokenizer, words, index, weights, accuracy, len(held_out))
+
+    @property
+    def accuracy(self) -> float:
+        """`held_out` without its interval."""
+        return self.held_out.value
 
     def probabilities(self, texts: Sequence[str]) -> np.ndarray:
         """Each text's probability of each class, given equally likely classes."""

@@ -17,6 +17,9 @@ DATA_HELP = (
     "a labelled table (CSV, TSV, JSON, JSON Lines, Parquet, xlsx or fastText, gzipped or not; - is "
     "standard input), a folder of {train,dev,test}.<class> files, or one file per class"
 )
+TRAIN_HELP = (
+    f"{DATA_HELP}; or a declared corpus: yelp, shakespeare, formality, toxicity or simplicity"
+)
 
 
 def add_options(parser: ArgumentParser, title: str, options: Any) -> None:
@@ -50,7 +53,7 @@ def add_system_arguments(parser: ArgumentParser, *, train_required: bool = True)
         help="a system's table with source, output and optionally target; NAME=A,B or a quoted "
         "pattern for several files; NAME=SOURCES:OUTPUTS for files that match line by line",
     )
-    parser.add_argument("--train", metavar="DATA", required=train_required, help=DATA_HELP)
+    parser.add_argument("--train", metavar="DATA", required=train_required, help=TRAIN_HELP)
     add_corpus_arguments(parser)
     add_options(parser, "reading outputs", PairOptions)
 

@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         step.add_argument("answers", metavar="ANSWERS", nargs="+", type=Path, help="filled sheets")
         step.add_argument("--key", metavar="FILE", type=Path, required=True, help="key.json")
         step.add_argument("--json", action="store_true", help="print JSON instead of a summary")
-    fit.add_argument("--train", metavar="DATA", required=True, help=flags.DATA_HELP)
+    fit.add_argument("--train", metavar="DATA", required=True, help=flags.TRAIN_HELP)
     fit.add_argument(
         "--pool",
         metavar="FILE",
@@ -42,6 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     flags.add_corpus_arguments(fit)
     flags.add_options(fit, "scorers (a MODEL is a Hugging Face name or a folder)", ScorerOptions)
+    fit.set_defaults(scorers=None)  # --pool may name them.
     for step in (sample, fit):
         step.add_argument("--out", metavar="DIR", type=Path, required=True)
     for step in (sample, agreement, fit):

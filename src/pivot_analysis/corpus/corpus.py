@@ -127,6 +127,10 @@ class Corpus:
         """Each sentence as its words joined by spaces."""
         return join_words(self.words, sentences).to_pylist()
 
+    def decode_rows(self, rows: np.ndarray) -> list[str]:
+        """`decode` for positions in train, dev and test, end to end."""
+        return self.decode(Split.concat([*self.splits.values()]).sentences.take(rows))
+
     def word_mask(self, words: Iterable[str]) -> np.ndarray:
         """For each word of the vocabulary, whether it is among `words`."""
         found = pc.is_in(self.words, value_set=pa.array(list(words), pa.string()))

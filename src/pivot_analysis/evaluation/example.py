@@ -58,7 +58,14 @@ def score_example(options: ScorerOptions, models: Mapping[str, Model]) -> pd.Dat
     wording = [word for slot in _STYLE_SLOTS for side in _SLOTS[slot] for word in side.split()]
     resources = Resources(models, frozenset(wording))
     general = "pretrained" if options.scorers == "sentiment" else options.scorers
-    options = replace(options, scorers=general, style_model=None, style_words=wording, mask="none")
+    options = replace(
+        options,
+        scorers=general,
+        style_model=None,
+        style_labels=None,
+        style_words=wording,
+        mask="none",
+    )
     pairs = pd.DataFrame({"rewrite": list(REWRITES), "output": list(REWRITES.values())})
     pairs = pairs.assign(source=SOURCE, target="modern")
     # A name that opens a sentence shows no sign of being one, so a second source has it inside.

@@ -5,26 +5,38 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from pivot_analysis.corpus.tokenize import tokenize
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit
-from pivot_analysis.evaluation.options import ScorerOptions, WordSource
+from pivot_analysis.evaluation.options import ScorerOptions, WordSource, options_for_recipe
 from pivot_analysis.evaluation.own_scores import OwnScores, Scorer, ScoreTable
 from pivot_analysis.evaluation.scorers.hub import file_digest, find_model
-from pivot_analysis.evaluation.scorers.resources import Resources
+from pivot_analysis.evaluation.scorers.resources import SCALING, Resources
 from pivot_analysis.evaluation.scorers.vectors import VectorFile
 from pivot_analysis.evaluation.scorers.words import shipped_list
 from pivot_analysis.inputs.lines import read_lines
 from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.inputs.table import read_table
 from pivot_analysis.inputs.vectors import read_vectors
+from pivot_analysis.options import options_from
 from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.storage import StrPath
 
 BUILT_IN_LISTS = ("sentiment", "archaic")
+
+
+def scorer_options(keywords: Mapping[str, Any], recipe: Mapping[str, str] | None) -> ScorerOptions:
+    """The options among `keywords`. If they name no scorers, a stored `recipe` does."""
+    named = {}
+    if recipe and keywords.get("scorers") is None:
+        named = options_for_recipe(recipe, keywords.get("style_model"))
+        if keywords.get("mask") not in (None, "none"):
+            del named["mask"]
+    return options_from(ScorerOptions, keywords, **named)
 
 
 def load_resources(
@@ -35,13 +47,15 @@ def load_resources(
 ) -> Resources:
     """Read the user's files, then find the pretrained models, which may download them."""
     path = None if options.vectors is None else Path(options.vectors)
+    stored = None if fit is None else AggregateFit.load(fit)
     loaded = Resources(
         style_words=load_words(options.style_words),
         protected=load_words(options.protected),
         vectors=None if path is None else VectorFile(read_vectors(path), file_digest(path)),
         lexicon=None if lexicon is None else Lexicon.load(lexicon),
-        fit=None if fit is None else AggregateFit.load(fit),
-        scores=_load_scores(scores),
+        fit=stored,
+        scaling=stored.recipe.get("scaling", SCALING) if stored else SCALING,
+        scores=load_scores(scores),
         models={name: find_model(name) for name in options.models.values()},
     )
     files = (
@@ -91,7 +105,8 @@ def _tokens(entries: Iterable[str]) -> frozenset[str]:
     return frozenset(words)
 
 
-def _load_scores(given: OwnScores) -> Mapping[str, Scorer] | list[ScoreTable]:
+def load_scores(given: OwnScores) -> Mapping[str, Scorer] | list[ScoreTable]:
+    """The user's own scores: their functions, or their tables as text."""
     if isinstance(given, Mapping):
         return given
     tables = [given] if isinstance(given, str | os.PathLike | pd.DataFrame) else given

@@ -1,4 +1,4 @@
-"""From sentence scores to a ranking of systems, with intervals, controls and paired tests.
+"""From sentence scores to a ranking of systems, with intervals and paired tests.
 
 Outputs of one source are alike, so intervals and tests resample whole sources.
 """
@@ -14,7 +14,6 @@ import pandas as pd
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.evaluation.measures import SHARES, Measures
 from pivot_analysis.evaluation.result import COPY, RANDOM
-from pivot_analysis.evaluation.scorers.corpus_models import Sample
 from pivot_analysis.messages import listing
 from pivot_analysis.stats import (
     bootstrap_sums,
@@ -28,27 +27,14 @@ from pivot_analysis.stats import (
 _FIRST_MEASURES = ("score", "acc", "sim", "pp")
 
 
-def with_controls(
-    pairs: pd.DataFrame, real: Sample, classes: Sequence[str], seed: int
-) -> pd.DataFrame:
-    """`pairs`, then each task answered by its own source and by a real target-class sentence."""
-    tasks = pairs[~pd.Series(task_numbers(pairs)).duplicated().to_numpy()][["source", "target"]]
-    rng, drawn = np.random.default_rng([seed, 5]), np.full(len(tasks), "", dtype=object)
-    for label, name in enumerate(classes):
-        asked = (tasks["target"] == name).to_numpy()
-        drawn[asked] = rng.choice(np.array(real.texts, object)[real.labels == label], asked.sum())
-    controls = [
-        tasks.assign(system=COPY, output=tasks["source"], control=True),
-        tasks.assign(system=RANDOM, output=drawn, control=True),
-    ]
-    return pd.concat([pairs.assign(control=False), *controls], ignore_index=True)
-
-
-def task_numbers(pairs: pd.DataFrame) -> np.ndarray:
-    """Rows of different systems share a number if they rewrite one source towards one target."""
-    keys = pairs[["system", "target"]].assign(source=normalize(pairs["source"]))
-    keys["repeat"] = keys.groupby(list(keys)).cumcount()
-    return keys.groupby(["source", "target", "repeat"], sort=False).ngroup().to_numpy()
+def standings(
+    scored: pd.DataFrame, own: Sequence[str], seed: int
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The ranked systems, their intervals and their comparisons. `own` are the user's columns."""
+    measures = Measures(scored, own)
+    intervals = system_intervals(scored, measures, seed)
+    ranked = rank_systems(scored, intervals)
+    return ranked, intervals, compare_systems(scored, measures, list(ranked.index), seed)
 
 
 def system_intervals(scored: pd.DataFrame, measures: Measures, seed: int) -> pd.DataFrame:
@@ -141,7 +127,8 @@ def ranking_warnings(
         (COPY, "acc", "style accuracy"),
         (RANDOM, "sim", "similarity"),
     ):
-        if weak := [name for name in real if not _beats(comparisons, name, control, metric)]:
+        weak = [name for name in real if not _beats(comparisons, name, control, metric)]
+        if weak and control in ranked.index:
             yield f"Not clearly better than {control} in {measure}: {listing(weak)}."
     if ranked["control"].iloc[0]:
         yield f"{ranked.index[0]} has the highest score, so no system is shown to be useful by it."

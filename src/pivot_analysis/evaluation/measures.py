@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pivot_analysis.corpus.tokenize import normalize
+from pivot_analysis.evaluation import references
 from pivot_analysis.evaluation.scorers import similarity
 from pivot_analysis.evaluation.scorers.retention import KINDS
 
@@ -14,6 +15,7 @@ _MEANS = (
     *("sim_vectors", "sim_vectors_corpus_mask", "sim_vectors_outside_mask"),
     *("chrf_corpus_mask", "chrf_outside_mask"),
 )
+_SELF_BLEU_COUNTS = 9
 _PERPLEXITIES = ("pp", "pp_corpus")
 SHARES = ("acc", "fluent", "retention", *(f"retention_{k}" for k in KINDS), "success_by_content")
 
@@ -22,8 +24,9 @@ class Measures:
     """The measures of a table of scored pairs, with the user's `own` columns.
 
     Attributes:
-        names: The measures. All but the last, `bleu`, are ratios or the exponential of one.
-        terms: A row for each pair: the numerator and denominator of each ratio, then BLEU's counts.
+        names: The measures. Those before `bleu` are ratios or the exponential of one.
+        terms: A row for each pair: the numerator and denominator of each ratio, then the counts
+            of self-BLEU and of any references.
     """
 
     def __init__(self, scored: pd.DataFrame, own: Sequence[str]) -> None:
@@ -39,6 +42,9 @@ class Measures:
             ratios["success_by_content"] = scored["by_content"], scored["acc"]
         counts = similarity.bleu_counts(normalize(scored["source"]), normalize(scored["output"]))
         self.own, self.names = own, [*ratios, "bleu"]
+        if references.COUNTS[0] in scored:
+            self.names += references.NAMES
+            counts = np.column_stack([counts, scored[references.COUNTS]])
         self.terms = np.column_stack([*(side for both in ratios.values() for side in both), counts])
 
     def columns(self, name: str) -> slice:
@@ -52,4 +58,6 @@ class Measures:
         values = ratios[:, ::2] / np.where(ratios[:, 1::2] > 1e-9, ratios[:, 1::2], np.nan)
         logs = [self.names.index(name) for name in _PERPLEXITIES]
         values[:, logs] = np.exp(values[:, logs])
-        return np.column_stack([values, similarity.corpus_bleu(counts)])
+        own, theirs = np.hsplit(counts, [_SELF_BLEU_COUNTS])
+        against = [references.reference_scores(theirs)] if theirs.shape[1] else []
+        return np.column_stack([values, similarity.corpus_bleu(own), *against])

@@ -21,6 +21,8 @@ OwnScores: TypeAlias = (
 )
 
 _NOT_SCORES = {"system", "source", "output", "target", "source_class", "id", "control"}
+_REFERENCE_SCORES = {"ref_bleu", "ref_chrf"}
+_NOT_SCORES |= _REFERENCE_SCORES
 _GAPS = {"", "na", "n/a", "nan", "null", "none", "-"}
 
 
@@ -54,7 +56,7 @@ def own_columns(
 
 
 def _computed(name: str, scorer: Scorer, scored: pd.DataFrame) -> np.ndarray:
-    if name in scored:
+    if name in scored or name in _REFERENCE_SCORES:
         raise InputError(f"There is a score named {quoted(name)} already. Give yours another name.")
     values = np.array(list(scorer(list(scored["source"]), list(scored["output"]))), float)
     if values.shape != (len(scored),):

@@ -48,8 +48,12 @@ def restore_content(source: str, output: str, content: Collection[str]) -> str:
 def needs_content_change(
     scored: pd.DataFrame, content: Collection[str], judge: Judge
 ) -> np.ndarray:
-    """For each pair: whether it succeeds, and would fail with its content pivots restored."""
+    """For each pair: whether it succeeds, and would fail with its content pivots restored.
+
+    The corpus's `judge` decides the second, and must agree with the first.
+    """
     sides = normalize(scored["source"]), normalize(scored["output"])
     restored = [restore_content(s, o, content) for s, o in zip(*sides, strict=True)]
-    verdicts = np.array(judge.classes)[judge.probabilities(restored).argmax(axis=1)]
-    return (scored["acc"].to_numpy() == 1) & (verdicts != scored["target"].to_numpy())
+    target = pd.Index(judge.classes).get_indexer(scored["target"])
+    now, then = (judge.probabilities(texts).argmax(axis=1) for texts in (sides[1], restored))
+    return (scored["acc"].to_numpy() == 1) & (now == target) & (then != target)

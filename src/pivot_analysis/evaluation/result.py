@@ -19,7 +19,7 @@ from pivot_analysis.storage import (
     write_versioned,
 )
 
-COPY, RANDOM = "Copy (control)", "Random (control)"
+COPY, PADDED, RANDOM = "Copy (control)", "Copy + pivots (control)", "Random (control)"
 FORMAT_VERSION = 1
 _TABLES = ("intervals", "comparisons", "sentences", "pivot_roles")
 _FACTS = ("scorers", "own_scores", "warnings", "signature")
@@ -30,7 +30,7 @@ class EvaluationResult:
     """The scores of some systems. Shares and scores run from 0 to 1."""
 
     systems: pd.DataFrame
-    """The leaderboard: indexed by system, best first, with the two controls marked `control`."""
+    """The leaderboard: indexed by system, best first, with the controls marked `control`."""
     intervals: pd.DataFrame
     """`system`, `metric`, `value`, `low` and `high`."""
     comparisons: pd.DataFrame
@@ -46,6 +46,8 @@ class EvaluationResult:
     signature: str
     readings: Sequence[Reading] = ()
     """How each input file was read."""
+    scored: pd.DataFrame | None = None
+    """`sentences` with the controls and all counts, from which a part can be ranked alone."""
 
     def __repr__(self) -> str:
         names = self.systems.index[~self.systems["control"]]

@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from pivot_analysis.audit.checks import check_system
@@ -11,13 +12,14 @@ from pivot_analysis.audit.targets import with_targets
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.errors import InputError
-from pivot_analysis.evaluation import leaderboard, pivot_roles
+from pivot_analysis.evaluation import leaderboard, pivot_roles, references
 from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit
-from pivot_analysis.evaluation.measures import Measures
+from pivot_analysis.evaluation.controls import with_controls
+from pivot_analysis.evaluation.judge_accuracy import judge_facts
 from pivot_analysis.evaluation.own_scores import own_columns
-from pivot_analysis.evaluation.result import COPY, RANDOM, EvaluationResult
+from pivot_analysis.evaluation.result import COPY, PADDED, RANDOM, EvaluationResult
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
-from pivot_analysis.inputs.systems import System
+from pivot_analysis.inputs.pairs import System
 from pivot_analysis.messages import quoted
 from pivot_analysis.signature import Signature
 
@@ -57,28 +59,31 @@ def run_evaluation(
     content. `warnings` are those from reading the inputs.
     """
     models, seed, fit = scorers.models, scorers.options.seed, scorers.aggregate_fit()
-    if taken := {COPY, RANDOM} & {system.name for system in systems}:
+    if taken := {COPY, PADDED, RANDOM} & {system.name for system in systems}:
         raise InputError(f"{quoted(min(taken))} is the name of a control. Choose another.")
-    systems = with_targets(systems, models.corpus, seed, models.judge)
+    judge, doubts = judge_facts(scorers, pd.concat([system.pairs for system in systems]))
+    systems = with_judged_targets(systems, scorers)
     checks = [w for system in systems for w in check_system(corpus, system, models.lexicon)]
     pairs = pd.concat([system.pairs for system in systems], ignore_index=True)
-    pairs = pairs[["system", "id", "source", "output", "target"]]
+    pairs = pairs.filter(["system", "id", "source", "output", "target", "references"])
     rewrites = pairs[pairs["system"].isin(human)]
     pairs = sample.take(pairs, seed) if sample else pairs
-    with_controls = leaderboard.with_controls(pairs, models.real, corpus.classes, seed)
-    scored = scorers.score_pairs(with_controls, fit)
+    scored = scorers.score_pairs(with_controls(pairs, models, seed), fit)
     roles = pivot_roles.split_pivots(rewrites, models.pivots)
-    if len(rewrites):
+    if len(rewrites) and models.judge:
         content = set(roles.loc[roles["role"] == "content", "word"])
         scored["by_content"] = pivot_roles.needs_content_change(scored, content, models.judge)
     own, gaps = own_columns(scored, scorers.resources.scores)
     scored = pd.concat([scored, own], axis=1)
-    measures = Measures(scored, list(own))
-    intervals = leaderboard.system_intervals(scored, measures, seed)
-    ranked = leaderboard.rank_systems(scored, intervals)
-    comparisons = leaderboard.compare_systems(scored, measures, list(ranked.index), seed)
-    sentences = scored[~scored["control"]].drop(columns="control")
-    notes = [*warnings, *checks, *models.warnings, *_fit_warnings(scorers, fit), *gaps]
+    sacrebleu: dict[str, str] = {}
+    sentences = scored[~scored["control"]].drop(columns=["control", "references"], errors="ignore")
+    if "references" in scored:
+        counts, sacrebleu = references.reference_counts(
+            *(list(scored[c]) for c in ("output", "references"))
+        )
+        scored = scored.join(counts)
+    ranked, intervals, comparisons = leaderboard.standings(scored, list(own), seed)
+    notes = [*warnings, *checks, *doubts, *_fit_warnings(scorers, fit), *gaps]
     notes += leaderboard.ranking_warnings(pairs, ranked, comparisons)
     signature = Signature.of(
         scorers.options,
@@ -88,6 +93,7 @@ def run_evaluation(
         # Their order counts, since it decides which random sentence the control gives each.
         tasks=pairs[["source", "target"]].drop_duplicates(ignore_index=True).reset_index(),
         human=rewrites[["source", "output", "target"]] if len(rewrites) else None,
+        references=pairs[["source", "references"]].drop_duplicates() if sacrebleu else None,
         own_scores=None if own.empty else own.reset_index(),
     )
     return EvaluationResult(
@@ -102,7 +108,11 @@ def run_evaluation(
             "recipe": scorers.recipe,
             "score": "f" if fit else "j",
             "fitted_to": fit.credit if fit else "",
-            "judge_accuracy": models.judge.accuracy,
+            **judge,
+            "meaning": scorers.meaning,
+            "surface": scorers.panel.surface.groups if scorers.panel.surface else [],
+            "sacrebleu": sacrebleu,
+            "seed": seed,
             "panel_accuracy": scorers.panel_accuracy,
             "real_perplexity": scorers.real_perplexity,
             "style_words": len(scorers.resources.style_words),
@@ -110,15 +120,33 @@ def run_evaluation(
         own_scores=list(own),
         warnings=list(dict.fromkeys(notes)),
         signature=str(signature),
+        scored=scored,
     )
 
 
+def with_judged_targets(systems: Sequence[System], scorers: Scorers) -> list[System]:
+    """`with_targets`, where the judge behind `acc` says which class a source has."""
+    classes, judged = np.array(scorers.classes, object), []
+    for system in systems:
+        pairs = system.pairs.astype({"source_class": object})
+        if (unknown := pairs["target"].isna() & pairs["source_class"].isna()).any():
+            verdicts = scorers.judge(list(pairs.loc[unknown, "source"]))
+            pairs.loc[unknown, "source_class"] = classes[verdicts.probabilities.argmax(axis=1)]
+        judged.append(replace(system, pairs=pairs))
+    return with_targets(judged, scorers.models.corpus, scorers.options.seed)
+
+
 def _fit_warnings(scorers: Scorers, fit: AggregateFit | None) -> list[str]:
+    if scorers.recipe["fluency"] == "none":
+        return [
+            "Without --train or --language-model the `local` scorers cannot measure fluency. J and "
+            "`score` take every output to be fluent, and similarity is chrF."
+        ]
     if fit is None:
         return [
-            "No fit is shipped for these scorers, so `score` is J, which is not fitted to people. "
-            "Make a fit with `pivots preferences`."
+            "No fit is shipped for these scorers, so `score` is J, which is not fitted to people, "
+            "and which a copy with pivots can top. Make a fit with `pivots preferences`."
         ]
     # A shipped fit is meant for any corpus, and every result says what it was fitted to.
     warning = scorers.resources.fit and fit.corpus_warning(scorers.models.digest)
-    return [warning] if warning else []
+    return [warning, *scorers.resources.warnings] if warning else scorers.resources.warnings

@@ -138,6 +138,13 @@ def read_pairs(
     return pair_files("", *files, bool(options.id_column), notes).drop(columns="file")
 
 
+def read_sources(sources: Any, options: PairOptions) -> pd.Series:
+    """The texts in a file, a table or a list of sources, with the blank ones."""
+    files = files_named(as_column(sources, "source"))
+    read = (read_texts(file, "source", options, ("target", "id"), [], Notes()) for file in files)
+    return pd.concat([each.frame["source"] for each in read], ignore_index=True)
+
+
 def _read_files(
     spec: Any, options: PairOptions, classes: Sequence[str], notes: Notes
 ) -> tuple[list[TextFile], list[TextFile]]:

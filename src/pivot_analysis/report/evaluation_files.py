@@ -5,17 +5,21 @@ from pivot_analysis.report.figures.style import paper_style, save_figure
 from pivot_analysis.report.figures.tradeoff import tradeoff
 from pivot_analysis.report.out_folder import OutFiles, staged
 from pivot_analysis.report.page import write_page
+from pivot_analysis.report.results_table import ResultsTable
 from pivot_analysis.spreadsheet import write_csv
-from pivot_analysis.storage import StrPath, write_frame, write_json
+from pivot_analysis.storage import StrPath, write_frame, write_json, write_text
 
 _NAMES = (
     *("evaluation.html", "evaluation.json", "leaderboard.csv", "intervals.csv", "comparisons.csv"),
     *("sentences.csv", "sentences.parquet", "pivot_roles.csv", "tradeoff.png", "tradeoff.pdf"),
+    *("table.tex", "table.md", "table.csv"),
 )
 FILES = OutFiles("evaluate", _NAMES)
 
 
-def write_evaluation(folder: StrPath, evaluation: EvaluationResult) -> list[str]:
+def write_evaluation(
+    folder: StrPath, evaluation: EvaluationResult, table: ResultsTable
+) -> list[str]:
     """Write `FILES`. Other files in the folder stay, and so do these if anything fails."""
     with staged(folder, FILES, [each.file for each in evaluation.readings]) as stage, paper_style():
         write_json(stage / "evaluation.json", evaluation.to_dict())
@@ -23,6 +27,9 @@ def write_evaluation(folder: StrPath, evaluation: EvaluationResult) -> list[str]
         for name in ("intervals", "comparisons", "sentences", "pivot_roles"):
             write_csv(stage / f"{name}.csv", getattr(evaluation, name), "%.6g")
         write_frame(stage / "sentences.parquet", evaluation.sentences.astype({"id": "string"}))
+        write_text(stage / "table.tex", table.to_latex())
+        write_text(stage / "table.md", table.to_markdown())
+        write_csv(stage / "table.csv", table.to_frame(), "%.6g")
         save_figure(tradeoff(evaluation), stage / "tradeoff.png")
         png = (stage / "tradeoff.png").read_bytes()
         write_page(stage / "evaluation.html", "evaluation.html", evaluation=evaluation, plot=png)

@@ -1,6 +1,7 @@
 """How numbers and measures are written, in pages, table files and the terminal alike."""
 
-from collections.abc import Mapping
+import html
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import product
 from math import isnan, nan
@@ -85,7 +86,10 @@ LEADERBOARD = {
     "acc": Measure("Style accuracy", ".1%"),
     "sim": Measure("Similarity", ".3f"),
     "pp": Measure("Perplexity", ".1f"),
+    "j": Measure("J", ".3f"),
     "retention": Measure("Content kept", ".1%"),
+    "ref_bleu": Measure("BLEU", ".1f"),
+    "ref_chrf": Measure("chrF", ".1f"),
 }
 CONTENT = {
     "sim_vectors": Measure("No mask", ".3f"),
@@ -99,17 +103,37 @@ CONTENT = {
 OTHERS = {
     "intensity": Measure("Intensity", ".3f"),
     "sim_encoder": Measure("Encoder", ".3f"),
-    "chrf": Measure("chrF", ".3f"),
-    "bleu": Measure("BLEU", ".3f"),
+    "chrf": Measure("Self-chrF", ".3f"),
+    "bleu": Measure("Self-BLEU", ".3f"),
     "pp_corpus": Measure("Corpus perplexity", ".1f"),
     "g": Measure("G", ".1f"),
-    "j": Measure("J", ".3f"),
 }
 
 
-def leaderboard_measures(own_scores: list[str]) -> Measures:
-    """The leaderboard's measures, followed by a user's own."""
-    return LEADERBOARD | {name: Measure(name, ".4g") for name in own_scores}
+def leaderboard_measures(systems: pd.DataFrame, own_scores: list[str]) -> Measures:
+    """Those of the leaderboard's measures that `systems` has, followed by a user's own."""
+    known = {name: measure for name, measure in LEADERBOARD.items() if name in systems}
+    return known | {name: Measure(name, ".4g") for name in own_scores}
+
+
+def scorer_notes(about: Mapping[str, Any]) -> list[str]:
+    """From an evaluation's `scorers`: how good the judge is, and what the scorers assumed."""
+    notes = []
+    if size := about.get("judge_sentences"):
+        right = Number(about["judge_accuracy"], ".1%", *about["judge_interval"])
+        notes.append(
+            f"The style judge ({about['judge']}) is right on {right} ({right.interval}) of "
+            f"{size:,} {about['judge_tested_on']}."
+        )
+    if meaning := about.get("meaning"):
+        verb = "change" if meaning == "changed" else "keep"
+        notes.append(f"Similarity takes the style to {verb} the meaning.")
+    if surface := about.get("surface"):
+        notes.append(f"Style includes: {', '.join(surface)}.")
+    labels = ((LEADERBOARD[name].label, text) for name, text in about.get("sacrebleu", {}).items())
+    return notes + [
+        f"{label} is sacreBLEU's, against the references: {text}." for label, text in labels
+    ]
 
 
 def estimates(
@@ -154,6 +178,34 @@ def differences(comparisons: pd.DataFrame, measures: Measures) -> list[Compariso
         found.setdefault((a, b), Comparison(a, b, row["pairs"], {}))
         found[a, b].differences[row["metric"]] = number
     return list(found.values())
+
+
+def notebook_html(tables: Iterable[pd.DataFrame], warnings: Iterable[str]) -> str:
+    """Tables and warnings for a notebook, in which no text is markup or mathematics."""
+    shown = [table.to_html(float_format="{:.3f}".format, na_rep=DASH) for table in tables]
+    shown += [f"<p>Warning: {html.escape(warning)}</p>" for warning in warnings]
+    return "".join(shown).replace("$", "<span>$</span>")
+
+
+def latex_table(alignment: str, header: list[str], body: list[str], caption: str) -> str:
+    """A `table*` environment that fits the text width, around lines that are LaTeX already."""
+    lines = [
+        r"% Needs \usepackage{booktabs,adjustbox}",
+        r"\begin{table*}",
+        r"\centering",
+        r"\begin{adjustbox}{max width=\textwidth}",
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\toprule",
+        *header,
+        r"\midrule",
+        *body,
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\end{adjustbox}",
+        rf"\caption{{{caption}}}",
+        r"\end{table*}",
+    ]
+    return "\n".join(lines) + "\n"
 
 
 def sweep_grid(sweep: pd.DataFrame) -> tuple[list[str], dict[Any, list[tuple[float, float]]]]:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from pivot_analysis.report.escape import escape_latex, escape_markdown
-from pivot_analysis.report.formats import Number, show
+from pivot_analysis.report.formats import Number, latex_table, show
 from pivot_analysis.report.tables import MISSING, Table
 from pivot_analysis.spreadsheet import write_csv
 from pivot_analysis.storage import write_text
@@ -73,21 +73,10 @@ def to_latex(table: Table) -> str:
     keys = list(table.rows[0])
     spans = [(group, len(list(run))) for group, run in groupby(keys, lambda key: key[0])]
     body = _lines(table, text, r"$_{\pm %s}$")
-    lines = [
-        r"% Needs \usepackage{booktabs,adjustbox}",
-        r"\begin{table*}",
-        r"\centering",
-        r"\begin{adjustbox}{max width=\textwidth}",
-        rf"\begin{{tabular}}{{{''.join('r' if group else 'l' for group, _ in keys)}}}",
-        r"\toprule",
+    header = [
         " & ".join(rf"\multicolumn{{{n}}}{{c}}{{{text(group)}}}" for group, n in spans) + r" \\",
         " & ".join(text(name) for _, name in keys) + r" \\",
-        r"\midrule",
-        *(" & ".join(line) + r" \\" for line in body),
-        r"\bottomrule",
-        r"\end{tabular}",
-        r"\end{adjustbox}",
-        rf"\caption{{{text(table.title.partition('. ')[2])}. {text(table.note)}}}",
-        r"\end{table*}",
     ]
-    return "\n".join(lines) + "\n"
+    alignment = "".join("r" if group else "l" for group, _ in keys)
+    caption = f"{text(table.title.partition('. ')[2])}. {text(table.note)}"
+    return latex_table(alignment, header, [" & ".join(line) + r" \\" for line in body], caption)

@@ -16,8 +16,10 @@ FIGURES = {
     "audit": "The audit of dev rewrites over training",
 }
 FLAGS = {
-    "copies": "it only copies: BLEU is 80 or more, and success is under 10 points above copying's",
-    "collapsed": "it has collapsed: BLEU is under 2, or under 20% of the rewrites are distinct",
+    "copies": "it only copies: self-BLEU is 80 or more, and success is under 10 points above "
+    "copying's",
+    "collapsed": "it has collapsed: self-BLEU is under 2, or under 20% of the rewrites are "
+    "distinct",
     "low_success": "no checkpoint reached min_success on dev",
     "gate_shut": "the gate was open on under 1% of the steps, so CA is a plain autoencoder",
 }

@@ -105,7 +105,7 @@ def run_transfer(
 
 
 def _scores_line(scores: Scores) -> str:
-    return f"success {scores.success:.1%}, BLEU {scores.bleu:.1f}"
+    return f"success {scores.success:.1%}, self-BLEU {scores.bleu:.1f}"
 
 
 def _progress_line(check: Check, steps: int, scores: Scores) -> str:

@@ -11,6 +11,8 @@ from pivot_analysis.storage import StrPath, read_versioned, write_text, write_ve
 
 Section = Mapping[str, Any]
 RATED_DATASETS = ("yelp", "amazon")
+RATED_SCORES = ("rated scores", 1)
+"""The format and version of what the target `agreement` records about its scorers."""
 
 
 def scorer_options(section: Section, seed: int, device: str, cache: str | None) -> ScorerOptions:
@@ -21,9 +23,21 @@ def scorer_options(section: Section, seed: int, device: str, cache: str | None) 
 
 
 def rated_options(asked: ScorerOptions) -> list[ScorerOptions]:
-    """The sets of scorers that are compared with human ratings, one of which is `asked`."""
-    names = ["local"] if asked.scorers == "local" else SCORER_SETS
+    """The sets of scorers that are compared with human ratings, one of which is `asked`.
+
+    `universal` costs more than all others together, so it is left to the target `agreement`.
+    """
+    cheap = [name for name in SCORER_SETS if name != "universal" or name == asked.scorers]
+    names = ["local"] if asked.scorers == "local" else cheap
     return [asked if name == asked.scorers else asked.with_defaults_of(name) for name in names]
+
+
+def shipped_options(
+    scorers: str, seed: int = 0, device: str = "auto", cache: str | None = None
+) -> list[ScorerOptions]:
+    """Every set of scorers as it ships, or only `local` if the config's `scorers` are those."""
+    names = ["local"] if scorers == "local" else SCORER_SETS
+    return [scorer_options({"scorers": name}, seed, device, cache) for name in names]
 
 
 def model_names(section: Section, rated: bool) -> list[str]:

@@ -20,6 +20,8 @@ def what_next(targets: Sequence[str], datasets: Collection[str], results: Path) 
     """Where the results of `targets` are. No targets means the default one."""
     if not targets or {"all", "transfer"} & set(targets):
         return f"Open {results / 'report.html'}. Tables and figures are beside it."
+    if "agreement" in targets:
+        return f"Open {results / 'ratings/agreement.html'}. Its tables are in the folder beside it."
     if "reproduction" in targets:
         return (
             f"The verdicts are in {results / 'reproduction.csv'}, with the tables and figures "

@@ -36,8 +36,9 @@ class AggregateFit:
         recipe: Mapping[str, str],
         corpora: Mapping[str, str],
         credit: str = "",
+        least: np.ndarray | None = None,
     ) -> "AggregateFit":
-        """Fit both aggregates to a table from `fitting.preference_table`."""
+        """Fit both aggregates to a table from `fitting.preference_table`. `least` bounds f."""
         sources = preferences["source"].nunique()
         if len(preferences) < MIN_PREFERENCES or sources < 2 * fitting.FOLDS:
             raise InputError(
@@ -45,7 +46,7 @@ class AggregateFit:
                 f"{2 * fitting.FOLDS} sources. There are {len(preferences)}, over {sources}."
             )
         both = fitting.sides(preferences)
-        t, weights = fitting.fit_t(*both).tolist(), fitting.fit_weights(*both).tolist()
+        t, weights = fitting.fit_t(*both).tolist(), fitting.fit_weights(*both, least).tolist()
         return cls(dict(recipe), t, weights, dict(corpora), len(preferences), credit)
 
     def scores(self, scored: pd.DataFrame) -> pd.DataFrame:
@@ -105,7 +106,13 @@ def require_recipe(stored: Mapping[str, str], current: Mapping[str, str], what: 
             )
 
 
-def shipped_fit(recipe: Mapping[str, str]) -> AggregateFit | None:
-    """The fit in this package for exactly these scorers, if there is one."""
-    fits = (AggregateFit.load(path) for path in sorted(_SHIPPED.glob("*.json")))
-    return next((fit for fit in fits if fit.recipe == recipe), None)
+def shipped_fit(recipe: Mapping[str, str], like: str | None = None) -> AggregateFit | None:
+    """The fit in this package for exactly these scorers, if there is one.
+
+    The fit of the set of scorers `like` may differ from them in how style is judged.
+    """
+    fits = {path.stem: AggregateFit.load(path) for path in sorted(_SHIPPED.glob("*.json"))}
+    found = [fit for fit in fits.values() if fit.recipe == recipe]
+    if like in fits and fits[like].recipe == {**recipe, "style": fits[like].recipe["style"]}:
+        found.append(fits[like])
+    return next(iter(found), None)

@@ -68,19 +68,22 @@ def fit_t(winners: np.ndarray, losers: np.ndarray) -> np.ndarray:
     return min(runs, key=lambda run: run.fun).x[:4].round(2)
 
 
-def fit_weights(winners: np.ndarray, losers: np.ndarray) -> np.ndarray:
-    """f's weights, by Bradley and Terry's likelihood. The problem is convex."""
+def fit_weights(
+    winners: np.ndarray, losers: np.ndarray, least: np.ndarray | None = None
+) -> np.ndarray:
+    """f's weights, by Bradley and Terry's likelihood, none below `least`. The problem is convex."""
     gaps = ramps(*winners.T) - ramps(*losers.T)
-    return _logistic(gaps, np.full(N_WEIGHTS, _PRIOR_WEIGHT), _LEAST_WEIGHT).round(4)
+    least = np.full(N_WEIGHTS, _LEAST_WEIGHT) if least is None else least
+    return _logistic(gaps, np.full(N_WEIGHTS, _PRIOR_WEIGHT), least).round(4)
 
 
-def _logistic(gaps: np.ndarray, prior: np.ndarray, least: float | None) -> np.ndarray:
+def _logistic(gaps: np.ndarray, prior: np.ndarray, least: Iterable[float]) -> np.ndarray:
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         margin, away = gaps @ weights, weights - prior
         value = np.logaddexp(0, -margin).sum() + away @ away
         return value, 2 * away - gaps.T @ special.expit(-margin)
 
-    bounds = [(least, None)] * len(prior)
+    bounds = [(low, None) for low in least]
     return optimize.minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds).x
 
 
@@ -98,7 +101,7 @@ def learn_f(winners: np.ndarray, losers: np.ndarray) -> Aggregate:
 
 def learn_linear(winners: np.ndarray, losers: np.ndarray) -> Aggregate:
     """The baseline: a weighted sum of A, B and C, where C is linear in log perplexity."""
-    weights = _logistic((winners - losers) / 50, np.zeros(3), None)
+    weights = _logistic((winners - losers) / 50, np.zeros(3), [-np.inf] * 3)
     return lambda x: x @ weights
 
 

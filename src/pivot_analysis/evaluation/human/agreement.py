@@ -29,7 +29,7 @@ from pivot_analysis.stats import (
 UNIVERSAL = "universal"
 CHOSEN_ON = {"dataset": "yelp", "study": ratings.LI}
 _SHARED_CONTENT = {
-    "bleu": "BLEU",
+    "bleu": "self-BLEU",
     "chrf": "chrF",
     "chrf_corpus_mask": "chrF, corpus mask",
     "chrf_outside_mask": "chrF, outside list",
@@ -167,17 +167,21 @@ def system_order(li: pd.DataFrame, fits: Fits, seed: int) -> Iterator[dict[str, 
             for name in "Gf"
             for on in (str(dataset), UNIVERSAL)
         }
-        others = {"J": "j", "BLEU": "bleu", "style accuracy": "acc"}
+        others = {"J": "j", "self-BLEU": "bleu", "style accuracy": "acc"}
         scores |= {(name, ""): part[column] for name, column in others.items()}
         human = _by_model(part, ratings.success(part))
-        shares = np.full(len(human), 1 / len(human))
-        draws = np.random.default_rng(seed).multinomial(len(human), shares, RESAMPLES)
-        weights = np.vstack([np.ones(len(human)), draws])
         for (name, on), values in scores.items():
-            ours = _by_model(part, np.nan_to_num(values))
-            rho = pearson(*(rankdata(_means(weights, side), axis=1) for side in (ours, human)))
-            found = percentile_interval(rho[0], rho[1:])
+            found = order_agreement(_by_model(part, np.nan_to_num(values)), human, seed)
             yield {"dataset": dataset, "score": name, "fitted_on": on, **found._asdict()}
+
+
+def order_agreement(ours: np.ndarray, human: np.ndarray, seed: int) -> Estimate:
+    """Spearman's rho between the systems' means in two tables of sources by systems."""
+    shares = np.full(len(human), 1 / len(human))
+    draws = np.random.default_rng(seed).multinomial(len(human), shares, RESAMPLES)
+    weights = np.vstack([np.ones(len(human)), draws])
+    rho = pearson(*(rankdata(_means(weights, side), axis=1) for side in (ours, human)))
+    return percentile_interval(rho[0], rho[1:])
 
 
 def _by_model(part: pd.DataFrame, values: Any) -> np.ndarray:

@@ -11,7 +11,7 @@ import regex
 
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.errors import InputError
-from pivot_analysis.evaluation.leaderboard import task_numbers
+from pivot_analysis.evaluation.controls import task_numbers
 from pivot_analysis.evaluation.scorers.pretrained import as_prose
 from pivot_analysis.storage import StrPath, read_versioned, write_versioned
 

@@ -1,7 +1,7 @@
 """Everything that is learned from the corpus, once, and shared by all sets of scorers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol, Self
 
@@ -12,7 +12,7 @@ from pivot_analysis.classifiers.classes import capped_rows
 from pivot_analysis.classifiers.judge import Judge
 from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.corpus.tokenize import normalize
-from pivot_analysis.evaluation.scorers import similarity, style
+from pivot_analysis.evaluation.scorers import similarity
 from pivot_analysis.evaluation.scorers.ngram_lm import NgramLanguageModel
 from pivot_analysis.evaluation.scorers.resources import Resources
 from pivot_analysis.evaluation.scorers.retention import find_names
@@ -27,6 +27,9 @@ REAL_SENTENCES = 400
 PROBE_SENTENCES = 2000
 MASK_P0, MASK_F0 = 0.7, 10
 _FEW = 10
+
+Written = Callable[[np.ndarray], list[str]]
+"""From positions in a corpus's train, dev and test, end to end, to the sentences as written."""
 
 
 class LanguageModel(Protocol):
@@ -44,20 +47,25 @@ class Sample:
 
     texts: list[str]
     labels: np.ndarray
+    written: list[str]
+    """The same sentences in their own case and punctuation."""
 
 
 @dataclass(frozen=True)
 class CorpusModels:
-    """Models trained on a corpus without the sources that are to be judged."""
+    """Models trained on a corpus without the sources that are to be judged.
+
+    Without training data the corpus has only classes, and the four models are None.
+    """
 
     corpus: Corpus
     digest: str
     """Identifies the corpus as it was given, whichever sources are held out."""
     sources: frozenset[str]
-    judge: Judge
-    vectors: WordVectors
-    language_model: NgramLanguageModel
-    lexicon: Lexicon
+    judge: Judge | None
+    vectors: WordVectors | None
+    language_model: NgramLanguageModel | None
+    lexicon: Lexicon | None
     style_words: frozenset[str]
     protected: frozenset[str]
     names: frozenset[str]
@@ -68,20 +76,26 @@ class CorpusModels:
     warnings: tuple[str, ...]
 
     @classmethod
-    def fit(cls, corpus: Corpus, sources: pd.Series, resources: Resources, seed: int) -> Self:
-        """Train the judge, the word vectors and the language model, and mine the pivots."""
+    def fit(
+        cls,
+        corpus: Corpus,
+        sources: pd.Series,
+        resources: Resources,
+        seed: int,
+        written: Written | None = None,
+        trained: tuple[Judge, Mapping[str, np.ndarray]] | None = None,
+    ) -> Self:
+        """Train the judge, the word vectors and the language model, and mine the pivots.
+
+        `written` is for a corpus whose tokeniser dropped the case. `trained` is the judge and the
+        vectors of an earlier fit to the same data.
+        """
+        written = written or corpus.decode_rows
         if resources.lexicon:
             resources.lexicon.require_classes(corpus.classes)
         whole, distinct = corpus.retokenize("default"), frozenset(sources.unique())
         corpus, warnings = whole.hold_out(list(distinct))
-        judge = Judge.fit(corpus, seed)
-        if not judge.accuracy >= 0.5 + 0.5 / len(corpus.classes):
-            warnings.append(
-                f"The style judge is right on only {judge.accuracy:.0%} of held-out sentences, "
-                "so style accuracy and the score say little."
-                if np.isfinite(judge.accuracy)
-                else "No sentences are held out, so the style judge's accuracy is unknown."
-            )
+        judge, table = trained or (Judge.fit(corpus, seed), None)
         train, words = corpus.final_train(), corpus.words.to_pylist()
         if len(train) > MAX_TRAIN:
             train = train.take(capped_rows(train.labels, MAX_TRAIN, seed))
@@ -92,25 +106,51 @@ class CorpusModels:
                 "Too few held-out sentences differ from the training data, so scores are scaled "
                 "against training sentences and fluency is judged harshly."
             )
+        real = _sample(corpus, train if held_out is None else held_out, REAL_SENTENCES, seed)
+        samples = _as_written(
+            [real, _sample(corpus, corpus.train, PROBE_SENTENCES, seed)], whole, written
+        )
         return cls(
             corpus,
             whole.digest()[:16],
             distinct,
             judge,
-            WordVectors(train.sentences, words, resources.vectors, seed),
+            WordVectors(train.sentences, words, resources.vectors, seed, table),
             NgramLanguageModel(train.sentences, words),
             resources.lexicon or method.fit(corpus).lexicon,
             resources.style_words,
             resources.protected,
             find_names(distinct) - resources.style_words,
-            _sample(corpus, train if held_out is None else held_out, REAL_SENTENCES, seed),
-            _sample(corpus, corpus.train, PROBE_SENTENCES, seed),
+            samples[0],
+            samples[1],
             tuple(warnings),
         )
+
+    @classmethod
+    def of_sources(cls, corpus: Corpus, sources: pd.Series, resources: Resources) -> Self:
+        """For an empty corpus. The sources stand in for real sentences, and have no classes."""
+        texts = pd.Series(sources.unique())
+        written = list(
+            texts[pd.util.hash_pandas_object(texts, index=False).argsort()[:REAL_SENTENCES]]
+        )
+        real = Sample(normalize(written), np.full(len(written), -1), written)
+        if resources.lexicon:
+            resources.lexicon.require_classes(corpus.classes)
+        untrained = (None, None, None, resources.lexicon)
+        lists = (resources.style_words, resources.protected, frozenset[str]())
+        return cls(
+            corpus, "none", frozenset(texts), *untrained, *lists, real, real, ()
+        ).for_sources(sources)
+
+    def for_sources(self, sources: pd.Series) -> Self:
+        """The same models, knowing the names in other sources."""
+        return replace(self, names=find_names(sources.unique()) - self.style_words)
 
     @cached_property
     def pivots(self) -> dict[str, str]:
         """The class of each one-word pivot, in the normaliser's spelling."""
+        if self.lexicon is None:
+            return {}
         table = self.lexicon.table.sort_values("precision", kind="stable")
         found = zip(normalize(table["word"]), table["class"], strict=True)
         return {word: name for word, name in found if word and " " not in word}
@@ -123,19 +163,13 @@ class CorpusModels:
 
     def score(self, pairs: pd.DataFrame) -> pd.DataFrame:
         """The measures that need no download, which every set of scorers reports."""
-        sources, outputs, target = self.sides(pairs)
-        before, after = (self.judge.probabilities(texts) for texts in (sources, outputs))
-        written = np.array([bool(text) for text in outputs])
-        columns = {
-            "acc": ((after.argmax(axis=1) == target) & written).astype(int),
-            "target_probability": after[np.arange(len(target)), target] * written,
-            "intensity": style.intensity(before, after, target) * written,
-            "bleu": similarity.bleu(sources, outputs),
-        }
+        sources, outputs, _ = self.sides(pairs)
+        columns = {"bleu": similarity.bleu(sources, outputs)}
         for mask, words in self.masks.items():
             sides = masked(sources, words), masked(outputs, words)
             suffix = "" if mask == "none" else f"_{mask}_mask"
-            columns[f"sim_vectors{suffix}"] = similarity.cosine(self.vectors.embed, *sides)
+            if self.vectors:
+                columns[f"sim_vectors{suffix}"] = similarity.cosine(self.vectors.embed, *sides)
             columns[f"chrf{suffix}"] = similarity.chrf(*sides)
         columns["pp_corpus"], columns["pp_corpus_tokens"] = perplexity(self.language_model, outputs)
         return pd.DataFrame(columns, index=pairs.index)
@@ -146,9 +180,9 @@ class CorpusModels:
         return normalize(pairs["source"]), normalize(pairs["output"]), target
 
 
-def perplexity(model: LanguageModel, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Each text's perplexity and its number of tokens. An empty text has NaN and 0."""
-    loss, tokens = model.losses(texts)
+def perplexity(model: LanguageModel | None, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Each text's perplexity and its number of tokens: NaN and 0 without a text or a model."""
+    loss, tokens = model.losses(texts) if model else np.zeros((2, len(texts)))
     tokens = tokens * np.array([bool(text) for text in texts])
     return np.where(tokens > 0, np.exp(loss / np.maximum(tokens, 1)), np.nan), tokens
 
@@ -161,7 +195,7 @@ def _held_out(corpus: Corpus, train: Split) -> Split | None:
     return pool if sizes.min() >= 1 and sizes.sum() >= _FEW else None
 
 
-def _sample(corpus: Corpus, split: Split, size: int, seed: int) -> Sample:
+def _sample(corpus: Corpus, split: Split, size: int, seed: int) -> Split:
     """Distinct sentences, equally many of each class.
 
     They are chosen by hash, so holding out other sources leaves the sample, and the cached scores
@@ -173,5 +207,21 @@ def _sample(corpus: Corpus, split: Split, size: int, seed: int) -> Sample:
         rows = np.flatnonzero((split.labels == label) & (split.sentences.lengths > 0))
         first = np.unique(keys[rows], return_index=True)[1]
         chosen.append(rows[first[: max(size // len(corpus.classes), _FEW)]])
-    sample = split.take(np.concatenate(chosen))
-    return Sample(corpus.decode(sample.sentences), sample.labels.astype(np.int64))
+    return split.take(np.concatenate(chosen))
+
+
+def _as_written(parts: Sequence[Split], whole: Corpus, written: Written) -> list[Sample]:
+    """Find the sentences of `parts` in the corpus, and ask once for all of them as written."""
+    hashes = np.concatenate([split.labelled_hashes() for split in whole.splits.values()])
+    wanted = np.concatenate([part.labelled_hashes() for part in parts])
+    rows = np.flatnonzero(np.isin(hashes, wanted))
+    found, first = np.unique(hashes[rows], return_index=True)
+    text = dict(zip(found, written(rows[first]), strict=True))
+    return [
+        Sample(
+            whole.decode(part.sentences),
+            part.labels.astype(np.int64),
+            [text[key] for key in part.labelled_hashes()],
+        )
+        for part in parts
+    ]

@@ -8,12 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from pivot_analysis.errors import PivotError
-from pivot_analysis.evaluation.options import ENCODER, LANGUAGE_MODEL, SENTIMENT_MODEL
+from pivot_analysis.evaluation.options import (
+    ENCODER,
+    LANGUAGE_MODEL,
+    NLI_MODEL,
+    SENTIMENT_MODEL,
+    STS_MODEL,
+)
 
 REVISIONS = {
     ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     LANGUAGE_MODEL: "2290a62682d06624634c1f46a6ad5be0f47f38aa",
     SENTIMENT_MODEL: "714eb0fa89d2f80546fda750413ed43d93601a13",
+    STS_MODEL: "d576534b67143e2c70ee9966d7fdbf5835728d13",
+    NLI_MODEL: "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
 }
 """The commits of the default models, for which the shipped fits were made."""
 _FILES = ["config.json", "*token*.json", "vocab.*", "merges.txt", "*.model", "model*.safetensors*"]
@@ -54,6 +62,12 @@ class Model:
     """The same whether the model was given by name or as a folder."""
     digest: str
     """Also covers its configuration, its tokenizer and any further layers."""
+
+    @property
+    def labels(self) -> list[str]:
+        """A classifier's names for its outputs, in their order. Two default names are not saved."""
+        names = self.config().get("id2label") or {0: "LABEL_0", 1: "LABEL_1"}
+        return [str(names[key]) for key in sorted(names, key=int)]
 
     def config(self, file: str = "config.json") -> Any:
         """One of the model's JSON files, or an empty dict if it has none of that name."""

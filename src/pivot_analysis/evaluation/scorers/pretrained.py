@@ -50,8 +50,10 @@ class _Pretrained:
         return load_network(self.kind, self.model, self._device)
 
     def _values(self, texts: Sequence[str]) -> list[np.ndarray]:
-        prose = [as_prose(text) for text in texts]
-        return self._cache.fetch(prose, lambda new: self._network(new), self._progress)
+        return self._exact([as_prose(text) for text in texts])
+
+    def _exact(self, texts: Sequence[str]) -> list[np.ndarray]:
+        return self._cache.fetch(texts, lambda new: self._network(new), self._progress)
 
 
 class SentenceEncoder(_Pretrained):
@@ -102,12 +104,24 @@ class PretrainedClassifier(_Pretrained):
 
     kind = "classifier-v1"
 
-    @property
-    def labels(self) -> list[str]:
-        """The model's names for its classes, in the order of its outputs."""
-        names = self.model.config().get("id2label", {})
-        return [str(names[key]) for key in sorted(names, key=int)]
-
     def log_probabilities(self, texts: Sequence[str]) -> np.ndarray:
-        """Texts by labels."""
-        return np.stack(self._values(texts))
+        """Texts by labels. The model reads each text exactly as it is given."""
+        return np.stack(self._exact(texts))
+
+
+class CrossEncoder(_Pretrained):
+    """A model that reads two texts at once, and rates their similarity or their entailment."""
+
+    kind = "cross-encoder-v1"
+
+    @cached_property
+    def _network(self) -> Compute:
+        from pivot_analysis.classifiers.device import choose_device
+        from pivot_analysis.evaluation.scorers.pair_network import PairNetwork
+
+        return PairNetwork(self.model, choose_device(self._device))
+
+    def logits(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+        """Pairs by labels."""
+        pairs = [f"{as_prose(a)}\n{as_prose(b)}" for a, b in zip(first, second, strict=True)]
+        return np.stack(self._exact(pairs))

@@ -10,6 +10,9 @@ from pivot_analysis.evaluation.scorers.vectors import VectorFile
 from pivot_analysis.inputs.readings import Reading
 from pivot_analysis.pivots.lexicon import Lexicon
 
+SCALING, FIRST_SCALING = "scaled-v2", "scaled-v1"
+"""How the aspects are scaled. Fits and preferences that were stored with the first keep it."""
+
 
 @dataclass(frozen=True)
 class Resources:
@@ -22,4 +25,15 @@ class Resources:
     lexicon: Lexicon | None = None
     fit: AggregateFit | None = None
     scores: Mapping[str, Scorer] | list[ScoreTable] = field(default_factory=list)
+    scaling: str = SCALING
     readings: Sequence[Reading] = ()
+
+    @property
+    def warnings(self) -> list[str]:
+        """A caution, if a stored file holds the scorers to the first scaling."""
+        caution = (
+            "The fit or the pooled preferences are of release 0.1.0, whose scores stay as they "
+            "were: they reward pivots that are added to a copy. To end that, fit your answers "
+            "again with `pivots preferences fit`."
+        )
+        return [caution] if self.scaling == FIRST_SCALING else []

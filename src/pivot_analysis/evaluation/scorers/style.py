@@ -1,21 +1,28 @@
 """Style: accuracy and intensity from the judge, and a graded score from a panel of classifiers."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, special
 
 from pivot_analysis.classifiers.classes import class_weights
-from pivot_analysis.errors import InputError
-from pivot_analysis.evaluation.scorers.pretrained import PretrainedClassifier
-from pivot_analysis.inputs.notes import Notes
-from pivot_analysis.inputs.targets import ClassMatcher
 
 TEMPERATURE = 3.0
 """Raters see degrees of style where a calibrated classifier sees near certainty."""
 _PROBE_PENALTY = 0.1
+_NEGATIONS = frozenset({"not", "n't", "no", "never", "hardly", "barely", "cannot", "without"})
+_NEGATION_REACH = 4  # words, up to any punctuation
+_LEAST_EVIDENCE = 0.5
 
 LogProbabilities = Callable[[Sequence[str]], np.ndarray]
+
+
+class Verdicts(NamedTuple):
+    """A judge's probabilities, as texts by classes, and the class that it chose, or else -1."""
+
+    probabilities: np.ndarray
+    chosen: np.ndarray
 
 
 def intensity(before: np.ndarray, after: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -25,10 +32,9 @@ def intensity(before: np.ndarray, after: np.ndarray, target: np.ndarray) -> np.n
     return direction * np.abs(after - before).sum(axis=1) / 2
 
 
-def panel_probabilities(panel: Sequence[LogProbabilities], texts: Sequence[str]) -> np.ndarray:
-    """Softened class probabilities from the mean of the members' log-probabilities."""
-    mean = np.mean([member(texts) for member in panel], axis=0, dtype=np.float64)
-    return special.softmax(mean / TEMPERATURE, axis=1)
+def softened(log_probabilities: np.ndarray) -> np.ndarray:
+    """Class probabilities at `TEMPERATURE`."""
+    return special.softmax(log_probabilities / TEMPERATURE, axis=1)
 
 
 def fit_probe(
@@ -50,15 +56,34 @@ def fit_probe(
     return lambda new: special.log_softmax(new @ weights[:-1] + weights[-1], axis=1)
 
 
-def in_class_order(model: PretrainedClassifier, classes: Sequence[str]) -> LogProbabilities:
-    """A pretrained classifier whose labels are matched by name to the corpus's classes."""
-    matcher = ClassMatcher(classes)
-    matched = [matcher.match(label, model.model.name, Notes()) for label in model.labels]
-    if any(matched.count(name) != 1 for name in classes):
-        raise InputError(
-            f"The style model {model.model.name!r} has the labels {model.labels}, and the corpus "
-            f"has the classes {list(classes)}. Name the classes as the model does, or choose the "
-            "scorers 'pretrained', which suit any style."
-        )
-    columns = [matched.index(name) for name in classes]
-    return lambda texts: model.log_probabilities(texts)[:, columns]
+def surviving_words(source: str, output: str) -> str:
+    """The words of a normalised source that its output keeps, and does not newly negate."""
+    old = source.split()
+    kept, reach = set(), 0
+    for word in output.split():
+        if word in _NEGATIONS and word not in old:
+            reach = _NEGATION_REACH
+        elif reach and word[0].isalnum():
+            reach -= 1
+        else:
+            reach = 0
+            kept.add(word)
+    return " ".join(word for word in old if word in kept)
+
+
+def surviving_evidence(
+    judge: LogProbabilities, sources: Sequence[str], outputs: Sequence[str], target: np.ndarray
+) -> np.ndarray:
+    """The share of each source's evidence against the target that its output still holds.
+
+    Evidence is the judge's log odds. A source with next to none has nothing that could survive.
+    """
+
+    def evidence(texts: Sequence[str]) -> np.ndarray:
+        log_p = judge(texts)
+        own = np.arange(log_p.shape[1]) == target[:, None]
+        return np.where(own, -np.inf, log_p).max(axis=1) - log_p[own]
+
+    kept = [surviving_words(*pair) for pair in zip(sources, outputs, strict=True)]
+    share = evidence(kept) / np.maximum(evidence(sources), _LEAST_EVIDENCE)
+    return np.clip(share, 0, 1) * np.array([bool(text) for text in kept])

@@ -29,18 +29,24 @@ class WordVectors:
     """Sentence vectors from a GloVe or word2vec file, or from the corpus itself.
 
     A word with no vector gets a fixed random one, so that two unknown names still differ.
+    `learned` is the `table` of an earlier fit to the same sentences.
     """
 
     def __init__(
-        self, sentences: Sentences, words: Sequence[str], file: VectorFile | None, seed: int
+        self,
+        sentences: Sentences,
+        words: Sequence[str],
+        file: VectorFile | None,
+        seed: int,
+        learned: Mapping[str, np.ndarray] | None = None,
     ) -> None:
         holding = np.asarray(sentences.bag(len(words)).sum(axis=0, dtype=np.int64)).ravel()
         self._idf = dict(zip(words, np.log(len(sentences) / np.maximum(holding, 1)), strict=True))
         self._idf[MASK] = 1.0  # as light as a common word
         self._rarest = float(np.log(len(sentences)))
         self.recipe = f"idf-vectors-v1:{file.digest}" if file else "idf-corpus-vectors-v1"
-        self._vectors = file.vectors if file else corpus_vectors(sentences, words, seed)
-        sample = list(islice(self._vectors.values(), 1000))
+        self.table = file.vectors if file else learned or corpus_vectors(sentences, words, seed)
+        sample = list(islice(self.table.values(), 1000))
         self._width = len(sample[0]) if sample else _DIMENSIONS
         self._length = float(np.median(np.linalg.norm(sample, axis=1))) if sample else 1.0
 
@@ -59,8 +65,8 @@ class WordVectors:
         return _unit(counts @ table)
 
     def _vector(self, word: str) -> np.ndarray:
-        if word in self._vectors:
-            return self._vectors[word]
+        if word in self.table:
+            return self.table[word]
         seed = hashlib.blake2b(word.encode("utf-8", "surrogatepass"), digest_size=8).digest()
         vector = np.random.default_rng(list(seed)).standard_normal(self._width)
         return vector * (self._length / np.linalg.norm(vector))

@@ -1,7 +1,8 @@
 """What all figures share: their style, and how they are saved."""
 
+import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -52,6 +53,21 @@ def paper_style() -> Iterator[None]:
     with mpl.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield
+
+
+def for_notebook(draw: Callable[[], Figure]) -> Figure:
+    """A figure in the paper's style, which a notebook shows even if pyplot is not loaded."""
+    with paper_style():
+        figure = draw()
+    figure.__class__ = _ShownFigure
+    return figure
+
+
+class _ShownFigure(Figure):
+    def _repr_png_(self) -> bytes:
+        with paper_style(), io.BytesIO() as buffer:
+            self.savefig(buffer, format="png", dpi=130)
+            return buffer.getvalue()
 
 
 def label_empty_panel(axes: Axes, reason: str) -> None:

@@ -148,6 +148,8 @@ def _tradeoff(table: pd.DataFrame) -> Figure:
     _trace(axes, table, "bleu", "success")
     flagged = table[table["flags"] != ""]
     crosses = axes.plot(flagged["bleu"], flagged["success"], "kx", label="copies or collapsed")
-    axes.set(xlim=(0, 101), xlabel="BLEU against the input", ylabel="Success (independent judge)")
+    axes.set(
+        xlim=(0, 101), xlabel="Self-BLEU (against the input)", ylabel="Success (independent judge)"
+    )
     _legend(figure, table, *(crosses if len(flagged) else ()))
     return figure

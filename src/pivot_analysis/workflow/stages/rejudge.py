@@ -9,8 +9,8 @@ from pivot_analysis.datasets.records import load_system_info
 from pivot_analysis.evaluation.options import ScorerOptions
 from pivot_analysis.evaluation.result import DatasetEvaluation
 from pivot_analysis.evaluation.scorers.hub import find_model
+from pivot_analysis.evaluation.scorers.own_judge import OwnJudge
 from pivot_analysis.evaluation.scorers.pretrained import PretrainedClassifier
-from pivot_analysis.evaluation.scorers.style import in_class_order
 from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.spreadsheet import write_csv
 from pivot_analysis.storage import StrPath, atomic_path, write_frame
@@ -38,7 +38,8 @@ def rejudge(
             DatasetEvaluation.load(scores),
             Lexicon.load(Path(audit, "lexicon.json")),
         )
-        judge = in_class_order(PretrainedClassifier(find_model(name), options), lexicon.classes)
+        network = PretrainedClassifier(find_model(name), options)
+        judge = OwnJudge(network, lexicon.classes, options.style_labels).of_tokens
         infos = load_system_info(systems)
         limits = {system: sizes.get(info.kind, sizes["other"]) for system, info in infos.items()}
         table = rejudged_hybrids(evaluation.result.sentences, limits, lexicon, judge, options.seed)

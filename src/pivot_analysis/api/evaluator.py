@@ -1,0 +1,163 @@
+"""`Evaluator`: scorers that are trained once and used many times."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
+from typing import Any, Self
+
+import pandas as pd
+
+from pivot_analysis.api.evaluation import evaluate_systems
+from pivot_analysis.api.evaluation_result import Evaluation
+from pivot_analysis.api.evaluation_steps import evaluate, read_options, read_rewrites, read_train
+from pivot_analysis.api.evaluator_files import load_scorers, save_scorers
+from pivot_analysis.api.training import Train
+from pivot_analysis.errors import InputError
+from pivot_analysis.evaluation.files import load_resources, load_scores
+from pivot_analysis.evaluation.options import Classify
+from pivot_analysis.evaluation.run import FIRST_COLUMNS, with_judged_targets
+from pivot_analysis.evaluation.scorers.scorer_set import Scorers
+from pivot_analysis.inputs.notes import Notes
+from pivot_analysis.inputs.options import PairOptions
+from pivot_analysis.inputs.pairs import System
+from pivot_analysis.inputs.systems import read_sources
+from pivot_analysis.inputs.targets import ClassMatcher
+from pivot_analysis.messages import listing
+from pivot_analysis.options import option_names, options_from
+from pivot_analysis.storage import StrPath
+
+_OF_SYSTEMS = {*option_names(PairOptions), "references", "human", "scores"}
+_ALL = set(inspect.signature(evaluate_systems).parameters) - {"train", "systems"}
+_OF_TRAINING = (_ALL - _OF_SYSTEMS) | {"encoding", "sheet"}
+
+
+class Evaluator:
+    """Scorers that are trained once, for a notebook or a training loop.
+
+    Args:
+        train: The labelled data or a declared corpus, as for `evaluate_systems`.
+        sources: The test sentences: a file, a table or a list. They are kept out of training. With
+            them, every number equals that of `evaluate_systems`. They are needed without `train`.
+        keywords: Those of `evaluate_systems` that concern `train` and the scorers.
+    """
+
+    def __init__(self, train: Train | None = None, *, sources: Any = None, **keywords: Any) -> None:
+        _require_known(keywords, _OF_TRAINING)
+        options, tell = read_options(keywords), keywords.get("progress") or (lambda _: None)
+        if train is None and sources is None:
+            raise InputError("Without `train`, give `sources`, against which scores are scaled.")
+        held_out = pd.Series([], dtype=object)
+        if sources is not None:
+            held_out = read_sources(sources, options_from(PairOptions, keywords))
+            held_out = held_out[held_out != ""]
+        training = read_train(
+            train, options, keywords, {"sources": [*zip(held_out, held_out, strict=True)]}
+        )
+        resources = load_resources(options, keywords.get("lexicon"), keywords.get("fit"))
+        self._scorers = Scorers.fit(
+            training.corpus, held_out, options, resources, tell, training.written
+        )
+        self._training, self._fit = replace(training, written=None), self._scorers.aggregate_fit()
+
+    def __repr__(self) -> str:
+        return (
+            f"<Evaluator of {listing(self.classes)}: the {self._scorers.options.scorers} scorers>"
+        )
+
+    @property
+    def classes(self) -> list[str]:
+        """The classes that can be targets."""
+        return list(self._scorers.classes)
+
+    def evaluate(self, systems: Mapping[str, Any], **keywords: Any) -> Evaluation:
+        """Score and rank systems, with intervals, controls, paired tests and warnings.
+
+        Args:
+            systems: Each system's name and its pairs, as for `evaluate_systems`.
+            keywords: Those of `evaluate_systems` that concern the systems, such as `sources`,
+                `target`, `references`, `human` and `scores`.
+        """
+        _require_known(keywords, _OF_SYSTEMS)
+        read = read_rewrites(systems, self._training, keywords)
+        scorers = copy(self._for(text for system in read for text in system.pairs["source"]))
+        scorers.resources = replace(scorers.resources, scores=load_scores(keywords.get("scores")))
+        return evaluate(self._training, read, scorers, keywords.get("human"))
+
+    def score(
+        self,
+        sources: Iterable[str],
+        outputs: Iterable[str],
+        target: str | Iterable[str] | None = None,
+    ) -> pd.DataFrame:
+        """A row of scores for each pair, in order, without the intervals, controls and checks.
+
+        Args:
+            sources: The texts that were rewritten.
+            outputs: The rewrite of each.
+            target: The target class of all pairs, or of each. None takes a class that the judge
+                does not give the source.
+        """
+        pairs = _pairs(sources, outputs, target, self.classes)
+        scorers = self._for(pairs["source"])
+        (system,) = with_judged_targets([System("", pairs.assign(source_class=None))], scorers)
+        scored = scorers.score_pairs(system.pairs[list(pairs)], self._fit)
+        return scored[list(dict.fromkeys([*FIRST_COLUMNS[1:], *scored]))]
+
+    def save(self, folder: StrPath) -> list[str]:
+        """Write the encoded corpus and what was trained on it, and return the files' names.
+
+        Args:
+            folder: Where to write. It is created if need be.
+        """
+        return save_scorers(folder, self._training, self._scorers)
+
+    @classmethod
+    def load(
+        cls, folder: StrPath, device: str = "auto", style_model: Classify | None = None
+    ) -> Self:
+        """Open a folder from `save`. The scores are the same as before.
+
+        Args:
+            folder: What `save` wrote.
+            device: Where pretrained models run: `auto`, `cpu` or `cuda`.
+            style_model: The judge, if it was a function, since those are not saved.
+        """
+        loaded = cls.__new__(cls)
+        loaded._training, loaded._scorers = load_scorers(folder, device, style_model)
+        loaded._fit = loaded._scorers.aggregate_fit()
+        return loaded
+
+    def _for(self, sources: Iterable[str]) -> Scorers:
+        """Names are found in all sources together, so a part of the test set scores as in it."""
+        known = self._scorers.models.sources
+        new = set(sources) - known
+        return self._scorers.for_sources(pd.Series([*known, *new])) if new else self._scorers
+
+
+def _require_known(keywords: Mapping[str, Any], known: set[str]) -> None:
+    if unknown := sorted(keywords.keys() - known):
+        raise TypeError(
+            f"Unexpected keyword {unknown[0]!r}. Choose from {listing(sorted(known), 30)}."
+        )
+
+
+def _pairs(sources: Any, outputs: Any, target: Any, classes: Sequence[str]) -> pd.DataFrame:
+    if isinstance(sources, str) or isinstance(outputs, str):
+        raise InputError("Give `sources` and `outputs` as lists of texts, even for one pair.")
+    columns = {"source": list(sources), "output": list(outputs)}
+    for_all = isinstance(target, str) or not isinstance(target, Iterable)
+    columns["target"] = [target] * len(columns["source"]) if for_all else list(target)
+    if len({*map(len, columns.values())}) > 1 or not columns["source"]:
+        sizes = ", ".join(f"{len(values):,} {name}s" for name, values in columns.items())
+        raise InputError(f"Give an output and a target for each source. There are {sizes}.")
+    if not all(isinstance(text, str) for text in (*columns["source"], *columns["output"])):
+        raise InputError('Every source and output must be a string. An empty output is "".')
+    matcher, given = ClassMatcher(classes), {str(t) for t in columns["target"] if t is not None}
+    names = {label: matcher.require(label, "target", "", Notes()) for label in given}
+    columns["target"] = [None if t is None else names[str(t)] for t in columns["target"]]
+    for side in ("source", "output"):
+        columns[side] = [text.strip() for text in columns[side]]
+    return pd.DataFrame(columns, dtype=object)

@@ -1,0 +1,79 @@
+"""Rewrites that need no skill. A useful score puts all of them below a real rewrite."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from pivot_analysis.corpus.tokenize import normalize
+from pivot_analysis.evaluation.result import COPY, PADDED, RANDOM
+from pivot_analysis.evaluation.scorers.corpus_models import CorpusModels, Sample
+
+ADDED_PIVOTS = 3
+
+
+def with_controls(pairs: pd.DataFrame, models: CorpusModels, seed: int) -> pd.DataFrame:
+    """`pairs`, then each task answered by a copy, by one with pivots, and by a real sentence.
+
+    The last two need training data.
+    """
+    tasks = pairs[~pd.Series(task_numbers(pairs)).duplicated().to_numpy()]
+    tasks = tasks.filter(["source", "target", "references"])
+    outputs = {COPY: tasks["source"]}
+    if pivots := strongest_pivots(models):
+        outputs[PADDED] = (
+            tasks["source"] + " " + tasks["target"].map(pivots).fillna("")
+        ).str.strip()
+    if models.judge:
+        outputs[RANDOM] = _drawn(tasks["target"], models.real, models.corpus.classes, seed)
+    controls = [
+        tasks.assign(system=name, output=texts, control=True) for name, texts in outputs.items()
+    ]
+    return pd.concat([pairs.assign(control=False), *controls], ignore_index=True)
+
+
+def cheats(human: pd.DataFrame, models: CorpusModels, seed: int) -> pd.DataFrame:
+    """The controls for people's rewrites, and three more ways to cheat, each as a `system`."""
+    rng, real, classes = np.random.default_rng([seed, 6]), models.real, models.corpus.classes
+    assert models.judge
+    surest = models.judge.probabilities(real.texts).argmax(axis=0)
+    constant = {name: real.written[row] for name, row in zip(classes, surest, strict=True)}
+    outputs = {
+        "Pivots, then a copy": human["target"].map(strongest_pivots(models))
+        + " "
+        + human["source"],
+        "A constant sentence": human["target"].map(constant),
+        "A shuffled rewrite": [
+            " ".join(rng.permutation(t.split())) for t in normalize(human["output"])
+        ],
+    }
+    more = [
+        human.assign(system=name, output=texts, control=True) for name, texts in outputs.items()
+    ]
+    return pd.concat(
+        [with_controls(human, models, seed).query("control"), *more], ignore_index=True
+    )
+
+
+def task_numbers(pairs: pd.DataFrame) -> np.ndarray:
+    """Rows of different systems share a number if they rewrite one source towards one target."""
+    keys = pairs[["system", "target"]].assign(source=normalize(pairs["source"]))
+    keys["repeat"] = keys.groupby(list(keys)).cumcount()
+    return keys.groupby(["source", "target", "repeat"], sort=False).ngroup().to_numpy()
+
+
+def strongest_pivots(models: CorpusModels) -> dict[str, str]:
+    """For each class that has pivots, the words with the highest lower bound of precision."""
+    if models.lexicon is None:
+        return {}
+    table = models.lexicon.table.sort_values("low", ascending=False, kind="stable")
+    words = table[table["word"].str.isalpha()].groupby("class").head(ADDED_PIVOTS)
+    return {str(name): " ".join(rows) for name, rows in words.groupby("class")["word"]}
+
+
+def _drawn(targets: pd.Series, real: Sample, classes: Sequence[str], seed: int) -> pd.Series:
+    rng, drawn = np.random.default_rng([seed, 5]), np.full(len(targets), "", dtype=object)
+    for label, name in enumerate(classes):
+        asked = (targets == name).to_numpy()
+        drawn[asked] = rng.choice(np.array(real.written, object)[real.labels == label], asked.sum())
+    return pd.Series(drawn, targets.index)

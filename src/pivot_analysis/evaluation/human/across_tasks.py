@@ -1,0 +1,165 @@
+"""How well each measure agrees with the rated sets of every task, and how cheats fare.
+
+`rated` holds the rated outputs with their scores, once for each set of `scorers`. Every fit is
+scored on a task that it has not seen. Intervals resample sources.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from pivot_analysis.corpus.tokenize import normalize
+from pivot_analysis.datasets import ratings
+from pivot_analysis.datasets.declarations import RatedSet
+from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit
+from pivot_analysis.evaluation.human import task_fits
+from pivot_analysis.evaluation.human.agreement import order_agreement, pearson_by_item
+from pivot_analysis.evaluation.scorers import content
+from pivot_analysis.stats import Estimate, group_sums, paired_ratio_tests, ratio_interval
+
+MEAN = "mean"
+"""In place of a set's name: the mean over the `headline` sets."""
+_BASELINES = {"bleu": "self-BLEU", "chrf": "self-chrF", "sim_encoder": "MiniLM cosine"}
+_ASPECTS = {"style": "scaled_style", "content": "sim", "fluency": "fluency"}
+_LEAST_SYSTEMS = 6
+
+
+@dataclass(frozen=True)
+class TaskAgreement:
+    """The tables `correlations`, `system_order` and `cheats`, and what was fitted to all tasks."""
+
+    tables: dict[str, pd.DataFrame]
+    fits: dict[str, AggregateFit]
+    blend: content.Weights | None
+
+
+def task_agreement(
+    rated: pd.DataFrame,
+    cheats: pd.DataFrame,
+    declared: Mapping[str, RatedSet],
+    recipes: Mapping[str, Mapping[str, str]],
+    corpora: Mapping[str, str],
+    seed: int,
+) -> TaskAgreement:
+    """Fit and test each set of scorers. `corpora` has the corpora's names by digest."""
+    rated = rated.assign(overall=task_fits.overall_rating(rated), fluency=-np.log(rated["pp"]))
+    rated["fitted"] = rated["rated_set"].map(lambda name: not declared[name].report_only)
+    scored, tricked, fits, blend = {}, [], {}, None
+    for name, recipe in recipes.items():
+        own = rated[rated["scorers"] == name]
+        # The sentiment scorers differ from these only in a classifier that suits one task.
+        others = rated[(rated["scorers"] == "pretrained") & ~rated["task"].isin(own["task"])]
+        known = pd.concat([own, others] if name == "sentiment" else [own]).query("fitted")
+        fit = partial(task_fits.TaskFit.fit, recipe=recipe, corpora=corpora, seed=seed)
+        whole = fit(known)
+        fits[name], blend = whole.aggregate, whole.blend or blend
+        tasks = {task: fit(known[known["task"] != task]) for task in own["task"].unique()}
+        held_out = pd.concat(tasks[task].score(rows) for task, rows in own.groupby("task"))
+        shipped = whole.score(own)
+        held_out = held_out.loc[own.index].assign(
+            shipped_f=shipped["f"], shipped_sim=shipped["sim"]
+        )
+        scored[name] = held_out
+        for task, rows in cheats[cheats["scorers"] == name].groupby("task", sort=False):
+            by_fit = {"shipped": whole, "task held out": tasks[task]}
+            tricked += [each.score(rows).assign(fit=label) for label, each in by_fit.items()]
+    tables = {
+        "correlations": _correlations(scored, declared, seed),
+        "system_order": pd.DataFrame(_system_order(scored, declared, seed)),
+        "cheats": pd.DataFrame(row for rows in tricked for row in _cheats(rows, seed)),
+    }
+    return TaskAgreement(tables, fits, blend)
+
+
+def _measures(rows: pd.DataFrame, scorers: str, is_first: bool) -> Iterator[tuple[str, str, Any]]:
+    """For each aspect of the ratings, the measures of one set of scorers, with their names."""
+    for aspect, column in _ASPECTS.items():
+        yield aspect, f"{scorers} {aspect}", rows[column]
+        yield "overall", f"{scorers} {aspect}", rows[column]
+    for label, column in {"f": "f", "G": "g", "J": "j", "f, as shipped": "shipped_f"}.items():
+        yield "overall", f"{scorers} {label}", rows[column]
+    if scorers == "universal":
+        yield "content", "universal content, as shipped", rows["shipped_sim"]
+        yield "content", "STS cross-encoder", rows["part_sts"]
+    for column, label in _BASELINES.items():
+        if scorers == "pretrained" if column == "sim_encoder" else is_first:
+            yield from ((aspect, label, rows[column]) for aspect in ("content", "overall"))
+
+
+def _correlations(
+    scored: Mapping[str, pd.DataFrame], declared: Mapping[str, RatedSet], seed: int
+) -> pd.DataFrame:
+    found = []
+    for position, (scorers, table) in enumerate(scored.items()):
+        for name, rows in table.groupby("rated_set", sort=False):
+            for aspect, measure, values in _measures(rows, scorers, position == 0):
+                rating = rows["overall" if aspect == "overall" else f"human_{aspect}"]
+                both = pd.DataFrame({"x": values, "y": rating, "item": rows["item"]}).dropna()
+                if len(both):
+                    rho = _spearman(both, declared[str(name)].paired, seed)
+                    found.append((aspect, measure, name, len(both), *rho))
+    columns = ["aspect", "measure", "rated_set", "outputs", "spearman", "low", "high"]
+    table = pd.DataFrame(found, columns=columns)
+    headline = [name for name in declared if declared[name].headline]
+    counted = table[(table["aspect"] == "content") & table["rated_set"].isin(headline)]
+    for measure, rows in counted.groupby("measure", sort=False):
+        if len(rows) == len(headline):  # The sets' errors are independent.
+            mean = rows["spearman"].mean()
+            half = np.linalg.norm(rows["high"] - rows["low"]) / 2 / len(rows)
+            found.append(
+                ("content", measure, MEAN, rows["outputs"].sum(), mean, mean - half, mean + half)
+            )
+    return pd.DataFrame(found, columns=columns).sort_values("aspect", kind="stable")
+
+
+def _spearman(both: pd.DataFrame, paired: bool, seed: int) -> Estimate:
+    """In a paired set, only the difference between a comparison's two outputs has a meaning."""
+    sides = both[["x", "y"]]
+    if paired:
+        sides = sides - sides.groupby(both["item"]).transform("mean")
+    x, y = (rankdata(sides[side]) / len(both) for side in "xy")
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return pearson_by_item(x, y, both["item"].to_numpy(), seed)
+
+
+def _system_order(
+    scored: Mapping[str, pd.DataFrame], declared: Mapping[str, RatedSet], seed: int
+) -> Iterator[dict[str, Any]]:
+    """Li's seven systems are ordered by their success, and others by their mean overall rating."""
+    for position, (scorers, table) in enumerate(scored.items()):
+        for name, rows in table.dropna(subset="overall").groupby("rated_set", sort=False):
+            is_li = declared[str(name)].study == ratings.LI
+            human = ratings.by_system(
+                rows, 1.0 * ratings.success(rows) if is_li else rows["overall"]
+            )
+            human = human[ratings.LI_MODELS] if is_li else human
+            for aspect, measure, values in _measures(rows, scorers, position == 0):
+                if aspect == "overall" and human.shape[1] >= _LEAST_SYSTEMS:
+                    ours = ratings.by_system(rows, values).reindex_like(human)
+                    rho = order_agreement(ours.to_numpy(), human.to_numpy(), seed)
+                    keys = {"rated_set": name, "systems": human.shape[1], "measure": measure}
+                    yield keys | dict(zip(("spearman", "low", "high"), rho, strict=True))
+
+
+def _cheats(rows: pd.DataFrame, seed: int) -> Iterator[dict[str, Any]]:
+    """Each mean f. A cheat `loses` if it is below every system, and `p` is its weakest test."""
+    sums: dict[Any, Any] = {
+        name: group_sums(np.array(normalize(own["source"])), own["f"].to_numpy(), np.ones(len(own)))
+        for name, own in rows.groupby("system", sort=False)
+    }
+    keys = rows.iloc[0][["scorers", "corpus", "fit"]].to_dict()
+    real = list(rows.loc[~rows["control"].astype(bool), "system"].unique())
+    for name, (total, size) in sums.items():
+        score, low, high = ratio_interval(total, size, seed)
+        row = {"system": name, "pairs": int(size.sum()), "score": score, "low": low, "high": high}
+        if name not in real:
+            tests = paired_ratio_tests([sums[name]] * len(real), [sums[s] for s in real], seed)
+            row |= {"loses": all(t.value < 0 for t in tests), "p": max(t.p for t in tests)}
+        yield keys | row

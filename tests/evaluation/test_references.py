@@ -1,0 +1,95 @@
+"""BLEU and chrF against references, and the ways in which references can be given."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from sacrebleu.metrics import BLEU, CHRF
+
+from pivot_analysis import Evaluator, InputError
+from pivot_analysis.evaluation.result import COPY
+
+
+@pytest.fixture(scope="module")
+def evaluator(generated):
+    return Evaluator(generated.train, scorers="local")
+
+
+@pytest.fixture
+def data(generated, tmp_path, monkeypatch):
+    """Pairs with two references each. The first source comes twice, with other references."""
+    monkeypatch.chdir(tmp_path)
+    pairs = pd.read_csv(generated.human)[::8].reset_index(drop=True)
+    pairs.loc[1, ["source", "target"]] = pairs.loc[0, ["source", "target"]]
+    first = [f"Well, {text[:-9]} it's 3.5!" for text in pairs["output"]]
+    second = [text.title() if i % 2 else text[5:].strip() for i, text in enumerate(pairs["source"])]
+    for name, lines in {"ref0.txt": first, "ref1.txt": second, "src.txt": pairs["source"]}.items():
+        Path(name).write_text("\n".join(lines) + "\n")
+    return pairs, first, second
+
+
+def scores(found, system="x"):
+    return found.systems.loc[system, ["ref_bleu", "ref_chrf"]].tolist()
+
+
+def sacrebleu(outputs, *references):
+    return pytest.approx(
+        [m.corpus_score(list(outputs), references).score for m in (BLEU(), CHRF())]
+    )
+
+
+def test_the_command_equals_sacrebleu_and_gives_its_signature(pivots, generated, data):
+    pairs, first, second = data
+    pairs.to_csv("x.csv", index=False)
+    command = ["evaluate", "--train", generated.train, "x.csv", "--scorers", "local", "--json"]
+    found = pivots(*command, "--references", "ref0.txt", "ref1.txt").json
+    for name, metric in {"ref_bleu": BLEU(), "ref_chrf": CHRF()}.items():
+        expected = metric.corpus_score(list(pairs["output"]), [first, second]).score
+        low, high = found["systems"]["x"]["intervals"][name]
+        assert low < found["systems"]["x"][name] == pytest.approx(expected) and expected < high
+        assert found["scorers"]["sacrebleu"][name] == str(metric.get_signature())
+    missing = pivots(*command, "--references", "absent.txt")
+    assert missing.status == 2 and "absent.txt" in missing.err
+
+
+def test_every_form_gives_the_same_scores(evaluator, data):
+    pairs, first, second = data
+    wide = pairs[["source"]].assign(reference_1=first, reference_2=second)
+    wide.to_csv("wide.csv", index=False)
+    wide.iloc[:, :2].to_csv("tabs", sep="\t", index=False, header=False)
+    Path("a.txt").write_text("\n".join(first[:9]))
+    Path("b.txt").write_text("\n".join(first[9:]))
+    forms = [
+        [first, second],
+        "wide.csv",
+        wide,
+        "ref?.txt",
+        ["tabs", second],
+        ["a.txt,b.txt", "ref1.txt"],
+    ]
+    for form in forms:
+        found = evaluator.evaluate({"x": pairs}, references=form)
+        assert scores(found) == sacrebleu(pairs["output"], first, second)
+    assert scores(found, COPY) == sacrebleu(pairs["source"], first, second)
+    alone = evaluator.evaluate({"x": pairs}, references=first)
+    assert scores(alone) == sacrebleu(pairs["output"], first) and alone.signature != found.signature
+
+
+def test_references_follow_their_sources_when_systems_differ_in_order(evaluator, data):
+    pairs, first, _ = data
+    systems = {"x": pairs, "y": pairs[:1:-1].reset_index(drop=True)}
+    with pytest.raises(InputError, match="differ in their sources"):
+        evaluator.evaluate(systems, references="ref0.txt")
+    found = evaluator.evaluate(systems, references="ref0.txt", sources="src.txt")
+    assert scores(found, "y") == sacrebleu(pairs["output"][2:], first[2:])
+
+
+def test_missing_references_are_counted_or_refused(evaluator, data):
+    pairs, first, second = data
+    found = evaluator.evaluate({"x": pairs}, references=[["", "", *first[2:]], ["", *second[1:]]])
+    assert scores(found) == sacrebleu(pairs["output"][1:], [None, *first[2:]], second[1:])
+    assert any("leave out 1 pair without" in warning for warning in found.warnings)
+    with pytest.raises(InputError, match="24 references for 25 sources"):
+        evaluator.evaluate({"x": pairs}, references=first[1:])
+    with pytest.raises(InputError, match="none of its sources"):
+        evaluator.evaluate({"x": pairs}, references={"source": ["other"], "reference": ["one"]})
