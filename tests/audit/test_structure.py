@@ -102,6 +102,22 @@ def test_every_pair_has_a_kind():
     assert "tree_distance" not in found.systems and "kind_restructured" not in found.systems
 
 
+def test_long_texts_that_share_only_common_words_are_unrelated():
+    random = np.random.default_rng(0)
+
+    def document():
+        return " ".join(f"w{i}" for i in random.integers(200, size=300))
+
+    sources = [document() for _ in range(8)]
+    systems = {
+        "other": [(source, document(), "pos") for source in sources],
+        "edited": [(source, source.replace("w19", "v19"), "pos") for source in sources],
+    }
+    found = audit(systems)
+    assert found.systems["kind_unrelated"].tolist() == [1, 0]
+    assert any("no texts of the sources' length" in warning for warning in found.warnings)
+
+
 def test_large_systems_share_one_sample_whatever_their_order():
     pairs = [(f"soup {i} was awful", f"soup {i} was great", "pos") for i in range(2500)]
     found = audit({"a": pairs, "b": pairs[::-1]})

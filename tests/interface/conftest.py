@@ -79,7 +79,9 @@ def workflow_audit():
         rows = pd.read_csv(folder / "summary.csv").set_index("metric")
         values = rows["value"][(rows["system"] == system) & (rows["protocol"] == protocol)].dropna()
         assert {"modified", "pivot_share", "masked_distance"} <= set(values.index)
-        return values.to_dict()
+        # The workflow uses a parser wherever one is installed, and a command only if asked.
+        needs_parser = values.index.str.contains("tree|pos_distance|kind_re")
+        return values[~needs_parser].to_dict()
 
     return read
 

@@ -171,7 +171,7 @@ def test_the_report_is_one_small_offline_page(demo):
     html = (demo / "report.html").read_text()
     assert len(html) < 10e6 and not re.search(r"(src|href)=\"(?!data:|#)", html)
     sections = re.findall(r'<section id="(\w+)"', html)
-    assert sections[0] == "verdicts" and {"evaluation", "provenance"} <= set(sections)
+    assert sections[0] == "tables" and {"evaluation", "provenance"} <= set(sections)
 
 
 def test_the_reports_lexicon_works_in_a_browser(demo, browser_dom, tmp_path):

@@ -130,6 +130,7 @@ def test_stand_ins_stay_out_of_the_headline():
         (["full", "full"], [True, False], "holds in part", "differs"),
         (["full", "reduced"], [False, False], "does not hold", "indicative"),
         (["synthetic", "synthetic"], [True, True], "holds", "not measured"),
+        (["user", "user"], [True, True], "holds", "not measured"),
         (["full", "stand-in"], [True, False], "holds", "reproduced"),
     ],
 )

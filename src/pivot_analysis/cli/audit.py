@@ -99,7 +99,11 @@ def run(args: Namespace) -> int:
 
 
 def _masked_distance_note(screen: Screen, audit: Audit) -> None:
-    if len(names := audit.systems.index[~audit.systems["masked_distance_beats_chance"]]):
+    if audit.systems["masked_distance_chance"].isna().all():
+        screen.line(
+            "  Masked distance is no evidence without its chance level, which needs --train."
+        )
+    elif len(names := audit.systems.index[~audit.systems["masked_distance_beats_chance"]]):
         screen.line(
             f"  Masked distance is no evidence of kept structure for {listing(names)}: it was not "
             "found to be below that of random sentences."

@@ -128,8 +128,11 @@ def ranking_warnings(
         (RANDOM, "sim", "similarity"),
     ):
         weak = [name for name in real if not _beats(comparisons, name, control, metric)]
-        if weak and control in ranked.index:
-            yield f"Not clearly better than {control} in {measure}: {listing(weak)}."
+        worse = [name for name in weak if _beats(comparisons, control, name, metric)]
+        level = [name for name in weak if name not in worse]
+        for names, verdict in ((worse, "Clearly worse"), (level, "Not clearly better")):
+            if names and control in ranked.index:
+                yield f"{verdict} than {control} in {measure}: {listing(names)}."
     if ranked["control"].iloc[0]:
         yield f"{ranked.index[0]} has the highest score, so no system is shown to be useful by it."
     elif len(real) > 1 and not _beats(comparisons, real[0], real[1], "score"):

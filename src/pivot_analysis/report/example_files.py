@@ -32,7 +32,7 @@ def examples_latex(examples: pd.DataFrame, dataset: str = "") -> str:
         text = _sides({"source": source, "output": source})[0]
         caption = f"One source across systems{where}. Added words are bold."
         tables.append(_table([[_line("Source", "", text)], outputs], caption))
-    needs = r"% Needs \usepackage{booktabs,tabularx}, and XeLaTeX or LuaLaTeX for other scripts"
+    needs = r"% Needs \usepackage{booktabs,tabularx}, and LuaLaTeX for emoji or other scripts"
     return "\n".join([needs, *tables]) + "\n"
 
 

@@ -1,6 +1,35 @@
 """The terms that pages define where they use them, and readers' names for published values."""
 
-TERMS = {
+EVALUATION = {
+    "Score": "One number for style, similarity and fluency, fitted to people's preferences. From 0 "
+    "to 1, and higher is better. It is comparable only within one table.",
+    "Behind the first": "The first system's score minus this one's, on the sources that both have.",
+    "Style accuracy": "The share of outputs that the judge, a classifier, puts in the target "
+    "class. From 0 to 100%, and higher is better.",
+    "Similarity": "How much of the source's meaning an output keeps. Unrelated text is near 0 and "
+    "a copy is 1, so higher is better only together with style accuracy.",
+    "Perplexity": "How unlikely a language model finds the outputs. From 1 up, and lower is more "
+    "fluent, down to about the level of real sentences.",
+    "J": "Krishna et al.'s product of style accuracy, similarity and fluency for each sentence. "
+    "From 0 to 1, and higher is better. A copy with pivots can do well in it.",
+    "Content kept": "The share of the sources' names, numbers and topic words that survive, also "
+    "given for each apart. From 0 to 100%, and higher is better.",
+    "BLEU, chrF": "Overlap of words, or of characters, with people's rewrites, if any were given. "
+    "From 0 to 100, and higher is better.",
+    "Self-BLEU, self-chrF": "The same with the source, from 0 to 1. A copy has 1.",
+    "No mask, corpus mask, outside list": "Similarity by word vectors, up to 1, of all words, "
+    "without the pivots, or without a given list of style words. Higher keeps more.",
+    "Success from content": "The share of successes that depend on changing words that people "
+    "keep. From 0 to 100%, and lower is better.",
+    "Intensity": "How far the judge's probability moves towards the target. From −1 to 1, and "
+    "higher is better.",
+    "Encoder": "The plain cosine of two sentence vectors, up to 1. Higher keeps more.",
+    "Corpus perplexity": "Perplexity under a trigram model of the training data.",
+    "G": "Pang and Gimpel's aggregate of the three aspects. From 0 up, and higher is better.",
+    "Controls": "Copy hands the source back, and Copy + pivots adds three words of the target "
+    "class. Random is a real sentence of the target class. A useful system scores above all three.",
+}
+TERMS = EVALUATION | {
     "Pivot": "A word that mostly occurs in one class, as “delicious” does in positive reviews.",
     "p0": "The least precision of a pivot: the share of its occurrences that fall in its class.",
     "f0": "A pivot must occur more often than this.",

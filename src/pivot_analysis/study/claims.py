@@ -164,7 +164,7 @@ CLAIMS = (
 
 
 def _verdict(claim: Claim, kinds: set[str], holds: bool) -> str:
-    if kinds == {"synthetic"}:
+    if kinds <= {"synthetic", "user"}:
         return verdicts.NOT_MEASURED
     if claim.about_outputs or kinds != {"full"}:
         return verdicts.INDICATIVE

@@ -125,16 +125,17 @@ class Analyst:
             )
         sample = pairs.take(rows)
         table, controls = self._describe(sample), {}
+        warnings = _warnings(parser, table["parses"].tolist()) if parser else []
         if len(self.auditor.corpus.train):
             random = self._describe(self.auditor.by_chance(pairs.take(anchored)))
             controls["chance"] = _ratios(random)
+            warnings += _unmatched_lengths(random)
         if parser:
             controls["noise"] = self._noise(parser, table["parses"][: len(anchored)].tolist())
         table["success"] = table.index.isin(np.flatnonzero(successes(hybrids)) if hybrids else [])
         measured = Measured.of(sample, _ratios(table), seed, **controls)
         if "chance" not in controls:
             measured.estimates |= {f"{name}_chance": MISSING for name in measured.ratios}
-        warnings = _warnings(parser, table["parses"].tolist()) if parser else []
         return SystemStructure(table.set_axis(rows), measured, hybrids, warnings)
 
     def _describe(self, pairs: Pairs) -> pd.DataFrame:
@@ -162,6 +163,16 @@ def _ratios(table: pd.DataFrame) -> dict[str, Ratio]:
     edited = (table["kind"] != "copy").to_numpy()
     trees = distances.tree_ratios(table, edited) if "tree_distance" in table else {}
     return trees | kind_ratios(table)
+
+
+def _unmatched_lengths(random: pd.DataFrame) -> list[str]:
+    wanted, drawn = random["source_length"].mean(), random["output_length"].mean()
+    if 2 / 3 < drawn / wanted < 3 / 2:
+        return []
+    return [
+        f"the training data has no texts of the sources' length ({wanted:.0f} tokens on average, "
+        f"and the nearest have {drawn:.0f}), so the chance levels are too easy to beat."
+    ]
 
 
 def _warnings(parser: Parser, pairs: list[distances.ParsedPair]) -> list[str]:

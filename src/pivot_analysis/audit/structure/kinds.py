@@ -1,19 +1,25 @@
 """The kind of each pair: the first rule of `KINDS` that it meets."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
 from pivot_analysis.audit.edits import Pairs
+from pivot_analysis.audit.structure.sample import PASSAGE_TOKENS
 from pivot_analysis.stats import Ratio
 
 UNRELATED_BELOW = 0.25
+#: Any two long texts share their function words, so they are also compared by pairs of words.
+LONG_UNRELATED_BELOW = 0.15
 #: One word more or less, such as "not", is no change of structure.
 MAX_TREE_EDITS = 1
 KINDS = {
     "copy": "The output's tokens equal the source's.",
-    "pivot_swap": "Apart from punctuation, only pivots were removed or added.",
-    "unrelated": "The two sides share under a quarter of their distinct words, or one is empty.",
+    "pivot_swap": "Apart from punctuation, only pivots were removed, added or moved.",
+    "unrelated": "The two sides share under a quarter of their distinct words, or one is empty. "
+    "Long texts also count if they share under 15% of their bigrams.",
     "reworded": "The trees are at most one edit apart, or the parts of speech are the same.",
     "restructured": "Any other pair that was parsed.",
     "unparsed": "Other words or another structure. Only a parser can tell which.",
@@ -40,10 +46,18 @@ def word_kinds(pairs: Pairs, is_pivot: np.ndarray) -> pd.DataFrame:
     rules = {
         "copy": pairs.source.hashes() == pairs.output.hashes(),
         "pivot_swap": filled & equal_in(is_word & ~is_pivot) & ~equal_in(is_word),
-        "unrelated": overlap < UNRELATED_BELOW,
+        "unrelated": (overlap < UNRELATED_BELOW) | _long_and_unrelated(pairs),
     }
     kind = np.select(list(rules.values()), list(rules), "unparsed")
     return pd.DataFrame({"kind": kind, "overlap": overlap})
+
+
+def _long_and_unrelated(pairs: Pairs) -> np.ndarray:
+    found = np.minimum(pairs.source.lengths, pairs.output.lengths) > PASSAGE_TOKENS
+    for row in np.flatnonzero(found):
+        a, b = (set(pairwise(side[row].tolist())) for side in (pairs.source, pairs.output))
+        found[row] = 2 * len(a & b) < LONG_UNRELATED_BELOW * (len(a) + len(b))
+    return found
 
 
 def with_trees(kinds: pd.DataFrame, trees: pd.DataFrame) -> pd.DataFrame:
