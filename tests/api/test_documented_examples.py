@@ -1,5 +1,6 @@
 """The examples in the README and in docs/api.md, run as they are written."""
 
+import inspect
 import re
 import shlex
 import shutil
@@ -7,6 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+
+from pivot_analysis import analyze_corpus, audit_systems, evaluate_systems
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -50,6 +53,21 @@ def test_a_command(pivots, line):
 def test_a_program(code, capsys):
     exec(code, {})
     assert "positive" in (out := capsys.readouterr().out) or "negative" in out
+
+
+def test_the_walk_through_ends_in_a_table(pivots):
+    for line in re.findall(r"^pivots (.*)", (ROOT / "docs/walkthrough.md").read_text(), re.M):
+        assert pivots(*shlex.split(line)).status == 0
+    table = Path("paper/table.tex").read_text()
+    assert "mine" in table and "theirs" in table and r"\textbf" in table
+
+
+@pytest.mark.parametrize("function", [analyze_corpus, audit_systems, evaluate_systems])
+def test_the_api_page_lists_every_parameter(function):
+    command = function.__name__.partition("_")[0]
+    rows = re.findall(r"^\| `(\w+)` \| ([a-z, ]+) \|", (ROOT / "docs/api.md").read_text(), re.M)
+    listed = {name for name, where in rows if where == "all" or command in where}
+    assert listed == set(inspect.signature(function).parameters)
 
 
 def test_every_link_leads_somewhere():
