@@ -75,11 +75,20 @@ def test_a_label_of_no_class_is_a_miss(pairs):
     assert any("'neutral' is no class" in warning for warning in found.warnings)
 
 
+def test_a_target_is_not_guessed_among_three_labels(pairs):
+    def three(texts):
+        return [["negative", "neutral", "positive"][i % 3] for i in range(len(texts))]
+
+    with pytest.raises(InputError, match="no target is given"):
+        verdicts(None, pairs[["source", "output"]], three)
+
+
 @pytest.mark.parametrize(
     ("judge", "message"),
     [
         (lambda texts: [0.3] * len(texts), "does not say which class"),
         (lambda texts: [[2.0, -1.0]] * len(texts), "softmax"),
+        (lambda texts: [[float("nan"), 0.5]] * len(texts), "NaN"),
         (lambda texts: ["positive"], "1 answer for"),
         (lambda texts: ["LABEL_1"] * len(texts), "--style-labels"),
         (None, "Style needs a judge"),

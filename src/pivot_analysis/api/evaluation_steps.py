@@ -48,8 +48,8 @@ def read_train(
     classes = keywords.get("classes") or _judges_classes(options, keywords, systems)
     if len(classes) < 2:
         raise InputError(
-            f"The style model is only known to give {listing(classes) or 'labels'}. Name all its "
-            "classes with `classes`."
+            f"The style model is only known to give {listing(classes) or 'labels'}. Map all its "
+            "labels with --style-labels, or name the classes with --classes."
         )
     return Training(Corpus.from_texts({}, [str(name) for name in classes]))
 

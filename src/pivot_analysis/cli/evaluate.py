@@ -104,6 +104,8 @@ def _summary(screen: Screen, evaluation: Evaluation, out: Path | None) -> None:
         evaluation.scorers,
         leaderboard_measures(evaluation.systems, evaluation.own_scores),
     )
+    # In lower case, BLEU's label would be the name of self-BLEU's column.
+    measures = {n: m._replace(label=n) if n.startswith("ref_") else m for n, m in measures.items()}
     screen.line(f"Leaderboard, by the {about['set']} scorers", "bold")
     screen.estimates(evaluation.systems, evaluation.intervals, measures)
     screen.line()

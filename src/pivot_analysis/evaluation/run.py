@@ -20,7 +20,7 @@ from pivot_analysis.evaluation.own_scores import own_columns
 from pivot_analysis.evaluation.result import COPY, PADDED, RANDOM, EvaluationResult
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
 from pivot_analysis.inputs.pairs import System
-from pivot_analysis.messages import quoted
+from pivot_analysis.messages import listing, quoted
 from pivot_analysis.signature import Signature
 
 FIRST_COLUMNS = ["system", "source", "output", "acc", "sim", "pp", "score"]
@@ -129,6 +129,11 @@ def with_judged_targets(systems: Sequence[System], scorers: Scorers) -> list[Sys
     classes, judged = np.array(scorers.classes, object), []
     for system in systems:
         pairs = system.pairs.astype({"source_class": object})
+        if pairs["target"].isna().any() and len(classes) > 2 and not scorers.models.judge:
+            raise InputError(
+                f"{system.name}: no target is given, and the judge has the labels "
+                f"{listing(classes)}. Add a target column or --target, or name two with --classes."
+            )
         if (unknown := pairs["target"].isna() & pairs["source_class"].isna()).any():
             verdicts = scorers.judge(list(pairs.loc[unknown, "source"]))
             pairs.loc[unknown, "source_class"] = classes[verdicts.probabilities.argmax(axis=1)]

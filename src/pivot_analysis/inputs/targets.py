@@ -52,7 +52,8 @@ class ClassMatcher:
         """As `match`, but a label without a class is an error."""
         if (name := self.match(label, who, notes)) is None:
             raise InputError(
-                f"{place}: the target {quoted(label)} is not a class of the training data, which "
-                f"has {listing(self.classes)}. Correct it, or map it with --labels LABEL=CLASS."
+                f"{place}: the target {quoted(label)} is not one of the classes "
+                f"{listing(self.classes)}. Correct it, or map it with --labels LABEL=CLASS. If "
+                "those are a classifier's labels, name them with --style-labels."
             )
         return name

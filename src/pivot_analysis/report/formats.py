@@ -190,7 +190,7 @@ def notebook_html(tables: Iterable[pd.DataFrame], warnings: Iterable[str]) -> st
 def latex_table(alignment: str, header: list[str], body: list[str], caption: str) -> str:
     """A `table*` environment that fits the text width, around lines that are LaTeX already."""
     lines = [
-        r"% Needs \usepackage{booktabs,adjustbox}",
+        r"% Needs \usepackage{booktabs,adjustbox}, and LuaLaTeX for names in other scripts",
         r"\begin{table*}",
         r"\centering",
         r"\begin{adjustbox}{max width=\textwidth}",

@@ -54,7 +54,7 @@ def word_kinds(pairs: Pairs, is_pivot: np.ndarray) -> pd.DataFrame:
 
 def _long_and_unrelated(pairs: Pairs) -> np.ndarray:
     found = np.minimum(pairs.source.lengths, pairs.output.lengths) > PASSAGE_TOKENS
-    for row in np.flatnonzero(found):
+    for row in np.flatnonzero(found).tolist():
         a, b = (set(pairwise(side[row].tolist())) for side in (pairs.source, pairs.output))
         found[row] = 2 * len(a & b) < LONG_UNRELATED_BELOW * (len(a) + len(b))
     return found

@@ -102,6 +102,8 @@ def label_table(classify: Classify, texts: list[str]) -> pd.DataFrame:
         named = getattr(getattr(classify, "__self__", None), "classes_", None)
         if named is not None and isinstance(answer, np.ndarray) and answer.ndim == 2:
             table.columns = pd.Index(named)  # `predict_proba` of scikit-learn
+        if table.isna().all(axis=1).any():
+            raise ValueError("it gave NaN")
         table = table.astype(float).fillna(0).rename(columns=lambda name: tidy_label(str(name)))
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(
@@ -122,6 +124,8 @@ def _row(answer: Any) -> Mapping[Any, Any]:
     if isinstance(answer, Mapping):
         return {answer["label"]: 1} if "label" in answer else answer
     if isinstance(answer, list | tuple):
+        if any(each != each for each in answer):
+            raise ValueError("it gave NaN")
         is_pipeline = all(isinstance(each, Mapping) for each in answer)
         return {r["label"]: r["score"] for r in answer} if is_pipeline else dict(enumerate(answer))
     if answer is None or (isinstance(answer, float) and not answer.is_integer()):
