@@ -61,7 +61,7 @@ def test_shuffled_rows_are_joined_on_their_id(generated, pairs):
 
 
 def test_an_unknown_target_class_is_an_error_in_any_script(generated, pairs):
-    with pytest.raises(InputError, match="'négative' is not a class"):
+    with pytest.raises(InputError, match="'négative' is not one of the classes"):
         audit_systems(generated.train, {"x": pairs.assign(target="négative")})
 
 
