@@ -2,7 +2,7 @@
 
 Both get Li et al.'s 1,000 Yelp sentences with their human rewrites, from PIVOT_MIRROR or the
 network. The plain script only runs the three models. `evaluate` also trains on Yelp's dev set,
-scales its scores against real sentences, and scores two controls.
+scales its scores against real sentences, and scores three controls.
 """
 
 import argparse

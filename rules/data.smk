@@ -15,6 +15,8 @@ rule prepare:
         LOGS / "data/{dataset}.prepare.log",
     benchmark:
         BENCHMARKS / "data/{dataset}.prepare.tsv"
+    # On two cores this job needs both, so behind longer jobs it would hold up its whole dataset.
+    priority: 30
     conda:
         conda_env("data")
     threads: 2

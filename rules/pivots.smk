@@ -16,6 +16,7 @@ rule pivots:
         LOGS / "pivots/{dataset}.log",
     benchmark:
         BENCHMARKS / "pivots/{dataset}.tsv"
+    priority: 20  # as for `prepare`
     conda:
         conda_env("analysis")
     threads: 2

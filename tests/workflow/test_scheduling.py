@@ -72,6 +72,8 @@ def test_the_reproduction_needs_no_scorer_and_goes_first(plan):
         return int((re.findall(r"priority: (\d+)", everything[rule]) or [0])[0])
 
     assert min(map(priority, reproduction)) > max(map(priority, later))
+    # Short jobs of two threads go first, or on two cores the datasets would run one at a time.
+    assert priority("prepare") > priority("pivots") > priority("baseline_cnn")
 
 
 def test_local_jobs_share_the_gpu_and_the_memory(plan, with_gpu):
