@@ -23,10 +23,7 @@ def planned_device():
         return "cpu, since the conda environments are CPU builds. For a GPU, set conda_cuda to true"
     if CONDA or not LOCAL:
         return f"{config['device']}. Each job tests its GPU, and says so if it cannot use it"
-    device = probe_device(config["device"])
-    if USES_GPU and device.startswith("cpu"):
-        workflow.register_resource("gpu", workflow.cores)  # The limit would only slow the CPU.
-    return device
+    return probe_device(config["device"])
 
 
 def print_opening():

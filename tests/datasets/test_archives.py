@@ -231,6 +231,15 @@ def test_the_papers_own_outputs_in_a_bundle_are_pointed_out(world, server, downl
     assert not choose_edition("toy", {}, local(world, pack(world.members, "zip"))).warnings
 
 
+def test_a_downloaded_bundle_that_is_rejected_is_explained_and_searched_for_outputs(world, server):
+    del world.members["toy/dev.1"]
+    server.files["bundle"] = pack(world.members | {"toy_transfer/dev.tsf": b"a rewrite\n"}, "zip")
+    sources = world.sources()
+    closing = notices.closing_message([choose_edition("toy", {}, sources)], sources)
+    assert "was not used" in closing and "has no toy/dev.1" in closing
+    assert "holds toy_transfer/" in closing
+
+
 def test_two_candidates_for_one_file_are_not_guessed_between(world):
     files = {f"{copy}/{name}": body for copy in "ab" for name, body in world.members.items()}
     assert "twice" in refusal(local(world, pack(files, "zip")))

@@ -96,12 +96,12 @@ def test_the_same_command_retries_after_a_rate_limit_and_rebuilds_only_on_a_gain
     for name in ("config.yaml", "envs", "profiles", "rules", "schemas", "scripts"):
         (workflow / name).symlink_to(SNAKEFILE.with_name(name))
 
-    def command():
+    def command(offline=False):
         status, rules, output = run(
             "pairs",
             datasets={"toy": {}, "second": {}},
             snakefile=workflow / "Snakefile",
-            offline=False,
+            offline=offline,
         )
         assert status == 0, output
         return rules, output
@@ -113,6 +113,8 @@ def test_the_same_command_retries_after_a_rate_limit_and_rebuilds_only_on_a_gain
     assert "missing outputs: CA" in output and "Run the same command again" in output
     rules, _ = command()
     assert "edition" in rules and not {"prepare", "released"} & set(rules)
+    rules, output = command(offline=True)  # as on a cluster's nodes
+    assert "again later with a network" in output and not {"prepare", "released"} & set(rules)
     server.quota = 2
     rules, output = command()
     assert "released" in rules and "prepare" not in rules, output

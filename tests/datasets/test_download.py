@@ -95,6 +95,16 @@ def test_a_failing_server_costs_one_round_of_retries_and_may_recover(world, serv
     assert fetch(sources, "dev.1") == world.pinned["dev.1"]
 
 
+def test_a_short_rate_limit_is_waited_for_after_another_file_failed(world, server, pauses):
+    world.serve()
+    server.faults = {world.path("big.0"): [500] * 4, world.path("big.1"): [429]}
+    sources = world.sources()
+    with pytest.raises(Unavailable, match="500"):
+        fetch(sources)
+    assert fetch(sources, "big.1") == world.pinned["big.1"]
+    assert pauses[-1] == 7
+
+
 def test_a_silent_server_is_given_up_for_one_run(world, silent_url, monkeypatch):
     world.write_registry(silent_url)
     lookups, resolve = [], socket.getaddrinfo

@@ -111,6 +111,17 @@ def test_the_catalog_has_second_copies_of_these_training_sets(name):
         assert first != second and first.rpartition("/")[2] == second.rpartition("/")[2]
 
 
+def test_an_offline_run_settles_nothing_that_it_still_lacks(world, server):
+    server.retry_after, server.quota = "1800", 0
+    path = world.root / "toy.json"
+    choose_edition("toy", {}, world.sources()).save_download(path, "first")
+    for without, edition, provisional in (("big", "reduced", True), ("no file", "full", False)):
+        sources = world.sources(mirror=world.mirror(edition, without=without), offline=True)
+        choose_edition("toy", {}, sources, Edition.load(path)).save_download(path, edition, True)
+        stored = Edition.load(path)
+        assert (stored.edition, stored.provisional) == (edition, provisional)
+
+
 def test_a_record_changes_only_when_a_retry_gains_something(world, server):
     server.retry_after, server.quota = "1800", 0
     path = world.root / "toy.json"

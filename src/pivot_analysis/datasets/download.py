@@ -106,8 +106,7 @@ class Network:
         failures = status.get("failures", 0)
         if failures >= FAILURE_LIMIT:
             raise Unavailable(status["reason"], temporary=True)
-        # A server that has used up one file's retries gets no more until it recovers.
-        retry = Retry(0 if failures else self._sources.retries, backoff_factor=0.5)
+        retry = Retry(self._sources.retries, backoff_factor=0.5)
         while True:
             try:
                 transfer()
@@ -121,7 +120,9 @@ class Network:
                 if wait:
                     reason += f" and asks for a wait of {wait:.0f} s"
                 no_network = fault == _UNREACHABLE and not status
-                if no_network or wait > self._sources.max_wait or not retry.total:
+                # After one file has used up its retries, others get them only for a stated wait.
+                spent = not retry.total or (failures and not wait)
+                if no_network or wait > self._sources.max_wait or spent:
                     failures = FAILURE_LIMIT if no_network or wait else failures + 1
                     self._save_status(server, failures=failures, reason=reason)
                     raise Unavailable(reason, temporary=True) from error

@@ -77,8 +77,11 @@ def choose_edition(
         else:
             header = _base_record(name, vars(dataset), UNAVAILABLE, UNAVAILABLE)
             record = replace(header, reason=str(failures[candidates[-1]]))
+    rejected = (sources.registry.archive_of(dataset.editions[key]) for key in failures)
+    outputs = [line for archive in rejected for line in _outputs_in_archive(archive, store)]
     return replace(
         record,
+        warnings=[*record.warnings, *outputs],
         passed_over={key: str(failure) for key, failure in failures.items()},
         provisional=any(failure.temporary for failure in failures.values()),
     )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pivot_analysis.datasets.records import Edition, StopWords
 from pivot_analysis.datasets.sources import Sources
+from pivot_analysis.datasets.store import Store
 
 _CAVEATS = {
     "variant": "the paper's corpus, split or tokenised otherwise",
@@ -18,7 +19,7 @@ def summary(edition: Edition) -> str:
     """One line that names the dataset and its edition."""
     if not edition.available:
         return f"{edition.title}: unavailable"
-    caveat = _CAVEATS.get(edition.kind)
+    caveat = edition.about if edition.declared_as else _CAVEATS.get(edition.kind)
     return f"{edition.title}: {edition.edition} edition" + (f" ({caveat})" if caveat else "")
 
 
@@ -67,7 +68,8 @@ def closing_message(
     if to_retry:
         lines.append(
             f"Downloads for {', '.join(to_retry)} failed with a temporary error. Run the same "
-            "command again later:\nit keeps what has arrived and tries the rest."
+            f"command again later{' with a network' * sources.offline}:\n"
+            "it keeps what has arrived and tries the rest."
         )
     if not complete:
         lines.append(
@@ -91,9 +93,12 @@ def _how_to_upgrade(edition: Edition, sources: Sources) -> list[str]:
         if archive is not None:
             link = f" of {archive.link}" if archive.link else ""
             remedies.add(f"a copy{link} set as `{archive.setting}`")
-            if archive.name in sources.local:
-                copy_errors.append(f"`{archive.setting}` was not used: {edition.passed_over[name]}")
-                copy_errors.append(f"to use a copy of another size, pin it with `edition: {name}`")
+            if copy := sources.local.get(archive.name) or Store(sources).archive_path(archive):
+                copy_errors += [
+                    f"{copy} was not used: {edition.passed_over[name]}",
+                    f"to use a copy of another size, set it as `{archive.setting}` and pin it "
+                    f"with `edition: {name}`",
+                ]
     advice = [f"{k} needs {', or '.join(sorted(m, reverse=True))}" for k, m in needs.items()]
     return advice + copy_errors
 

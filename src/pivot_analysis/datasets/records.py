@@ -44,11 +44,21 @@ class DownloadRecord(ABC):
         stored["attempt"] = stored.pop("retry_token")
         write_versioned(path, self.FORMAT, VERSION, stored)
 
-    def save_download(self, path: StrPath, retry_token: str) -> None:
-        """Save a job's record. After a retry that gained nothing, the file stays as it is."""
+    def save_download(self, path: StrPath, retry_token: str, offline: bool = False) -> None:
+        """Save a job's record. After a retry that gained nothing, the file stays as it is.
+
+        An `offline` job could not retry, so what it still lacks stays provisional.
+        """
         stored = self.load_if_valid(path)
-        if not (stored and stored.provisional and self.provisional and self.data == stored.data):
-            replace(self, retry_token=retry_token).save(path)
+        pending = stored is not None and stored.provisional
+        provisional = self.provisional or (pending and offline and not self.complete)
+        if not (stored and pending and provisional and self.data == stored.data):
+            replace(self, retry_token=retry_token, provisional=provisional).save(path)
+
+    @property
+    @abstractmethod
+    def complete(self) -> bool:
+        """Whether everything that was asked for was obtained."""
 
     @property
     @abstractmethod
@@ -83,6 +93,10 @@ class Edition(DownloadRecord):
     warnings: Sequence[str] = ()
 
     @property
+    def complete(self) -> bool:
+        return not (self.passed_over or self.missing_systems or self.missing_resources)
+
+    @property
     def data(self) -> object:
         facts = self.edition, self.title, self.about, self.credit, self.offensive
         return facts, list(self.files), list(self.missing_systems), list(self.missing_resources)
@@ -97,6 +111,10 @@ class StopWords(DownloadRecord):
     """`authors` or `project`."""
     words: Sequence[str]
     available: bool = True
+
+    @property
+    def complete(self) -> bool:
+        return self.available
 
     @property
     def data(self) -> object:

@@ -26,7 +26,7 @@ UNKNOWN_CAUSE = "cause unknown"
 _TOLERANCE = {"table2": 1.0, "figure5": 0.02, "figure3": 0.02}
 _PAPER_DATASETS = 8
 _EDITION_CAVEATS = {
-    "variant": "the same corpus, split or tokenised otherwise",
+    "variant": "a copy of the corpus that differs in its size, splits or tokens",
     "reduced": "a reduced edition, not the paper's data",
     "stand-in": "a stand-in corpus, not the paper's data",
     "user": "a user's own data",

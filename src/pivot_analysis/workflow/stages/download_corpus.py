@@ -23,5 +23,5 @@ def download_corpus(
     """Write the choice to `path`. One that is already there, or else in `record`, is kept."""
     stored = Edition.load_if_valid(path) or Edition.load_if_valid(record)
     chosen = choose_edition(dataset, settings, replace(sources, report=announce), stored)
-    chosen.save_download(path, retry_token)
+    chosen.save_download(path, retry_token, sources.offline)
     announce(describe_choice(chosen))

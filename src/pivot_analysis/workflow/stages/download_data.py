@@ -25,4 +25,4 @@ def download_data(records: Iterable[StrPath], config: Mapping[str, Any]) -> None
         for name in dataset.resources:
             if name not in edition.missing_resources:
                 fetch_again(registry.resources[name], edition, sources)
-    announce(f"The data is in {sources.cache}. Later jobs need no network for it.")
+    announce(f"What has arrived is in {sources.cache}. Later jobs need no network for it.")

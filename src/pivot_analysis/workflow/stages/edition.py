@@ -17,6 +17,6 @@ def edition(
 ) -> None:
     """Write the record in `choice` to `path`, with the optional files that are missing."""
     record = fetch_optional_files(Edition.load(choice), settings, replace(sources, report=announce))
-    record.save_download(path, retry_token)
+    record.save_download(path, retry_token, sources.offline)
     for line in describe_missing(record):
         announce(f"{record.title}: {line}")
