@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from pivot_analysis import InputError, audit_systems
+from pivot_analysis import InputError, audit_systems, evaluate_systems
 
 KEYS = {"pairs", "copy_rate", "modified", "pivot_share", "pivot_share_chance", "masked_distance"}
 LI = "li:evaluation/outputs/{}/sentiment.test.{}.{}"
@@ -122,3 +122,12 @@ def test_lis_short_and_reordered_amazon_files(real_file, train, tmp_path):
     assert any(
         "unrelated" in w for w in audit_systems(amazon, {"x": by_line}, sources=tests).warnings
     )
+
+
+def test_audit_and_evaluate_count_the_same_sources_in_a_file_without_splits():
+    words = {"bad": "awful", "good": "great"}
+    rows = [(f"dish {n} was {words[label]}", label) for n in range(200) for label in words]
+    train = pd.DataFrame(rows, columns=["text", "label"])
+    systems = {"x": [(f"dish {n} was awful", f"dish {n} was great", "good") for n in range(60)]}
+    for result in audit_systems(train, systems), evaluate_systems(train, systems, scorers="local"):
+        assert any("x: 60 of 60 sources are in the training data" in w for w in result.warnings)

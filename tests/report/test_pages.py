@@ -5,6 +5,8 @@ from html import unescape
 import pandas as pd
 import pytest
 
+from pivot_analysis.report.page import grouped_warnings
+
 COMMANDS = {
     "report.html": ["analyze"],
     "audit.html": ["audit"],
@@ -45,3 +47,10 @@ def test_the_sweep_is_in_the_terminal_the_page_and_a_file(pivots, generated, tmp
         cells = [f"{r.pivot_share:.0%} ({r.pivot_share_chance:.0%})" for r in rows.itertuples()]
         assert len(cells) > 1 and " ".join([f"ca {f0}", *cells]) in " ".join(done.out.split())
         assert all(f">{share:.1%}<" in html for share in rows["pivot_share"])
+
+
+def test_a_warning_that_many_systems_share_is_shown_once():
+    leaks = [f"s{n}: {n} of 1,000 sources are in the training data." for n in range(4)]
+    copies = ["s0: 52% are copies.", "s1: 60% are copies."]
+    expected = [(leaks[0], leaks[1:]), (copies[0], []), (copies[1], [])]
+    assert grouped_warnings([leaks[0], *copies, *leaks[1:]]) == expected

@@ -26,13 +26,17 @@ CHECKED_PAIRS = 20_000
 def check_system(corpus: Corpus, system: System, lexicon: Lexicon | None = None) -> list[str]:
     """Every warning about a system: those from reading it, and those of `check_pairs`."""
     pairs = Pairs.encode(corpus, system.pairs, system.tokenized)
-    found = check_pairs(corpus, pairs, lexicon, in_training_data(corpus, pairs))
+    seen = 0 if system.rewrites_test else in_training_data(corpus, pairs)
+    found = check_pairs(corpus, pairs, lexicon, seen)
     return [*system.warnings, *(f"{system.name}: {warning}" for warning in found)]
 
 
 def in_training_data(corpus: Corpus, pairs: Pairs) -> int:
-    """How many sources are in the corpus's train or dev split."""
-    return int(corpus.contains(pairs.source).sum())
+    """How many sources are in train or dev, or in a test split that was cut from train."""
+    found = corpus.contains(pairs.source)
+    if "test" in corpus.info.cut:
+        found |= np.isin(pairs.source.hashes(), corpus.test.hashes)
+    return int(found.sum())
 
 
 def check_pairs(corpus: Corpus, pairs: Pairs, lexicon: Lexicon | None, seen: int) -> list[str]:

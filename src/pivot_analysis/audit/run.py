@@ -59,7 +59,7 @@ def run_audit(
         pairs = auditor.encode(system.pairs, system.tokenized)
         audits[system.name] = audit_pairs(auditor, pairs)
         seen[system.name] = in_training_data(corpus, pairs)
-        checks = check_pairs(corpus, pairs, found, seen[system.name])
+        checks = check_pairs(corpus, pairs, found, 0 if system.rewrites_test else seen[system.name])
         if analyst:
             structures[system.name] = analyst.measure(pairs)
             checks += structures[system.name].warnings

@@ -13,6 +13,13 @@ def load_pairs(path: StrPath, systems: Mapping[str, SystemInfo]) -> list[System]
     for name, pairs in read_frame(path).groupby("system", sort=False):
         info = systems[str(name)]
         warnings = info.notes if info.own else ()
-        pairs, built_in = pairs.reset_index(drop=True), info.kind == "baseline"
-        loaded.append(System(str(name), pairs, warnings, info.tokenized, built_in=built_in))
+        system = System(
+            str(name),
+            pairs.reset_index(drop=True),
+            warnings,
+            info.tokenized,
+            built_in=info.kind == "baseline",
+            rewrites_test=info.kind in ("baseline", "ours"),
+        )
+        loaded.append(system)
     return loaded

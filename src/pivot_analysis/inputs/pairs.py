@@ -21,6 +21,7 @@ class System:
         tokenized: False for raw text that must be normalised whatever the corpus's tokeniser is.
         readings: How each of its files was read.
         built_in: True for the baseline that the workflow adds unasked.
+        rewrites_test: True if the workflow made it, from the corpus's own test split.
     """
 
     name: str
@@ -29,6 +30,7 @@ class System:
     tokenized: bool = True
     readings: Sequence[Reading] = ()
     built_in: bool = False
+    rewrites_test: bool = False
 
 
 def held_out_sources(systems: Sequence[System]) -> pd.Series:

@@ -58,7 +58,7 @@ def environment() -> Environment:
         split_code=re.compile(r"`([\w -]+)`").split,
     )
     helpers = (formats.Number, lexicon_rows, pivot_colours, coloured_words, marked_words, edit_runs)
-    pages.globals.update(mean_bars=mean_bars)
+    pages.globals.update(mean_bars=mean_bars, grouped_warnings=grouped_warnings)
     pages.globals.update({f.__name__: f for f in helpers}, formats=formats, version=__version__)
     pages.globals.update(tree_drawings=tree_drawings, kind_definitions=KINDS, terms=terms)
     parts = vars(pages.get_template("parts.html").module)
@@ -69,6 +69,18 @@ def environment() -> Environment:
 def _printable(value: Any) -> Any:
     is_plain_text = isinstance(value, str) and not isinstance(value, Markup)
     return escape_terminal(value) if is_plain_text else value
+
+
+def grouped_warnings(messages: Sequence[str]) -> list[tuple[str, list[str]]]:
+    """Each warning, with any three or more that differ from it only in system and numbers."""
+    kinds: dict[str, list[str]] = {}
+    for message in messages:
+        kinds.setdefault(re.sub(r"^.*?: |\d[\d,.]*", "", message), []).append(message)
+    return [
+        each
+        for first, *others in kinds.values()
+        for each in ([(first, others)] if len(others) > 2 else [(m, []) for m in (first, *others)])
+    ]
 
 
 def lexicon_rows(pivots: pd.DataFrame, classes: Sequence[str], limit: int) -> list[list[Any]]:
