@@ -171,6 +171,7 @@ def test_the_report_is_one_small_offline_page(demo):
     html = (demo / "report.html").read_text()
     assert len(html) < 10e6 and not re.search(r"(src|href)=\"(?!data:|#)", html)
     sections = re.findall(r'<section id="(\w+)"', html)
+    assert "<td>pivots (paper protocol)" in html and "<td>pivot paper" not in html
     assert sections[0] == "tables" and {"evaluation", "provenance"} <= set(sections)
 
 
@@ -181,6 +182,7 @@ def test_the_reports_lexicon_works_in_a_browser(demo, browser_dom, tmp_path):
         box.value = "{word}";
         box.dispatchEvent(new Event("input"));
         document.querySelectorAll(".lexicon")[1].querySelector("th button").click();
+        document.querySelectorAll("details").forEach(each => each.open = true);
         document.title = document.documentElement.scrollWidth <= innerWidth ? "fits" : "overflows";
         </script></body>"""
     (tmp_path / "page.html").write_text(html.replace("</body>", actions))

@@ -143,15 +143,16 @@ def _missing_sources(pairs: pd.DataFrame) -> Iterator[str]:
     """Name the systems that lack sources which most have, or else sources which any has."""
     has = pairs[["system"]].assign(source=_source_numbers(pairs)).drop_duplicates()
     share = has.groupby("source").transform("size") / has["system"].nunique()
-    for expected in (share >= 0.5, share > 0):
+    for expected, which in ((share >= 0.5, " that most systems have"), (share > 0, "")):
         total = has.loc[expected, "source"].nunique()
         lacking = total - expected.groupby(has["system"], sort=False).sum()
         if lacking.any():
             groups = lacking[lacking > 0].groupby(lacking).groups
             missing = "; ".join(f"{n:,} from {listing(names)}" for n, names in groups.items())
             yield (
-                f"Of {total:,} sources, some are missing: {missing}. Means over different sources "
-                "cannot be ranked. Go by the paired comparisons, which use shared sources only."
+                f"Of {total:,} sources{which}, some are missing: {missing}. Means over different "
+                "sources cannot be ranked. Go by the paired comparisons, which use shared sources "
+                "only."
             )
             return
 

@@ -1,6 +1,9 @@
 """The terms that pages define where they use them, and readers' names for published values."""
 
+from pivot_analysis.study.reasons import SETTING_NAMES
+
 EVALUATION = {
+    "Pairs": "How many outputs were scored. A control rewrites the sources of all the systems.",
     "Score": "One number for style, similarity and fluency, fitted to people's preferences. From 0 "
     "to 1, and higher is better. It is comparable only within one table.",
     "Behind the first": "The first system's score minus this one's, on the sources that both have.",
@@ -16,7 +19,8 @@ EVALUATION = {
     "given for each apart. From 0 to 100%, and higher is better.",
     "BLEU, chrF": "Overlap of words, or of characters, with people's rewrites, if any were given. "
     "From 0 to 100, and higher is better.",
-    "Self-BLEU, self-chrF": "The same with the source, from 0 to 1. A copy has 1.",
+    "Self-BLEU, self-chrF": "The same with the source, from 0 to 1. A copy has 1. The table for a "
+    "paper has them from 0 to 100.",
     "No mask, corpus mask, outside list": "Similarity by word vectors, up to 1, of all words, "
     "without the pivots, or without a given list of style words. Higher keeps more.",
     "Success from content": "The share of successes that depend on changing words that people "
@@ -41,6 +45,12 @@ TERMS = EVALUATION | {
     "confirm nor refute the published value.",
     "CG": "Controlled generation (Hu et al. 2017), a transfer model that the paper analyses.",
     "CA": "The cross-aligned autoencoder (Shen et al. 2017), the paper's other transfer model.",
+    "PivotSwap": "A baseline that the workflow adds: it replaces each pivot with one of the target "
+    "class, and changes nothing else.",
+    "Holds": "A claim holds if as many cases pass as its test asks for, and in part if fewer do "
+    "but at least one.",
+    "Mask": "The words that masked distance hides: the `modified` ones, all `pivots`, or the "
+    "`modified_pivots`, which are both.",
     "Balanced accuracy": "The mean over the classes of the share of sentences labelled rightly.",
     "Modified words": "Words that are only in the source or only in the output, as the mean of the "
     "two counts.",
@@ -50,6 +60,14 @@ TERMS = EVALUATION | {
     "Chance": "The same measure with a random sentence of the target class as each output.",
 }
 
+SETTINGS = SETTING_NAMES | {
+    "normalize": "tokenising corpus and pairs alike",
+    "hold_out_sources": "mining pivots without the sources",
+    "unknown_words": "treatment of rare words",
+    "mask": "words that are masked",
+    "distance": "unit of the edit distance",
+    "audit_thresholds": "choice of p0 and f0",
+}
 _METRICS = {
     "sentence_length": "words in a sentence",
     "modified": "modified words",
@@ -58,7 +76,12 @@ _METRICS = {
     "masked_distance_percent": "masked distance (% of length)",
     "p_value": "p-value",
 }
-_SYSTEMS = {"cnn": "CNN", "logistic_capped": "logistic, by the authors' recipe"}
+_SYSTEMS = {
+    "cnn": "CNN",
+    "logistic_capped": "logistic, by the authors' recipe",
+    "pivot paper": "pivots (paper protocol)",
+    "pivot released": "pivots (released protocol)",
+}
 _DECIMALS = {"table1": 0, "figure3": 3, "figure5": 3}
 
 

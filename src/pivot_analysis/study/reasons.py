@@ -8,7 +8,7 @@ from pivot_analysis.study.results import Results, Row
 Alternative = tuple[str, float]
 """What was changed, in words, and the value that it gives."""
 
-_SETTINGS = {
+SETTING_NAMES = {
     "balance": "balancing of the classes",
     "count": "way of counting words",
     "frequency_test": "frequency test",
@@ -42,4 +42,4 @@ def single_changes(results: Results, key: Row, protocol: str) -> Iterator[Altern
 
 def _described(row: Row) -> str:
     setting = row["setting"]
-    return f"{OTHER_METHOD[row['protocol']]} {_SETTINGS[setting]} ({setting} = {row['value']})"
+    return f"{OTHER_METHOD[row['protocol']]} {SETTING_NAMES[setting]} ({setting} = {row['value']})"
