@@ -1,7 +1,8 @@
 """Faster layers for a loaded transformer. They leave its results the same, up to rounding."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -13,10 +14,18 @@ Layer = Callable[[torch.Tensor], torch.Tensor]
 _TYPICAL_ROWS = 256
 
 
-def linear(weight: torch.Tensor, bias: torch.Tensor | None = None) -> Layer:
-    """A float32 linear layer. On x86 it runs in oneDNN, as torch's default is slow on AMD."""
+@cache
+def _prefers_onednn() -> bool:
+    """torch's default, MKL, is slow on AMD processors, and faster than oneDNN on Intel's."""
+    info = Path("/proc/cpuinfo")
+    is_intel = info.exists() and b"GenuineIntel" in info.read_bytes()
     x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-    if not (x86 and torch.backends.mkldnn.is_available() and str(weight.device) == "cpu"):
+    return x86 and not is_intel and torch.backends.mkldnn.is_available()
+
+
+def linear(weight: torch.Tensor, bias: torch.Tensor | None = None) -> Layer:
+    """A float32 linear layer, in the library that is faster on this processor."""
+    if not (_prefers_onednn() and str(weight.device) == "cpu"):
         return partial(nn.functional.linear, weight=weight, bias=bias)
     packed = torch.ops.mkldnn._reorder_linear_weight(weight.detach().contiguous(), _TYPICAL_ROWS)
     return lambda states: torch.ops.mkldnn._linear_pointwise(states, packed, bias, "none", [], "")
