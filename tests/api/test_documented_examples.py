@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from pivot_analysis import analyze_corpus, audit_systems, evaluate_systems
+from pivot_analysis.audit.structure.install import locate
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -45,6 +46,8 @@ def files(generated, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("line", sorted(set(COMMANDS)))
 def test_a_command(pivots, line):
+    if "--parser" in line and locate("en_core_web_sm") is None:
+        pytest.skip("needs the English parser: see docs/structure.md")
     done = pivots(*shlex.split(line, comments=True)[1:])
     assert done.status == 0 and "Signature: " in done.out, done.err
 

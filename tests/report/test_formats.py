@@ -81,3 +81,7 @@ def test_the_report_shows_agreement_with_people():
     html = page.render(run=Results({}, {}), evaluations=[], example=None, agreement=agreement)
     assert (html.count("<td>judge</td>"), html.count("<td>panel</td>")) == (2, 1)
     assert "50.0%<small>40.0 to 60.0%</small>" in html
+
+
+def test_an_undefined_value_has_no_interval():
+    assert Number(nan, ".2f", 0.0, 0.0).interval == ""

@@ -37,7 +37,7 @@ class Number:
     @property
     def interval(self) -> str:
         """`10.1 to 12.3%`, or "" if there is none."""
-        if isnan(self.low):
+        if isnan(self.low) or pd.isna(self.value):
             return ""
         return f"{show(self.low, self.spec).removesuffix('%')} to {show(self.high, self.spec)}"
 
