@@ -84,6 +84,8 @@ class Encoder:
             for sentences in self._expand(group):
                 _append(offsets, sentences.offsets[1:] + len(ids))
                 _append(ids, sentences.ids)
+        if len(offsets) > 1_000_000:  # Arrow keeps freed memory, which NumPy cannot reuse.
+            pa.default_memory_pool().release_unused()
         return Sentences(ids, offsets)
 
     def _split_pieces(self, texts: pa.Array) -> tuple[pa.Array, Sentences]:
