@@ -9,8 +9,8 @@ from pivot_analysis.classifiers.gpus import installed_gpus
 from pivot_analysis.datasets.records import Edition
 
 _TIME = """\
-Time: on two cores, the tables take a few minutes on small corpora and about 45 on all the paper's.
-  The evaluation adds up to 3 for each dataset, and the target `reproduction` skips it."""
+Time: on two cores, the tables take a few minutes on small corpora, and about 45 on all the paper's.
+  The evaluation adds some minutes for each dataset, and the target `reproduction` skips it."""
 # In a process of its own, so that Snakemake's never holds the GPU.
 _PROBE = """
 import sys
