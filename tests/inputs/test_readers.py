@@ -126,7 +126,7 @@ def test_given_splits_are_kept(tmp_path):
     assert [len(split) for split in corpus.splits.values()] == [24, 8, 8]
 
 
-def test_a_seeded_split_is_stratified_and_keeps_duplicates_together():
+def test_a_split_is_stratified_and_keeps_duplicates_together():
     frame = pd.DataFrame({"text": [f"w{i % 300}" for i in range(900)], "label": list("aab") * 300})
     corpus = load_corpus(frame).corpus
     texts = [set(corpus.decode(split.sentences)) for split in corpus.splits.values()]
@@ -134,7 +134,7 @@ def test_a_seeded_split_is_stratified_and_keeps_duplicates_together():
     assert [(split.labels == 1).mean() for split in corpus.splits.values()] == pytest.approx(
         [1 / 3] * 3, abs=0.03
     )
-    assert load_corpus(frame, seed=1).corpus.digest() != corpus.digest()
+    assert load_corpus(frame, seed=1).corpus.digest() == corpus.digest()
 
 
 def test_skipped_rows_and_bad_bytes_are_counted_and_located(tmp_path):

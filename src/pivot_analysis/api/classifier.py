@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from pivot_analysis.api.method import MethodOptions, StopWords
 from pivot_analysis.corpus.corpus import Corpus, CorpusInfo, Split
 from pivot_analysis.corpus.encoder import Encoder
+from pivot_analysis.corpus.keys import sentence_keys
 from pivot_analysis.corpus.ngrams import NgramIndex
 from pivot_analysis.corpus.splits import DEV, cut_splits
 from pivot_analysis.errors import InputError
@@ -41,7 +42,7 @@ class PivotClassifier(ClassifierMixin, BaseEstimator):
         tokenizer: `default` or `whitespace`. None takes the protocol's.
         protocol: `paper` for the printed method, or `released` for the authors' code.
         balance: How classes are made equal in size: `weight`, `down`, `up` or `none`.
-        seed: Seeds every split, sample and tie.
+        seed: Seeds the ties in `predict`, and balancing `down` or `up`.
     """
 
     def __init__(
@@ -95,18 +96,17 @@ class PivotClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"There are {len(texts):,} texts and {len(labels):,} labels.")
         encoder = Encoder(options.chosen_tokenizer())
         sentences = encoder.encode(texts)
-        index = NgramIndex.fit(sentences, len(encoder.words), self.ngrams)
-        everything, held_out = (
-            Split(index.transform(sentences), labels),
-            np.zeros(len(labels), bool),
-        )
+        held_out = np.zeros(len(labels), bool)
+        keys = sentence_keys(encoder.words, Split(sentences, labels), held_out)
+        index = NgramIndex.fit(sentences, len(encoder.words), self.ngrams, keys)
+        everything = Split(index.transform(sentences), labels, keys)
         if self.p0 is None or self.f0 is None:
-            held_out = cut_splits(sentences.hashes(), labels, [DEV], self.seed)[0] == DEV
+            held_out = cut_splits(keys, labels, [DEV])[0] == DEV
         corpus = Corpus(
             index.names(encoder.words),
             [str(name) for name in classes],
             *(everything.take(~held_out), everything.take(held_out), Split.empty()),
-            info=CorpusInfo(dev_from_train=True),
+            info=CorpusInfo(kind="user", dev_from_train=True),
         )
         fit = method.fit(corpus)
         self._tokenizer, self._tie = encoder.tokenizer, method.protocol.tie

@@ -21,6 +21,8 @@ from pivot_analysis.storage import StrPath, atomic_path, read_versioned, write_v
 
 SPLITS = ("train", "dev", "test")
 FORMAT_VERSION = 1
+#: A key without this many lower bits names the group that must stay in one split.
+GROUP_SHIFT = np.uint64(32)
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,8 @@ class Split:
 
     sentences: Sentences
     labels: np.ndarray
+    own_keys: np.ndarray | None = None
+    """From `sentence_keys`, in a user's corpus. They stay with their rows."""
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -93,12 +97,23 @@ class Split:
     def concat(cls, parts: Sequence[Split]) -> Split:
         """The sentences of all `parts`, in order."""
         sentences = Sentences.concat([part.sentences for part in parts])
-        return cls(sentences, np.concatenate([part.labels for part in parts]))
+        labels = np.concatenate([part.labels for part in parts])
+        keys = [part.own_keys for part in parts if part.own_keys is not None]
+        has_keys = keys and sum(map(len, keys)) == len(labels)
+        return cls(sentences, labels, np.concatenate(keys) if has_keys else None)
 
     @cached_property
     def hashes(self) -> np.ndarray:
         """A 64-bit hash of each sentence."""
         return self.sentences.hashes()
+
+    @property
+    def keys(self) -> np.ndarray:
+        """A number for each distinct sentence, to sort and sample by.
+
+        In a user's corpus it depends on neither the order of the rows nor the alphabet.
+        """
+        return self.hashes if self.own_keys is None else self.own_keys
 
     def labelled_hashes(self) -> np.ndarray:
         """A hash of each sentence together with its label."""
@@ -106,7 +121,8 @@ class Split:
 
     def take(self, rows: np.ndarray) -> Split:
         """A copy of the sentences at `rows`, given as positions or as a mask."""
-        return Split(self.sentences.take(rows), self.labels[rows])
+        keys = None if self.own_keys is None else self.own_keys[rows]
+        return Split(self.sentences.take(rows), self.labels[rows], keys)
 
 
 @dataclass
@@ -196,6 +212,7 @@ class Corpus:
             Split(
                 encoder.encode_chunks(join_words(self.words, c) for _, c in s.sentences.chunks()),
                 s.labels,
+                s.own_keys,
             )
             for s in self.splits.values()
         )
@@ -257,6 +274,8 @@ class Corpus:
             for name, split in self.splits.items():
                 for part, array in _arrays(split).items():
                     np.save(partial / f"{name}.{part}.npy", array, allow_pickle=False)
+                if split.own_keys is not None:
+                    np.save(partial / f"{name}.keys.npy", split.own_keys, allow_pickle=False)
             header = {
                 "classes": self.classes,
                 "tokenizer": self.tokenizer,
@@ -273,12 +292,14 @@ class Corpus:
         def mapped(name: str) -> np.ndarray:
             return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r", allow_pickle=False))
 
+        def split(name: str) -> Split:
+            sentences = Sentences(mapped(f"{name}.ids"), mapped(f"{name}.offsets"))
+            keys = mapped(f"{name}.keys") if (folder / f"{name}.keys.npy").exists() else None
+            return Split(sentences, mapped(f"{name}.labels"), keys)
+
         try:
             words = (folder / "words.txt").read_bytes().decode().split()
-            train, dev, test = (
-                Split(Sentences(mapped(f"{s}.ids"), mapped(f"{s}.offsets")), mapped(f"{s}.labels"))
-                for s in SPLITS
-            )
+            train, dev, test = map(split, SPLITS)
         except (OSError, ValueError, EOFError) as error:
             raise InputError(f"The corpus in {folder} is damaged ({error}). Delete it.") from error
         info = CorpusInfo.from_dict(header["meta"])

@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pivot_analysis.corpus.corpus import Corpus, Split
-from pivot_analysis.corpus.sentences import Sentences
+from pivot_analysis.corpus.sentences import Sentences, mixed
 from pivot_analysis.errors import InputError
 
 MAX_ORDER = 5
-# N-grams are looked for in a seeded sample of this many tokens, then counted everywhere.
+# N-grams are looked for in a sample of this many tokens, then counted everywhere.
 FIT_TOKENS = 20_000_000
 
 
@@ -42,14 +42,20 @@ class NgramIndex:
     keys: list[np.ndarray]
 
     @classmethod
-    def fit(cls, sentences: Sentences, n_words: int, order: int) -> Self:
-        """Index the n-grams of up to `order` words that occur more than once."""
+    def fit(
+        cls, sentences: Sentences, n_words: int, order: int, row_keys: np.ndarray | None = None
+    ) -> Self:
+        """Index the n-grams of up to `order` words that occur more than once.
+
+        A sample is drawn by the `row_keys`, or else by position.
+        """
         if not 1 <= order <= MAX_ORDER:
             raise InputError(f"N-grams can have 1 to {MAX_ORDER} words, not {order}.")
         if order > 1 and len(sentences.ids) > FIT_TOKENS:
             share = FIT_TOKENS / len(sentences.ids)
-            sample = np.flatnonzero(np.random.default_rng(0).random(len(sentences)) < share)
-            sentences = sentences.take(sample)
+            draws = np.random.default_rng(0).random(len(sentences))
+            draws = draws if row_keys is None else mixed(row_keys) / 2.0**64
+            sentences = sentences.take(draws < share)
         index, prefix = cls(n_words, []), sentences.ids
         for n in range(2, order + 1):
             keys = _keys(sentences, prefix, n, n_words)
@@ -94,9 +100,10 @@ def with_ngrams(corpus: Corpus, order: int) -> Corpus:
     """
     if order == 1:
         return corpus
-    index = NgramIndex.fit(corpus.final_train().sentences, len(corpus.words), order)
+    mined = corpus.final_train()
+    index = NgramIndex.fit(mined.sentences, len(corpus.words), order, mined.own_keys)
     train, dev, test = (
-        Split(index.transform(s.sentences), s.labels) for s in corpus.splits.values()
+        Split(index.transform(s.sentences), s.labels, s.own_keys) for s in corpus.splits.values()
     )
     info = replace(corpus.info, ngrams=order)
     return Corpus(

@@ -9,6 +9,8 @@ from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from pivot_analysis.parallel import thread_map
@@ -32,6 +34,32 @@ def is_among(hashes: np.ndarray, known: np.ndarray) -> np.ndarray:
     if not len(known):
         return np.zeros(len(hashes), bool)
     return known[np.minimum(np.searchsorted(known, hashes), len(known) - 1)] == hashes
+
+
+def is_repeated(hashes: np.ndarray) -> np.ndarray:
+    """For each of `hashes`, whether another equals it."""
+    ordered = np.sort(hashes)
+    repeated = pa.array(ordered[1:][ordered[1:] == ordered[:-1]])
+    return np.asarray(pc.is_in(pa.array(hashes), repeated))
+
+
+def first_copies(hashes: np.ndarray) -> np.ndarray:
+    """For each row, the first row with the same hash."""
+    first = np.arange(len(hashes), dtype=np.int32)
+    rows = np.flatnonzero(is_repeated(hashes))
+    _, starts, copies = np.unique(hashes[rows], return_index=True, return_inverse=True)
+    first[rows] = rows[starts[copies]]
+    return first
+
+
+def mixed(values: np.ndarray, seed: int = 0) -> np.ndarray:
+    """Whole numbers as evenly spread 64-bit hashes (SplitMix64)."""
+    values = values.astype(np.uint64)
+    values += np.uint64((seed + 1) * _BASE % 2**64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        values ^= values >> np.uint64(shift)
+        values *= np.uint64(factor)
+    return values
 
 
 @cache
@@ -169,18 +197,21 @@ class Sentences:
             matrix.data.fill(1)
         return matrix
 
-    def hashes(self) -> np.ndarray:
-        """A 64-bit hash of each sentence's words, in order, for finding equal sentences."""
+    def hashes(self, word_keys: np.ndarray | None = None) -> np.ndarray:
+        """A 64-bit hash of each sentence's word ids, or else of its `word_keys`, in order."""
         hashes = np.empty(len(self), np.uint64)
-        for rows, values in self.map_chunks(lambda rows, chunk: (rows, chunk._polynomial())):
+        for rows, values in self.map_chunks(lambda rows, s: (rows, s._polynomial(word_keys))):
             hashes[rows] = values
         return hashes
 
-    def _polynomial(self) -> np.ndarray:
+    def _polynomial(self, word_keys: np.ndarray | None) -> np.ndarray:
         forward, backward = _powers(max(len(self.ids).bit_length(), 10))
         sums = np.zeros(len(self.ids) + 1, np.uint64)
         terms = sums[1:]
-        np.add(self.ids, 1, out=terms, casting="unsafe")
+        if word_keys is None:
+            np.add(self.ids, 1, out=terms, casting="unsafe")
+        else:
+            word_keys.take(self.ids, out=terms, mode="clip")
         terms *= forward[: len(terms)]
         np.cumsum(terms, out=terms)
         return np.diff(sums[self.offsets]) * backward[self.offsets[:-1]]

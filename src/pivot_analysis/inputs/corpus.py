@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from pivot_analysis.corpus.corpus import SPLITS, Corpus, Split
 from pivot_analysis.corpus.encoder import Encoder
+from pivot_analysis.corpus.keys import sentence_keys
 from pivot_analysis.corpus.splits import TEST, split_corpus
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs import limits, names
@@ -52,6 +53,7 @@ class Examples:
         self.declared: list[str] = []  # the classes that the first file names for its numbers
         self.spellings: dict[str, str] = {}  # each label as written, and its first place
         self.codes: list[np.ndarray] = []  # each row's position in `spellings`, and its split
+        self.links: list[np.ndarray] = []  # of each side of a parallel row: its file and place
         self.readings: list[Reading] = []
         self.extra_columns: dict[str, None] = {}
         self.index: pd.Index | None = None
@@ -84,6 +86,8 @@ class Examples:
                 for i, layout in enumerate(layouts):
                     rows = self._rows(table, batch, layout, split)
                     counts[i] += len(rows.places)
+                    if len(layouts) > 1:
+                        self.links.append(rows.places + np.int64(len(self.readings) << 40))
                     yield rows
             for layout, count in zip(layouts, counts, strict=True):
                 self.readings.append(table.reading(layout.roles, count, layout.classes_from))
@@ -205,8 +209,10 @@ def load_corpus(
     classes, positions = _classes(examples, np.bincount(spellings), name)
     whole = Split(sentences, positions[spellings])
     parts = parts.astype(np.int8)
+    links = np.concatenate(examples.links) if examples.links else None
+    whole.own_keys = sentence_keys(encoder.words, whole, parts, links)
     places = dict(zip(classes["name"], classes["place"], strict=True))
-    corpus, doubts = split_corpus(encoder, places, whole, parts, hold_out, seed)
+    corpus, doubts = split_corpus(encoder, places, whole, parts, hold_out)
     warnings = [*examples.notes.messages(), *(f"{name}: {doubt}" for doubt in doubts)]
     return LoadedCorpus(corpus, warnings, name, examples.readings, parts, examples)
 

@@ -74,7 +74,7 @@ def count_words(
     if protocol.balance == "weight" and len(labels):
         scale = sizes[sizes > 0].min() / np.maximum(sizes, 1)
     elif protocol.balance in ("down", "up") and sizes.min() < sizes.max():
-        weights = balance_weights(labels, protocol.balance, seed)
+        weights = balance_weights(labels, protocol.balance, seed, train.own_keys)
         sizes = np.bincount(labels[weights > 0], minlength=n_classes)
     # One table serves as both `sampled` and `observed` unless occurrences or redraws count.
     one_table = protocol.count == "sentences" and (weights is None or protocol.balance == "down")
@@ -99,11 +99,13 @@ def count_words(
     return Counts(totals[-1].T, scale, totals[0].T, sizes, weights, train)
 
 
-def balance_weights(labels: np.ndarray, method: str, seed: int = 0) -> np.ndarray:
+def balance_weights(
+    labels: np.ndarray, method: str, seed: int = 0, keys: np.ndarray | None = None
+) -> np.ndarray:
     """How often each sentence counts once the classes are of equal size.
 
     `down` keeps a random part of each larger class. `up` keeps every sentence and draws more of
-    each smaller class with replacement.
+    each smaller class with replacement. Draws go by the order of any `keys`.
     """
     sizes = np.bincount(labels)
     smallest, largest = sizes[sizes > 0].min(), sizes.max()
@@ -111,6 +113,8 @@ def balance_weights(labels: np.ndarray, method: str, seed: int = 0) -> np.ndarra
     weights = np.ones(len(labels), np.float32)
     for label in np.flatnonzero(sizes):
         rows = np.flatnonzero(labels == label)
+        if keys is not None:
+            rows = rows[np.argsort(keys[rows])]
         if method == "down" and len(rows) > smallest:
             weights[rng.choice(rows, len(rows) - smallest, replace=False)] = 0
         elif method == "up" and len(rows) < largest:

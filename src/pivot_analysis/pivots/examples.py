@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pivot_analysis.corpus.corpus import SPLITS, Corpus, Split
-from pivot_analysis.corpus.sentences import Sentences
-from pivot_analysis.corpus.splits import folds_of
+from pivot_analysis.corpus.sentences import Sentences, mixed
+from pivot_analysis.corpus.splits import split_folds
 from pivot_analysis.errors import InputError
 from pivot_analysis.pivots.algorithms import count_votes
 from pivot_analysis.pivots.fit import PivotFit
@@ -40,7 +40,7 @@ def _out_of_fold(fit: PivotFit) -> tuple[list[np.ndarray], list[np.ndarray]]:
     Test rows get the lexicon, and dev rows the pivots of train, as in the reported accuracies.
     """
     train, dev, test = fit.corpus.splits.values()
-    folds = folds_of(train.hashes, FOLDS)
+    folds = split_folds(train, FOLDS)
     pivots = [fit.mined_from(train.take(folds != k)).pivots for k in range(FOLDS)]
     pivots += [fit.tuning_pivots, fit.pivots]
     held_out = (np.full(len(s), FOLDS + i, np.int8) for i, s in enumerate((dev, test)))
@@ -105,7 +105,7 @@ def _pivot_lists(pivots: Sentences, words: pa.Array) -> pa.Array:
 def sample_examples(corpus: Corpus, fit: PivotFit, each: int) -> tuple[pd.DataFrame, pd.Series]:
     """A seeded sample of distinct test sentences of each kind, and each kind's share of test."""
     test = fit.corpus.test
-    rows = np.random.default_rng(fit.seed).permutation(len(test))[:SAMPLED_ROWS]
+    rows = np.lexsort((test.labels, mixed(test.keys, fit.seed)))[:SAMPLED_ROWS]
     labels = test.labels[rows]
     kinds, _, _ = kinds_of(count_votes(test.sentences.take(rows), fit.pivots), labels)
     frame = pd.DataFrame(

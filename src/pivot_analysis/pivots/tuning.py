@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from pivot_analysis.corpus.corpus import Corpus, Split
-from pivot_analysis.corpus.splits import folds_of
+from pivot_analysis.corpus.splits import split_folds
 from pivot_analysis.pivots.algorithms import word_frequency
 from pivot_analysis.pivots.counts import Counts
 from pivot_analysis.pivots.fit import PivotFit, candidates
@@ -47,6 +47,6 @@ def _validation_sets(fit: PivotFit) -> Iterator[tuple[Counts, Split]]:
     if len(dev):
         yield fit.tuning_counts, dev
         return
-    folds = folds_of(train.hashes, FOLDS)
+    folds = split_folds(train, FOLDS)
     for fold in np.unique(folds):
         yield fit.mined_from(train.take(folds != fold)).counts, train.take(folds == fold)
