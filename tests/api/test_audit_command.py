@@ -71,7 +71,7 @@ def test_warnings(generated, pairs):
     systems = {
         "clean": pairs,
         "unrelated": pairs.assign(output=pairs["output"].sample(frac=1, random_state=0).to_numpy()),
-        "collapsed": pairs.assign(output="it was good ."),
+        "failed": pairs.assign(output="it was good ."),
         "training data": list(zip(seen, seen, strict=True)),
     }
     warnings = audit_systems(generated.train, systems).warnings

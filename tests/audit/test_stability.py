@@ -87,11 +87,11 @@ def test_clean_outputs_get_no_warning_and_can_be_pickled(audit):
         (lambda source, output: f"<pad> {output} </s>", "'<pad>'"),
         (lambda source, output: output.replace("w", "w@@ ", 1), "@"),
         (lambda source, output: output.replace("w", "▁w"), "▁"),
-        (lambda source, output: output.replace("w", "Ġw"), "(?i)ġw"),
+        (lambda source, output: output.replace("w", "Ġw"), "Ġ"),
         (lambda source, output: f"<think> swap it </think> {output}", "think>"),
         (lambda source, output: str([output]), r"[\[\]]"),
         (lambda source, output: output.replace("w", "w ", 1), "tokenised differently"),
-        (lambda source, output: f"rewrite {source} answer {output}", "contain their whole source"),
+        (lambda source, output: f"rewrite {source} answer {output}", "repeat their whole source"),
     ],
 )
 def test_residue_is_shown(damage, shown, tokenizer):

@@ -48,7 +48,7 @@ class Audit(AuditResult):
 
     def _repr_html_(self) -> str:
         return notebook_html(
-            [self.systems.filter(["pairs", *EDITS, "pivot_share_chance"])], self.warnings
+            [self.systems.filter(["pairs", "failed", *EDITS, "pivot_share_chance"])], self.warnings
         )
 
     def save(self, folder: StrPath) -> list[str]:

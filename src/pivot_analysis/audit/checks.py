@@ -35,6 +35,8 @@ def check_system(corpus: Corpus, system: System, lexicon: Lexicon | None = None)
     pairs = Pairs.encode(corpus, system.pairs, system.tokenized)
     seen = 0 if system.rewrites_test else in_training_data(corpus, pairs)
     found = check_pairs(corpus, pairs, lexicon, seen)
+    if "failed" not in system.pairs and (empty := int((pairs.output.lengths == 0).sum())):
+        found.append(f"{plural(empty, 'empty output')} of {len(pairs):,} are kept.")
     return [*system.warnings, *(f"{system.name}: {warning}" for warning in found)]
 
 
@@ -47,18 +49,12 @@ def in_training_data(corpus: Corpus, pairs: Pairs) -> int:
 
 
 def check_pairs(corpus: Corpus, pairs: Pairs, lexicon: Lexicon | None, seen: int) -> list[str]:
-    """Warnings about empty, collapsed, misaligned and leaked pairs, residue and swapped targets.
+    """Warnings about collapsed, misaligned and leaked pairs, residue and swapped targets.
 
     `seen` of the sources are in the training data. Targets are checked against a `lexicon`.
     """
     filled = np.flatnonzero(pairs.output.lengths > 0)
     warnings = []
-    if len(filled) < len(pairs):
-        first = int(np.argmin(pairs.output.lengths > 0)) + 1
-        warnings.append(
-            f"{plural(len(pairs) - len(filled), 'empty output')} of {len(pairs):,} (the first is "
-            f"pair {first}). They are kept, and count as deleting every word."
-        )
     if len(filled) >= MIN_PAIRS:
         warnings += [*_collapsed(pairs.take(filled)), *_misaligned(pairs)]
         warnings += residue_warnings(corpus, pairs)

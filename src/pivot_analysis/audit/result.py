@@ -56,9 +56,10 @@ class AuditResult:
         """Every pair in input order, as written, with its edits and its kind."""
         frames = []
         for system, audit in zip(self.inputs, self.audits.values(), strict=True):
-            given = system.pairs[["system", "id", "source", "output", "target"]]
+            given = system.pairs[["system", "id", "written_source", "written_output", "target"]]
+            given = given.rename(columns=lambda name: name.removeprefix("written_"))
             parts = [given.astype("string"), audit.table, changed_words(audit.pairs)]
-            parts.append(self.kinds(system.name))
+            parts += [self.kinds(system.name), system.pairs[["failed"]]]
             frames.append(pd.concat(parts, axis=1))
         rows = pd.concat(frames, ignore_index=True).rename(columns={"distance": "masked_distance"})
         return with_given_index(rows, self.inputs)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from pivot_analysis.audit.auditor import Auditor, audited_form
 from pivot_analysis.audit.checks import check_pairs, in_training_data
+from pivot_analysis.audit.cleaning import cleaned
 from pivot_analysis.audit.edits import substitutions
 from pivot_analysis.audit.result import AuditResult
 from pivot_analysis.audit.sensitivity import SWEEP_GRID, sweep
@@ -41,6 +42,7 @@ def run_audit(
     The sweep covers the thresholds of `grid` under `masks`, or else under the protocol's mask.
     Without `structure`, there are no hybrids, kinds or trees.
     """
+    systems = [cleaned(system) for system in systems]
     progress("Mining pivots")
     masks = masks or (method.protocol.mask,)
     corpus = audited_form(corpus, method.protocol)
@@ -75,6 +77,7 @@ def run_audit(
     values = intervals.pivot(index="system", columns="metric", values="value")
     table = values.loc[list(audits), intervals["metric"].unique()].rename_axis(columns=None)
     table.insert(0, "pairs", [len(each.pairs) for each in audits.values()])
+    table.insert(1, "failed", [int(system.pairs["failed"].sum()) for system in systems])
     table["empty"] = [int((each.pairs.output.lengths == 0).sum()) for each in audits.values()]
     table["sources_in_train"] = pd.Series(seen) if has_train else np.nan
     table["masked_distance_beats_chance"] = [a.distance_beats_chance for a in audits.values()]

@@ -97,16 +97,17 @@ class Screen:
         shown = measured(systems, measures)
         controls = {key + suffix: each for suffix in _CONTROLS for key, each in shown.items()}
         by_system = estimates(systems, intervals, shown | measured(systems, controls))
-        rows = []
+        counts = [size, *["failed"] * (size == "pairs" and "failed" in systems)]
+        rows, gap = [], [""] * len(counts)
         for name, numbers in by_system.items():
             values = [numbers[metric] for metric in shown]
-            rows.append([name, f"{systems[size][name]:,}", *map(str, values)])
-            rows.append(["  95%", "", *(value.interval for value in values)])
+            rows.append([name, *(f"{systems[each][name]:,}" for each in counts), *map(str, values)])
+            rows.append(["  95%", *gap, *(value.interval for value in values)])
             for suffix, label in _CONTROLS.items():
                 if any(levels := [str(numbers.get(metric + suffix, "")) for metric in shown]):
-                    rows.append([label, "", *levels])
+                    rows.append([label, *gap, *levels])
         labels = (each.label for each in shown.values())
-        self.table(["system", size.removesuffix("_pairs"), *labels], rows)
+        self.table(["system", *(each.removesuffix("_pairs") for each in counts), *labels], rows)
 
     def bar(self, share: float, width: int = 10) -> str:
         """A share as a bar of fixed width."""

@@ -20,6 +20,7 @@ def load_pairs(path: StrPath, systems: Mapping[str, SystemInfo]) -> list[System]
             info.tokenized,
             built_in=info.kind == "baseline",
             rewrites_test=info.kind in ("baseline", "ours"),
+            as_written=not info.own,
         )
         loaded.append(system)
     return loaded

@@ -23,6 +23,7 @@ class System:
         readings: How each of its files was read.
         built_in: True for the baseline that the workflow adds unasked.
         rewrites_test: True if the workflow made it, from the corpus's own test split.
+        as_written: True for a released or trained system of the study, which is never cleaned.
         index: For pairs from a DataFrame or a Series, each one's label in its index.
         shuffled: The columns of its files which show that their rows were reordered.
         reader: The `PairReader` that has its tables, so that no file is parsed again.
@@ -35,6 +36,7 @@ class System:
     readings: Sequence[Reading] = ()
     built_in: bool = False
     rewrites_test: bool = False
+    as_written: bool = False
     index: pd.Index | None = field(default=None, repr=False)
     shuffled: Sequence[str] = ()
     reader: Any = field(default=None, repr=False)

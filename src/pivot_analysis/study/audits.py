@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pivot_analysis.audit.auditor import Auditor, audited_form
+from pivot_analysis.audit.cleaning import cleaned
 from pivot_analysis.audit.edits import Pairs, changed_words
 from pivot_analysis.audit.examples import pair_examples
 from pivot_analysis.audit.result import AuditResult
@@ -44,6 +45,7 @@ def audit_tables(
     The ablation covers the `studied` systems. Structure is measured under `paper` alone.
     """
     normalized, seed = corpus.retokenize("default"), methods["paper"].seed
+    systems = [cleaned(system) for system in systems]
     sources = held_out_sources(systems)
 
     def corpus_for(method: Method) -> Corpus:

@@ -1,0 +1,159 @@
+"""Failed outputs: those without a word, error marks, loops and refusals.
+
+A refusal is found by what it is, in any language: a text that takes next to nothing from its own
+source, and that resembles what the system wrote for unrelated ones.
+"""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
+from scipy import sparse
+
+from pivot_analysis.corpus.encoder import Encoder, join_words
+from pivot_analysis.corpus.sentences import Sentences
+
+#: An output is detached from its source below this `_overlap`.
+DETACHED_BELOW = 0.15
+#: Shorter texts, such as "Farewell" and "Goodbye", can be rewrites of each other and share nothing.
+MIN_WORDS, MIN_PAIR_WORDS = 4, 11
+#: The log odds that a detached output is stock text: from its words alone, and with their prior.
+LEAST_ODDS, STOCK_ODDS = 2.5, 8.5
+_STEM_LETTERS = 5
+_MAX_PERIOD = 100
+#: What programs write in place of a text, as tokens joined by spaces.
+_ERROR_MARK = regex.compile(
+    r"""
+    (?:none|null|nil|nan|n\ /\ a|na|undefined|false|-?\ ?\d+|\w+_\w+)$   # a value or a constant
+  | [\[<][^\]>]*[\]>]$ | \{.*\}$ | \#\ ?\w+(?:\ /\ \w+)?(?:\ [!?])?$      # [FAILED], JSON, #REF!
+  | (?:\W+)?(?:[\w\ .]{0,30}?(?:error|exception)(?:$|\ code|\ [:(\[\]-]|\ \d{3})|traceback)
+  | (?:http\ )?[45]\d\d\ \w+(?:\ \w+){0,3}$                             # an HTTP status
+    """,
+    regex.VERBOSE,
+)
+_LOOP_IN_WORD = regex.compile(r"(\D{1,30}?)\1{9}")
+
+
+def failure_causes(sources: pa.Array, outputs: pa.Array) -> np.ndarray:
+    """For each of a system's distinct pairs, why its output has failed, or an empty string."""
+    encoder, n = Encoder(), len(sources)
+    both = encoder.encode_chunks([sources, outputs])
+    words, output_tokens = encoder.words, both.slice(n, 2 * n)
+    is_word = pc.match_substring_regex(words, r"^[^<]*[\pL\pN]").to_numpy(False)
+    worded = both.keep_tokens(is_word[both.ids])
+    source, output = worded.slice(0, n), worded.slice(n, 2 * n)
+    stems = pc.utf8_slice_codeunits(words, 0, _STEM_LETTERS).dictionary_encode().indices.to_numpy()
+    source_bag, output_bag = (s.with_ids(stems[s.ids]).bag(len(words)) for s in (source, output))
+    rarity = np.log((2 * n + 2) / np.maximum(source_bag.sum(axis=0) + output_bag.sum(axis=0), 1))
+    kept = _overlap(source_bag, output_bag, rarity)
+
+    wordless = (output.lengths == 0) & ((source.lengths > 0) | (output_tokens.lengths == 0))
+    marks = (kept < DETACHED_BELOW) & ~wordless
+    texts = join_words(words, output_tokens.take(marks)).to_pylist()
+    marks[marks] = [bool(_ERROR_MARK.match(text)) for text in texts]
+    loops = np.zeros(n, bool)
+    rows = np.flatnonzero(output.lengths - np.diff(output_bag.indptr) >= MIN_WORDS)
+    loops[rows] = _longest_loop(output.take(rows)) > 2 * _longest_loop(source.take(rows), 0)
+    stutters = _stutters(words)
+    if stutters.any():
+        before, after = (side.keep_tokens(stutters[side.ids]).lengths for side in (source, output))
+        loops |= (after > 0) & (before == 0)
+    rest = np.flatnonzero(~(wordless | marks | loops))
+    refusals = np.zeros(n, bool)
+    refusals[rest] = _refusals(
+        source.take(rest), output.take(rest), source_bag[rest], output_bag[rest], rarity
+    )
+    causes = ["no word", "an error mark", "a loop", "a refusal or other stock text"]
+    return np.select([wordless, marks, loops, refusals], np.array(causes, object), "")
+
+
+def _overlap(
+    sources: sparse.csr_array, outputs: sparse.csr_array, rarity: np.ndarray
+) -> np.ndarray:
+    """The cosine of the two sides' words, each weighted by its rarity."""
+    norms = np.sqrt((sources @ rarity**2) * (outputs @ rarity**2))
+    return sources.multiply(outputs) @ rarity**2 / np.maximum(norms, 1e-9)
+
+
+def _longest_loop(texts: Sentences, least: int = 1) -> np.ndarray:
+    """For each text, the most words in a row that repeat those a fixed distance before them.
+
+    Unless `least` is 0, a run counts only from three turns of a phrase, or five of a word.
+    """
+    longest, rows, ids = np.zeros(len(texts), np.int64), texts.rows, texts.ids
+    for period in range(1, min(_MAX_PERIOD, texts.lengths.max(initial=0) // 2) + 1):
+        repeats = (ids[period:] == ids[:-period]) & (rows[period:] == rows[:-period])
+        starts, ends = np.flatnonzero(np.diff(repeats, prepend=0, append=0)).reshape(-1, 2).T
+        counted = ends - starts >= (max(2 * period, min(3 * period, 9), 4) if least else period)
+        np.maximum.at(longest, rows[starts[counted]], (ends - starts)[counted])
+    return longest
+
+
+def _stutters(words: pa.Array) -> np.ndarray:
+    """Which words hold a loop of letters. In a script without spaces, every loop is one."""
+    found = pc.utf8_length(words).to_numpy() >= 25
+    found[found] = [bool(_LOOP_IN_WORD.search(word)) for word in words.filter(found).to_pylist()]
+    return found
+
+
+def _refusals(
+    source: Sentences,
+    output: Sentences,
+    sources: sparse.csr_array,
+    outputs: sparse.csr_array,
+    rarity: np.ndarray,
+) -> np.ndarray:
+    """Detached outputs that recur, or use each other's words, or stand alone among close edits."""
+    kept = _overlap(sources, outputs, rarity)
+    detached = kept < DETACHED_BELOW
+    rows, found = np.flatnonzero(detached), np.zeros(len(kept), bool)
+    if not len(rows):
+        return found
+    own = outputs[rows]
+    lengths = np.diff(own.indptr)
+    is_long = (lengths >= MIN_WORDS) & (lengths + source.lengths[rows] >= MIN_PAIR_WORDS)
+    keys = pd.DataFrame({"source": source.take(rows).hashes(), "text": output.take(rows).hashes()})
+    first = rows[keys.index.to_series().groupby(keys["text"]).transform("first")]
+    is_new = (rows == first) | (_overlap(sources[rows], sources[first], rarity) < 0.75)
+    spread = keys["text"].map(keys[is_new].groupby("text")["source"].nunique()).to_numpy()
+    needed = pd.Series(np.where(is_long, 2 + len(kept) // 1000, max(3, len(kept) / 100)))
+    recurs = spread >= needed.groupby(keys["text"]).transform("min").to_numpy()
+
+    # A free writer's detached outputs have the words of its other loose ones.
+    loose = ~detached & (kept < 2 * DETACHED_BELOW)
+    ordinary = (sources, outputs[~detached], outputs[loose])
+    rates = [texts.sum(axis=0) / (texts.shape[0] + 5) for texts in ordinary]
+    usual = np.maximum(np.max(rates, axis=0), max(0.25 / len(kept), 0.003))
+    odds, groups = np.ones(len(rows)), pd.factorize(keys["source"])[0]
+    for _ in range(2):  # The second round learns only from those that the first one suspects.
+        odds = _stock_odds(own, is_long & (odds > 0), groups, usual)
+
+    unseen = own @ (np.max(rates, axis=0) == 0) / lengths.clip(1)
+    attached = kept[~detached]
+    has_gap = len(attached) >= 10 and np.mean(attached < 0.35) < 0.02
+    # Real rewrites thin out towards no overlap, so an excess there raises the odds of each.
+    excess = (is_long.sum() + 2) / (loose.sum() + 2)
+    prior = 4 * unseen + 4 * np.log(excess) - np.log(max(len(kept) / 40, 1))
+    is_stock = (odds > LEAST_ODDS) & (odds + prior > STOCK_ODDS)
+    found[rows] = recurs | is_long & (is_stock | has_gap & (unseen >= 0.5))
+    if len(attached) and np.median(attached) < 2 * DETACHED_BELOW:
+        # A system that follows no source, as by retrieval, is poor. It still writes of their topic.
+        found[rows] &= (unseen >= 0.25) | (spread > len(kept) / 8)
+    # A stock text may share a few words with a source by chance.
+    texts = output.hashes()
+    return np.isin(texts, texts[found]) & (kept < 0.5)
+
+
+def _stock_odds(
+    texts: sparse.csr_array, suspected: np.ndarray, sources: np.ndarray, usual: np.ndarray
+) -> np.ndarray:
+    """For each text, the log odds that its words are those of other sources' `suspected` texts.
+
+    The alternative is that they occur at their `usual` rates.
+    """
+    weights = suspected / np.bincount(sources)[sources]
+    rows = np.repeat(np.arange(len(weights)), np.diff(texts.indptr))
+    elsewhere = (weights @ texts)[texts.indices] - np.bincount(sources, weights)[sources][rows]
+    rate = np.maximum(elsewhere, 0) / (weights.sum() + 5)
+    return np.bincount(rows, np.log(0.5 + 0.5 * rate / usual[texts.indices]), len(weights))
