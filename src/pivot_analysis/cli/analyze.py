@@ -67,12 +67,14 @@ def _summarise(screen: Screen, analysis: Analysis, top: int | None) -> None:
     _pivots(screen, analysis, top)
     _accuracy(screen, analysis)
     screen.heading("Recall by precision bin")
-    bars = analysis.histogram.groupby("class", sort=False)["recall"].agg(list)
+    histogram = analysis.histogram
+    bars = histogram.groupby("class", sort=False)["recall"].agg(list)
+    control = histogram.groupby("bin")["shuffled"].mean()
     screen.table(
-        ["class", *(f"{low:.1f}-{low + 0.1:.1f}" for low in analysis.histogram["bin"].unique())],
+        ["class", *(f"{low:.1f}-{low + 0.1:.1f}" for low in control.index)],
         (
-            [name, *(f"{screen.bar(r, 6)} {r:4.0%}" for r in bars[name])]
-            for name in analysis.classes[:SHOWN_CLASSES]
+            [name, *(f"{screen.bar(r, 6)} {r:4.0%}" for r in recalls)]
+            for name, recalls in [*bars.iloc[:SHOWN_CLASSES].items(), ("(shuffled)", control)]
         ),
     )
     health = analysis.health
@@ -109,6 +111,9 @@ def _accuracy(screen: Screen, analysis: Analysis) -> None:
     scores = analysis.accuracy.to_dict("index")
     test, control = scores["test"], scores["shuffled_labels"]
     accuracy = Number(test["accuracy"], ".1%", test["low"], test["high"])
+    if not accuracy.interval:
+        screen.heading(f"Balanced test accuracy {accuracy} (withheld: see the warning)")
+        return
     screen.heading(f"Balanced test accuracy {accuracy} (95% interval {accuracy.interval})")
     screen.line(f"  right {test['right']:.1%}, tied {test['tied']:.1%}, wrong {test['wrong']:.1%}")
     screen.line(

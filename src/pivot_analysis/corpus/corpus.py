@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pivot_analysis.corpus.encoder import Encoder, Texts, join_words, string_array
-from pivot_analysis.corpus.sentences import Sentences, is_among
+from pivot_analysis.corpus.sentences import Sentences, is_among, mixed
 from pivot_analysis.errors import InputError
 from pivot_analysis.options import options_from
 from pivot_analysis.storage import StrPath, atomic_path, read_versioned, write_versioned
@@ -264,6 +265,13 @@ class Corpus:
             for array in _arrays(split).values():
                 digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
+
+    def content_digest(self) -> str:
+        """A hash of each split's labelled texts, whatever their order."""
+        words = pd.util.hash_array(self.words.to_numpy(zero_copy_only=False), categorize=False)
+        classes = pd.util.hash_array(np.array(self.classes, object))
+        rows = (s.sentences.hashes(words) ^ classes[s.labels] for s in self.splits.values())
+        return hashlib.sha256(np.array([mixed(each).sum() for each in rows]).data).hexdigest()
 
     def save(self, folder: StrPath) -> None:
         """Write the corpus as a folder, atomically."""

@@ -96,6 +96,7 @@ def give_away_tokens(
         for x, y in zip(*np.nonzero(common), strict=True)
         if (precision := float(coverage[x, y] / coverage[x].sum())) >= GIVE_AWAY_PRECISION
     ]
+    found.sort(key=lambda token: (-token["coverage"], token["word"]))
     if len(sizes) <= MANY_CLASSES:
         return found
     tags = [token for token in found if token["coverage"] >= TAG_COVERAGE]
@@ -110,14 +111,16 @@ def size_warnings(corpus: Corpus) -> Iterator[str]:
         absent = [label for label, size in sizes.items() if not size]
         thin = [label for label, size in sizes.items() if size < FEW_EXAMPLES]
         if len(part) and absent:
-            yield f"the {split} split has no rows of {listing(absent)}"
+            yield f"the {split} split has no rows of {listing(absent)}, so it measures the others"
         elif split == "train" and thin:
             yield (
                 f"fewer than {FEW_EXAMPLES} training rows of {listing(thin)}; every class weighs "
                 "the same, so those few rows sway all results (--classes leaves a class out)"
             )
-    if (pc.mean(pc.match_substring_regex(corpus.words, _UNSEGMENTED)).as_py() or 0) > 0.3:
-        yield (
-            "its script puts no spaces between words, so whole phrases count as words and few "
-            "pivots can be found; segment the text into words first"
-        )
+    if is_unsegmented(corpus):
+        yield "its script puts no spaces between words; segment the text into words first"
+
+
+def is_unsegmented(corpus: Corpus) -> bool:
+    """Whether many of its words are whole phrases of a script without spaces."""
+    return (pc.mean(pc.match_substring_regex(corpus.words, _UNSEGMENTED)).as_py() or 0) > 0.3

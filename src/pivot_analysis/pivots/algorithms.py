@@ -17,6 +17,7 @@ _EDGES = {
     "released": (0.5 + _EPSILON, 0.6, 0.7 + _EPSILON, 0.8, 0.9, 1.0),
 }
 _MAX_CHUNK_CELLS = 1 << 22
+_DENSE_CLASSES = 3  # up to here, a dense product is faster
 
 
 def word_frequency(counts: Counts, protocol: Protocol, is_stop_word: np.ndarray) -> np.ndarray:
@@ -66,6 +67,14 @@ def classify(
     return winners(votes.T, tie_draws(len(sentences), tie, seed))
 
 
+def credit(votes: np.ndarray, labels: np.ndarray, tie: str, seed: int = 0) -> np.ndarray:
+    """For each sentence, 1 if its class wins the vote. With `tie="share"`, its share of the win."""
+    if tie != "share":
+        return (winners(votes.T, tie_draws(len(labels), tie, seed)) == labels).astype(float)
+    top = votes == votes.max(axis=1, keepdims=True)
+    return top[np.arange(len(labels)), labels] / top.sum(axis=1)
+
+
 def outcomes(votes: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
     """Masks of the sentences whose class wins the vote alone, ties for first, or loses."""
     top = votes == votes.max(axis=1, keepdims=True)
@@ -90,10 +99,15 @@ def precision_recall_histogram(
     x, y = np.nonzero((frequency > 1)[:, None] & (bins >= 0) & (bins < len(BINS)))
     cells = (x.astype(np.int32), (y * len(BINS) + bins[x, y]).astype(np.int32))
     omega = sparse.csr_array((np.ones(len(x), np.float32), cells), (n_words, n_classes * len(BINS)))
+    is_narrow = n_classes <= _DENSE_CLASSES
+    omega = omega.toarray() if is_narrow else omega
 
     def recalled(rows: slice, chunk: Sentences) -> np.ndarray:
         labels = train.labels[rows]
-        votes = (chunk.bag(n_words) @ omega).toarray().reshape(len(chunk), n_classes, len(BINS))
+        product = chunk.bag(n_words) @ omega
+        votes = (product if is_narrow else product.toarray()).reshape(
+            len(chunk), n_classes, len(BINS)
+        )
         own = votes[np.arange(len(chunk)), labels]
         hits = own > 0
         if protocol.histogram_bar == "vote":

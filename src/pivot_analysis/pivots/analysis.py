@@ -8,25 +8,28 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from pivot_analysis.corpus.corpus import Split
-from pivot_analysis.corpus.health import check_health, give_away_tokens
+from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.corpus.health import Health, check_health, give_away_tokens, is_unsegmented
 from pivot_analysis.corpus.ngrams import with_ngrams
+from pivot_analysis.corpus.sentences import mixed
 from pivot_analysis.inputs.corpus import LoadedCorpus
 from pivot_analysis.inputs.notes import Reading
 from pivot_analysis.messages import plural, quoted
-from pivot_analysis.pivots.algorithms import count_votes, outcomes, tie_draws, winners
+from pivot_analysis.pivots.accuracy import accuracy_of
+from pivot_analysis.pivots.algorithms import count_votes, outcomes
 from pivot_analysis.pivots.examples import example_tables, sample_examples
 from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.pivots.method import Method
-from pivot_analysis.stats import balanced_accuracy, balanced_mean
+from pivot_analysis.stats import balanced_mean
 from pivot_analysis.storage import plain
 
 FORMAT_VERSION = 1
 PIVOT_KEYS = ("word", "precision", "count", "low", "high", "significant")
 #: Faults that touch a smaller share of the rows are counted in `health` but raise no warning.
 NOTABLE_SHARE = 0.01
-FEW_TEST_ROWS = 100
+#: The shuffled level of the histogram is measured on about this many sentences of each class.
+CONTROL_ROWS = 20_000
 MAX_LEAKS_SHOWN = 5
 
 
@@ -43,6 +46,7 @@ class AnalysisResult:
     accuracy: pd.DataFrame
     """Indexed by `test`, `test_unseen`, `dev` and the control `shuffled_labels`."""
     histogram: pd.DataFrame
+    """The `recall` of each `class` and `bin`, and its level with `shuffled` labels."""
     grid: pd.DataFrame
     """Dev accuracy at each (p0, f0) that was tried."""
     sizes: pd.DataFrame
@@ -137,7 +141,11 @@ def run_analysis(
     progress("Counting words and choosing thresholds")
     fit = method.fit(with_ngrams(corpus, ngrams))
     progress("Running the shuffled-label control")
-    accuracy = _accuracy_table(fit, health.unseen["test"])
+    shuffled = fit.shuffled()
+    accuracy = _accuracy_table(fit, shuffled, health.unseen["test"])
+    withheld = [f"Accuracy is withheld: {each}." for each in _reasons_to_withhold(corpus, health)]
+    if withheld:
+        accuracy[accuracy.columns.drop(["rows", "pivots"])] = np.nan
     progress("Computing the histogram")
     leaks = give_away_tokens(fit.corpus, fit.counts.observed, fit.counts.sizes)
     summary = {**health.summary(), "give_away": leaks}
@@ -146,7 +154,11 @@ def run_analysis(
         for name, split in corpus.splits.items()
     }
     signature = method.signature(
-        fit.lexicon, len(fit.grid) > 1, ngrams=ngrams, cut=corpus.info.cut, corpus=corpus
+        fit.lexicon,
+        len(fit.grid) > 1,
+        ngrams=ngrams,
+        cut=corpus.info.cut,
+        corpus=corpus.content_digest()[:8],
     )
     return AnalysisResult(
         rows=len(loaded.parts),
@@ -155,11 +167,11 @@ def run_analysis(
         f0=fit.f0,
         pivots=fit.lexicon.table,
         accuracy=accuracy,
-        histogram=fit.histogram(),
-        grid=fit.grid,
+        histogram=fit.histogram().assign(shuffled=_shuffled_level(shuffled)),
+        grid=fit.grid.assign(dev_accuracy=np.nan) if withheld else fit.grid,
         sizes=pd.DataFrame(sizes, pd.Index(corpus.classes, name="class")),
         health=summary,
-        warnings=[*loaded.warnings, *corpus_warnings(summary, accuracy, fit.lexicon)],
+        warnings=[*loaded.warnings, *withheld, *corpus_warnings(summary, accuracy, fit.lexicon)],
         signature=str(signature),
         readings=loaded.readings,
         loaded=loaded,
@@ -167,37 +179,49 @@ def run_analysis(
     )
 
 
-def _accuracy_table(fit: PivotFit, unseen: np.ndarray) -> pd.DataFrame:
-    test, shuffled = fit.corpus.test, fit.shuffled()
-    votes = count_votes(test.sentences, fit.pivots)
-    dev = fit.corpus.dev
+def _reasons_to_withhold(corpus: Corpus, health: Health) -> Iterator[str]:
+    if is_unsegmented(corpus):
+        yield "whole phrases count as words. Put spaces between the words"
+    if "test" in corpus.info.cut and health.overlap["test_in_train"]:
+        yield "too few sentences differ to hold any out. Add distinct sentences to each class"
+    if len(np.unique(corpus.test.labels)) < 2:
+        yield "the test split has only one class. Add the others, or leave the split out"
+
+
+def _shuffled_level(shuffled: PivotFit) -> pd.Series:
+    train = shuffled.counts.train
+    shares = CONTROL_ROWS / np.maximum(shuffled.counts.distinct.sizes, 1)
+    return shuffled.histogram(mixed(train.keys) / 2.0**64 < shares[train.labels])["recall"]
+
+
+def _accuracy_table(fit: PivotFit, shuffled: PivotFit, unseen: np.ndarray) -> pd.DataFrame:
     on_dev = fit.accuracy("dev")
-    rows = {
-        "test": _scores(fit, test, votes),
-        "test_unseen": _scores(fit, test, votes, unseen),
-        "dev": {"rows": len(dev), "accuracy": on_dev.value, "low": on_dev.low, "high": on_dev.high},
-        "shuffled_labels": _scores(shuffled, test, count_votes(test.sentences, shuffled.pivots)),
-    }
     chosen = (fit.grid["p0"] == fit.p0) & (fit.grid["f0"] == fit.f0)
-    rows["dev"]["pivots"] = fit.grid["pivots"][chosen].iloc[0]
+    dev = {"rows": len(fit.corpus.dev), "accuracy": on_dev.value}
+    dev["pivots"] = fit.grid["pivots"][chosen].iloc[0]
+    if len(fit.grid) == 1:  # No interval holds for the best of several.
+        dev |= {"low": on_dev.low, "high": on_dev.high}
+    everything = np.ones(len(unseen), bool)
+    test, test_unseen = _test_scores(fit, everything, unseen)
+    (control,) = _test_scores(shuffled, everything)
+    rows = {"test": test, "test_unseen": test_unseen, "dev": dev, "shuffled_labels": control}
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def _scores(
-    fit: PivotFit, split: Split, votes: np.ndarray, keep: np.ndarray | slice = slice(None)
-) -> dict[str, float]:
-    predictions = winners(votes.T, tie_draws(len(split), fit.protocol.tie, fit.seed))[keep]
-    labels = split.labels[keep]
-    estimate = balanced_accuracy(labels, predictions)
-    shares = {k: balanced_mean(v, labels) for k, v in outcomes(votes[keep], labels).items()}
-    return {
-        "rows": len(labels),
-        "accuracy": estimate.value,
-        "low": estimate.low,
-        "high": estimate.high,
-        **shares,
-        "pivots": int(fit.pivots.sum()),
-    }
+def _test_scores(fit: PivotFit, *subsets: np.ndarray) -> Iterator[dict[str, float]]:
+    test = fit.corpus.test
+    credit = fit.credit("test")
+    found = outcomes(count_votes(test.sentences, fit.pivots), test.labels)
+    for keep in subsets:
+        estimate = accuracy_of(test, credit, keep)
+        yield {
+            "rows": int(keep.sum()),
+            "accuracy": estimate.value,
+            "low": estimate.low,
+            "high": estimate.high,
+            **{name: balanced_mean(mask[keep], test.labels[keep]) for name, mask in found.items()},
+            "pivots": int(fit.pivots.sum()),
+        }
 
 
 def corpus_warnings(
@@ -216,7 +240,7 @@ def _leaks(health: Mapping[str, Any], accuracy: pd.DataFrame) -> Iterator[str]:
         )
     sizes, unseen = health["sizes"], accuracy.loc["test_unseen"]
     seen = sizes["test"] - health["unseen"]["test"]
-    if seen > NOTABLE_SHARE * sizes["test"]:
+    if seen > NOTABLE_SHARE * sizes["test"] and pd.notna(accuracy["accuracy"]["test"]):
         rest = f" On the others, accuracy is {unseen['accuracy']:.1%}." if unseen["rows"] else ""
         yield (
             f"The splits overlap: {seen:,} of {sizes['test']:,} test rows "
@@ -226,8 +250,7 @@ def _leaks(health: Mapping[str, Any], accuracy: pd.DataFrame) -> Iterator[str]:
     if repeats > NOTABLE_SHARE * total:
         yield (
             f"{repeats:,} of {total:,} rows ({repeats / total:.1%}) are duplicates within their "
-            "split. The pivots' tests count each sentence once, but accuracy counts every copy, so "
-            "its interval is too narrow if they are not independent."
+            "split. Intervals and tests count each sentence once."
         )
     if health["conflicting"] > NOTABLE_SHARE * total / 10:
         yield f"Found {plural(health['conflicting'], 'sentence')} under more than one label."
@@ -246,5 +269,3 @@ def _weak_evidence(accuracy: pd.DataFrame, lexicon: Lexicon) -> Iterator[str]:
             f"{found:,}. Report the {lexicon.table['significant'].sum():,} that are significant, "
             "or raise --p0 and --f0."
         )
-    if test["rows"] < FEW_TEST_ROWS:
-        yield f"The test split has only {plural(int(test['rows']), 'row')}, so accuracy is rough."

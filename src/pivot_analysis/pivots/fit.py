@@ -10,10 +10,14 @@ import numpy as np
 import pandas as pd
 
 from pivot_analysis.corpus.corpus import Corpus, Split
+from pivot_analysis.corpus.sentences import mixed
 from pivot_analysis.errors import InputError
+from pivot_analysis.pivots.accuracy import accuracy_of
 from pivot_analysis.pivots.algorithms import (
     BINS,
     classify,
+    count_votes,
+    credit,
     discover_pivots,
     precision_recall_histogram,
     word_frequency,
@@ -80,17 +84,42 @@ class PivotFit:
         pivots = self.tuning_pivots if split == "dev" else self.pivots
         return classify(self.corpus.splits[split].sentences, pivots, self.protocol.tie, self.seed)
 
+    def credit(self, split: str, pivots: np.ndarray | None = None) -> np.ndarray:
+        """How far each sentence of a split is classified rightly, by these or other `pivots`."""
+        if pivots is None:
+            pivots = self.tuning_pivots if split == "dev" else self.pivots
+        rows = self.corpus.splits[split]
+        votes = count_votes(rows.sentences, pivots)
+        return credit(votes, rows.labels, tie_rule(self.corpus, self.protocol), self.seed)
+
     def accuracy(self, split: str = "test") -> Estimate:
         """Balanced accuracy on a split of the corpus."""
-        return balanced_accuracy(self.corpus.splits[split].labels, self.predict(split))
+        rows = self.corpus.splits[split]
+        if self.corpus.info.is_own:
+            return accuracy_of(rows, self.credit(split))
+        return balanced_accuracy(rows.labels, self.predict(split))
 
-    def histogram(self) -> pd.DataFrame:
-        """Algorithm 3, with a row for each `class` and `bin`: `recall`, `low` and `high`."""
+    def histogram(self, sample: np.ndarray | None = None) -> pd.DataFrame:
+        """Algorithm 3, with a row for each `class` and `bin`: `recall`, `low` and `high`.
+
+        `sample` marks the training rows to recall, if not all.
+        """
         counts = self.counts
+        frequency = self.frequency
+        sizes = counts.sizes[:, None]
+        if self.corpus.info.is_own and self.protocol.count == "sentences":
+            # A word that is only in copies of one sentence has been seen once.
+            frequency = np.minimum(frequency, counts.distinct.observed.sum(axis=1))
+            sizes = counts.distinct.sizes[:, None]
+        train = counts.train
+        weights = counts.weights
+        if sample is not None:
+            train = train.take(sample)
+            weights = None if weights is None else weights[sample]
         recall = precision_recall_histogram(
-            counts.train, counts.precision, self.frequency, self.protocol, counts.weights
+            train, counts.precision, frequency, self.protocol, weights
         )
-        low, high = wilson_interval(recall * counts.sizes[:, None], counts.sizes[:, None])
+        low, high = wilson_interval(recall * sizes, sizes)
         return pd.DataFrame(
             {
                 "class": [name for name in self.corpus.classes for _ in BINS],
@@ -109,10 +138,21 @@ class PivotFit:
     def shuffled(self) -> Self:
         """The control: the same thresholds after the training labels have been shuffled."""
         train = self.counts.train
-        labels = np.random.default_rng([self.seed, 1]).permutation(train.labels)
-        repeats, firsts = self.counts.repeats  # copies share a label, as they do in the real data
-        labels[repeats] = labels[firsts]
-        return self.mined_from(Split(train.sentences, labels))
+        if train.own_keys is None:
+            labels = np.random.default_rng([self.seed, 1]).permutation(train.labels)
+            repeats, firsts = self.counts.repeats  # copies share a label, as in the real data
+            labels[repeats] = labels[firsts]
+        else:  # drawn by each sentence's key, in the classes' proportions
+            edges = np.cumsum(np.bincount(train.labels))[:-1] / len(train)
+            labels = np.searchsorted(edges, mixed(train.keys, 1) / 2.0**64).astype(np.int16)
+        shuffled = Split(train.sentences, labels, train.own_keys)
+        shuffled.hashes = train.hashes
+        return self.mined_from(shuffled)
+
+
+def tie_rule(corpus: Corpus, protocol: Protocol) -> str:
+    """In a user's corpus, a random tie counts as its expected value, so that no seed enters."""
+    return "share" if corpus.info.is_own and protocol.tie == "random" else protocol.tie
 
 
 def _count(corpus: Corpus, train: Split, protocol: Protocol, seed: int) -> Counts:
@@ -158,9 +198,8 @@ def fit_pivots(
     is_stop_word = corpus.word_mask(stop_words)
     tuning = _count(corpus, corpus.train, protocol, seed)
     frequency = word_frequency(tuning, protocol, is_stop_word)
-    grid = search_grid(
-        corpus.dev, tuning.precision, frequency, p0_values, f0_values, protocol.tie, seed
-    )
+    tie = tie_rule(corpus, protocol)
+    grid = search_grid(corpus.dev, tuning.precision, frequency, p0_values, f0_values, tie, seed)
     refit = corpus.info.dev_from_train
     counts = _count(corpus, corpus.final_train(), protocol, seed) if refit else tuning
     return PivotFit(

@@ -101,7 +101,11 @@ def lexicon_rows(pivots: pd.DataFrame, classes: Sequence[str], limit: int) -> li
 
 def mean_bars(histogram: pd.DataFrame) -> pd.DataFrame:
     """A histogram with one class, `mean`, for a corpus with too many to draw."""
-    return histogram.groupby("bin", as_index=False)["recall"].mean().assign(**{"class": "mean"})
+    return (
+        histogram.groupby("bin", as_index=False)[["recall", "shuffled"]]
+        .mean()
+        .assign(**{"class": "mean"})
+    )
 
 
 def pivot_colours(pivots: pd.DataFrame, classes: Sequence[str]) -> dict[str, int]:

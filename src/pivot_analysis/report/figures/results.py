@@ -17,15 +17,18 @@ _MAX_NAMED = 30
 
 
 def recall_histogram(histogram: pd.DataFrame, classes: list[str]) -> Figure:
-    """The paper's precision-recall histogram."""
+    """The paper's precision-recall histogram, with the level that shuffled labels reach."""
     figure = Figure(figsize=(5.5, 3.2), layout="constrained")
     axes, width = figure.subplots(), 0.1 / (len(classes) + 1)
     bars = [
         axes.bar(rows["bin"] + (i + 1) * width, rows["recall"], width, color=colour(i))
         for i, rows in enumerate(histogram[histogram["class"] == name] for name in classes)
     ]
+    starts = [patch.get_x() for each in bars for patch in each]
+    level = axes.hlines(histogram["shuffled"], starts, np.add(starts, width), color="black")
     axes.set(xlabel="Precision of the pivots", ylabel="Recall", xlim=(0.5, 1), ylim=(0, 1))
-    figure.legend([each[0] for each in bars], [*map(short, classes)], loc="outside right upper")
+    names = [*map(short, classes), "Shuffled labels"]
+    figure.legend([*(each[0] for each in bars), level], names, loc="outside right upper")
     return figure
 
 

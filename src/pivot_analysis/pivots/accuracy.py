@@ -1,0 +1,43 @@
+"""Accuracy on a user's sentences, with an interval that their copies do not narrow."""
+
+import numpy as np
+
+from pivot_analysis.corpus.corpus import Split
+from pivot_analysis.corpus.sentences import first_copies
+from pivot_analysis.stats import MISSING, Estimate
+
+_DIGITS = 6  # of a sum of shares, whose last bits depend on the order of the rows
+
+
+def accuracy_of(split: Split, credit: np.ndarray, keep: np.ndarray | None = None) -> Estimate:
+    """Balanced accuracy from each row's `credit`, from 0 to 1, on the rows to `keep`.
+
+    Every row counts in the value. The copies of a sentence are one observation of greater weight
+    (Kish's effective size), and the interval also covers that of the distinct sentences alone.
+    """
+    rows = np.arange(len(split)) if keep is None else np.flatnonzero(keep)
+    if not len(rows):
+        return MISSING
+    first = first_copies(split.labelled_hashes()[rows])
+    copies = np.bincount(first)[first]
+    labels = np.unique(split.labels[rows], return_inverse=True)[1]
+    sizes = np.bincount(labels)
+    effective = sizes**2 / np.bincount(labels, copies)
+    recall = np.bincount(labels, credit[rows]).round(_DIGITS) / sizes
+    weighted = balanced_recall(recall * effective, effective)
+    distinct = np.flatnonzero(first == np.arange(len(rows)))
+    hits = np.bincount(labels[distinct], credit[rows[distinct]]).round(_DIGITS)
+    once = balanced_recall(hits, np.bincount(labels[distinct]))
+    return Estimate(weighted.value, min(weighted.low, once.low), max(weighted.high, once.high))
+
+
+def balanced_recall(hits: np.ndarray, sizes: np.ndarray) -> Estimate:
+    """The mean of `hits / sizes`, with their Clopper-Pearson intervals added in quadrature."""
+    from scipy.special import betaincinv
+
+    recall = hits / sizes
+    misses = sizes - hits
+    below = np.where(hits > 0, recall - betaincinv(hits, misses + 1, 0.025), 0)
+    above = np.where(misses > 0, betaincinv(hits + 1, misses, 0.975) - recall, 0)
+    down, up = np.linalg.norm([below, above], axis=1) / len(sizes)
+    return Estimate(float(recall.mean()), float(recall.mean() - down), float(recall.mean() + up))
