@@ -188,17 +188,21 @@ def balanced_mean(values: np.ndarray, labels: np.ndarray) -> float:
 
 
 def balanced_accuracy(labels: np.ndarray, predictions: np.ndarray) -> Estimate:
-    """Balanced accuracy, with an interval that also holds when a class has only a row or two.
+    """The `balanced_recall` of some predictions."""
+    return balanced_recall(np.bincount(labels, labels == predictions), np.bincount(labels))
+
+
+def balanced_recall(hits: np.ndarray, sizes: np.ndarray) -> Estimate:
+    """The classes' mean recall, with an interval that also holds when one has only a row or two.
 
     Each class's recall gets an exact (Clopper-Pearson) interval, and the distances to their lower
     and upper ends are added in quadrature.
     """
     from scipy.special import betaincinv
 
-    if not len(labels):
+    if not sizes.any():
         return MISSING
-    sizes = np.bincount(labels)
-    hits, sizes = np.bincount(labels, labels == predictions)[sizes > 0], sizes[sizes > 0]
+    hits, sizes = hits[sizes > 0], sizes[sizes > 0]
     recall, misses = hits / sizes, sizes - hits
     below = np.where(hits > 0, recall - betaincinv(hits, misses + 1, 0.025), 0)
     above = np.where(misses > 0, betaincinv(hits + 1, misses, 0.975) - recall, 0)
