@@ -29,6 +29,7 @@ include: "rules/evaluation.smk"
 include: "rules/audit.smk"
 include: "rules/study.smk"
 include: "rules/agreement.smk"
+include: "rules/word_meanings.smk"
 include: "rules/report.smk"
 include: "rules/targets.smk"
 

@@ -9,6 +9,8 @@ CORPUS_FIGURES = ["figure2", "figure4", "figure5", "thresholds"]
 SYSTEM_FIGURES = ["figure1", "figure6", "figure7", "operating_point", "systems", "structure"]
 PAGE_INPUTS = {
     "lexicons": each_analysed(PIVOTS / "paper/lexicon.json"),
+    "kinds": each_analysed(STUDY / "kinds.parquet"),
+    "kind_tests": each_analysed(STUDY / "kind_tests.parquet"),
     "scores": lambda wildcards: evaluation_outputs(covered(wildcards, DATASETS)),
     "hybrids": rejudged_outputs,
     "training": each_trained(TRANSFER / "training/training.parquet", DATASETS),

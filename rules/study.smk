@@ -11,6 +11,7 @@ rule study:
         **{name: PIVOTS / name / "predictions.parquet" for name in PROTOCOLS},
         **{name: RESULTS / "baselines/{dataset}" / f"{name}.parquet" for name in BASELINES},
         weights=RESULTS / "baselines/{dataset}/weights.parquet",
+        lexicon=PIVOTS / "paper/lexicon.json",
         corpus=CORPUS,
         stop_words=STOP_WORDS,
     output:
@@ -18,6 +19,8 @@ rule study:
         health=STUDY / "health.parquet",
         accuracy=STUDY / "accuracy.parquet",
         tests=STUDY / "tests.parquet",
+        kinds=STUDY / "kinds.parquet",
+        kind_tests=STUDY / "kind_tests.parquet",
         seeds=STUDY / "seeds.parquet",
         shuffled=STUDY / "shuffled.parquet",
         ablation=STUDY / "ablation.parquet",

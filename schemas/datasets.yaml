@@ -33,6 +33,7 @@ additionalProperties:
     text_column: {type: [string, "null"]}
     label_column: {type: [string, "null"]}
     split_column: {type: [string, "null"]}
+    document_column: {type: [string, "null"]}
     id_column: {type: [string, "null"]}
     class_columns: {type: [array, "null"], minItems: 2, items: {type: string}}
     classes: {type: [array, "null"], minItems: 2, items: {type: [string, integer]}}

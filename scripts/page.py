@@ -23,6 +23,10 @@ with logged(snakemake):
         tables=[build(results).for_readers() for build in TABLES.values()],
         figures={Path(path).stem: Path(path).read_bytes() for path in inputs.figures},
         lexicons=dict(zip(results.datasets, map(Lexicon.load, inputs.lexicons), strict=True)),
+        hard_cases=[
+            (read_frame(scores), read_frame(tests))
+            for scores, tests in zip(inputs.kinds, inputs.kind_tests, strict=True)
+        ],
         evaluations=[(each, tradeoff_png(each.result)) for each in evaluations],
         example=next(map(read_frame, inputs.example), None),
         rejudged={Path(path).parent.name: read_frame(path) for path in inputs.hybrids},

@@ -126,9 +126,10 @@ def test_analyze_gives_the_workflows_pivots_and_accuracy(demo, command, protocol
     lexicon = Lexicon.load(demo / f"pivots/demo_strong/{protocol}/lexicon.json")
     assert (found["p0"], found["f0"]) == (lexicon.p0, lexicon.f0)
     for name, pivots in found["pivots"].items():
-        table = lexicon.table[lexicon.table["class"] == name]
-        for key in ("word", "count", "precision"):
-            assert [pivot[key] for pivot in pivots] == pytest.approx(table[key].tolist())
+        table = lexicon.table[lexicon.table["class"] == name].set_index("word")
+        for key in ("count", "precision"):
+            voters = {pivot["word"]: pivot[key] for pivot in pivots if pivot["in_lexicon"]}
+            assert voters == pytest.approx(table[key].to_dict())
     table = pd.read_csv(demo / "tables/table2.csv").drop_duplicates("split").set_index("split")
     for split in ("dev", "test"):
         assert 100 * found["accuracy"][split] == pytest.approx(table[f"pivot_{protocol}"][split])

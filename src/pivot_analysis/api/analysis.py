@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -35,7 +35,10 @@ class Analysis(AnalysisResult):
         return for_notebook(lambda: recall_histogram(self.histogram, self.classes))
 
     def _repr_html_(self) -> str:
-        return notebook_html([self.accuracy, self.top(5).set_index("word")], self.warnings)
+        tables = [self.accuracy, self.top(5).set_index("word")]
+        if len(self.predictions):
+            tables.append(self.predictions.set_index(["classifier", "kind"]))
+        return notebook_html(tables, self.warnings)
 
     def save(self, folder: StrPath) -> list[str]:
         """Write what `--out` writes, and return the files' names.
@@ -58,6 +61,9 @@ class AnalyzeCall(Call, CorpusOptions, MethodOptions):
     labels: Iterable[Any] | None = argument("the label of each text, if `data` is texts", None)
     _: KW_ONLY
     ngrams: int = argument("also mine phrases of up to this many words", 1)
+    predictions: str | Sequence[str] = argument(
+        "columns of classifiers' predictions, to score on each kind of example", ()
+    )
 
 
 @takes(AnalyzeCall)
@@ -71,7 +77,10 @@ def analyze_corpus(call: AnalyzeCall) -> Analysis:
         seed=call.seed,
         progress=lambda rows: call.tell(f"Read {rows:,} rows"),
     )
-    result = run_analysis(loaded, method, call.ngrams, call.tell)
+    columns = (
+        [call.predictions] if isinstance(call.predictions, str) else list(call.predictions or ())
+    )
+    result = run_analysis(loaded, method, call.ngrams, columns, call.tell)
     readings = [*result.readings, *call.readings(method)]
     return replace(Analysis(**vars(result)), warnings=warnings + result.warnings, readings=readings)
 

@@ -22,8 +22,11 @@ from pivot_analysis.storage import StrPath, atomic_path, read_versioned, write_v
 
 SPLITS = ("train", "dev", "test")
 FORMAT_VERSION = 1
+#: In place of a class's position, for a row that a classifier was not run on.
+NO_PREDICTION = -1
 #: A key without this many lower bits names the group that must stay in one split.
 GROUP_SHIFT = np.uint64(32)
+_OPTIONAL = ("own_keys", "documents")
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,10 @@ class CorpusInfo:
     warnings: Sequence[str] = ()
     ngrams: int = 1
     """The longest phrase that counts as a word."""
+    capitals: Mapping[str, float] = field(default_factory=dict, repr=False)
+    """The words that are mostly capitalised inside a sentence, with the share of such uses."""
+    parallel: bool = False
+    """Whether the rows that share a group of keys may be rewrites of each other."""
 
     @property
     def is_own(self) -> bool:
@@ -85,6 +92,8 @@ class Split:
     labels: np.ndarray
     own_keys: np.ndarray | None = None
     """From `sentence_keys`, in a user's corpus. They stay with their rows."""
+    documents: np.ndarray | None = None
+    """A number for each row's document, or 0 where that is unknown."""
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -99,9 +108,17 @@ class Split:
         """The sentences of all `parts`, in order."""
         sentences = Sentences.concat([part.sentences for part in parts])
         labels = np.concatenate([part.labels for part in parts])
-        keys = [part.own_keys for part in parts if part.own_keys is not None]
-        has_keys = keys and sum(map(len, keys)) == len(labels)
-        return cls(sentences, labels, np.concatenate(keys) if has_keys else None)
+        optional = {}
+        for name in _OPTIONAL:
+            found = [getattr(part, name) for part in parts if getattr(part, name) is not None]
+            if found and sum(map(len, found)) == len(labels):
+                optional[name] = np.concatenate(found)
+        return cls(sentences, labels, **optional)
+
+    def optional(self, rows: np.ndarray | slice = slice(None)) -> dict[str, np.ndarray]:
+        """Those of `own_keys` and `documents` that it has, at `rows`."""
+        present = (name for name in _OPTIONAL if getattr(self, name) is not None)
+        return {name: getattr(self, name)[rows] for name in present}
 
     @cached_property
     def hashes(self) -> np.ndarray:
@@ -122,8 +139,7 @@ class Split:
 
     def take(self, rows: np.ndarray) -> Split:
         """A copy of the sentences at `rows`, given as positions or as a mask."""
-        keys = None if self.own_keys is None else self.own_keys[rows]
-        return Split(self.sentences.take(rows), self.labels[rows], keys)
+        return Split(self.sentences.take(rows), self.labels[rows], **self.optional(rows))
 
 
 @dataclass
@@ -213,7 +229,7 @@ class Corpus:
             Split(
                 encoder.encode_chunks(join_words(self.words, c) for _, c in s.sentences.chunks()),
                 s.labels,
-                s.own_keys,
+                **s.optional(),
             )
             for s in self.splits.values()
         )
@@ -280,10 +296,8 @@ class Corpus:
             # A token holds no white space, so one word a line is exact.
             (partial / "words.txt").write_bytes("\n".join(self.words.to_pylist()).encode())
             for name, split in self.splits.items():
-                for part, array in _arrays(split).items():
+                for part, array in (_arrays(split) | split.optional()).items():
                     np.save(partial / f"{name}.{part}.npy", array, allow_pickle=False)
-                if split.own_keys is not None:
-                    np.save(partial / f"{name}.keys.npy", split.own_keys, allow_pickle=False)
             header = {
                 "classes": self.classes,
                 "tokenizer": self.tokenizer,
@@ -302,8 +316,9 @@ class Corpus:
 
         def split(name: str) -> Split:
             sentences = Sentences(mapped(f"{name}.ids"), mapped(f"{name}.offsets"))
-            keys = mapped(f"{name}.keys") if (folder / f"{name}.keys.npy").exists() else None
-            return Split(sentences, mapped(f"{name}.labels"), keys)
+            stored = (part for part in _OPTIONAL if (folder / f"{name}.{part}.npy").exists())
+            optional = {part: mapped(f"{name}.{part}") for part in stored}
+            return Split(sentences, mapped(f"{name}.labels"), **optional)
 
         try:
             words = (folder / "words.txt").read_bytes().decode().split()

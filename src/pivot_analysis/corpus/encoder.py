@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pivot_analysis.corpus.capitals import Capitals
 from pivot_analysis.corpus.sentences import Sentences, offsets_of
 from pivot_analysis.corpus.tokenize import fix_mojibake, get_tokenizer
 from pivot_analysis.parallel import thread_map
@@ -71,6 +72,11 @@ class Encoder:
         self._rules = get_tokenizer(tokenizer)
         self._pieces = pa.array([], pa.string())
         self._piece_words = Sentences.from_lists([])
+        self._capitals = Capitals()
+
+    def capitals(self) -> dict[str, float]:
+        """`CorpusInfo.capitals` of all that has been encoded."""
+        return self._capitals.shares(self._pieces)
 
     def encode(self, texts: Texts) -> Sentences:
         """One sentence of ids for each text. A blank text gives an empty sentence."""
@@ -118,7 +124,9 @@ class Encoder:
             added = self._tokenize(self._pieces.slice(seen))
             self._piece_words = Sentences.concat([self._piece_words, added])
         for own in np.split(positions, ends[:-1]):
-            words, cut = self._piece_words.take(own), group.pop(0)[1]
+            pieces, cut = group.pop(0)
+            self._capitals.add(pieces, cut, own)
+            words = self._piece_words.take(own)
             if (words.lengths == 1).all():
                 yield cut.with_ids(words.ids.take(cut.ids))
             else:

@@ -103,7 +103,8 @@ def with_ngrams(corpus: Corpus, order: int) -> Corpus:
     mined = corpus.final_train()
     index = NgramIndex.fit(mined.sentences, len(corpus.words), order, mined.own_keys)
     train, dev, test = (
-        Split(index.transform(s.sentences), s.labels, s.own_keys) for s in corpus.splits.values()
+        Split(index.transform(s.sentences), s.labels, **s.optional())
+        for s in corpus.splits.values()
     )
     info = replace(corpus.info, ngrams=order)
     return Corpus(

@@ -52,11 +52,16 @@ def split_corpus(
             )
     splits = []
     for i, sentences in enumerate(whole.sentences.partition(parts, len(SPLITS))):
-        splits.append(Split(sentences, labels[parts == i], whole.keys[parts == i]))
+        splits.append(Split(sentences, labels[parts == i], **whole.optional(parts == i)))
         splits[i].hashes = whole.hashes[parts == i]
     train, dev, test = splits
     # With only dev cut, the user's whole train split counts once the thresholds are chosen.
-    info = CorpusInfo(kind="user", cut=sorted(SPLITS[p] for p in cut), dev_from_train=cut == [DEV])
+    info = CorpusInfo(
+        kind="user",
+        cut=sorted(SPLITS[p] for p in cut),
+        dev_from_train=cut == [DEV],
+        capitals=encoder.capitals(),
+    )
     corpus = Corpus(encoder.words, classes, train, dev, test, encoder.tokenizer, info)
     return corpus, [*warnings, *size_warnings(corpus)]
 

@@ -70,6 +70,8 @@ class Recipe:
     """Whether a tuned model is refitted on train and dev together."""
     disjoint: bool = False
     """Drop the training sentences that are also in dev or test."""
+    document_lines: int = 0
+    """For training text in its own order: so many lines in a row are taken as one document."""
 
     def references(self, splits: Sequence[str] = SPLITS) -> list[str]:
         parts = [part for split in splits for part in self.parts[split]]

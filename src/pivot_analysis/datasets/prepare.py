@@ -58,6 +58,8 @@ def encode_edition(
         sentences = encoder.encode_chunks(reader.split(name, sizes))
         splits[name] = Split(sentences, np.repeat(np.arange(len(classes), dtype=np.int16), sizes))
 
+    if recipe.document_lines:
+        splits["train"].documents = 1 + np.arange(len(splits["train"])) // recipe.document_lines
     rows: dict[str, np.ndarray] = {}
     if recipe.cut:
         shares = dict(recipe.cut)
@@ -88,6 +90,7 @@ def encode_edition(
         label_token=tuple(name for name in SPLITS if name in reader.labelled_splits),
         unescaped=recipe.unescape,
         dropped=dropped,
+        capitals=encoder.capitals(),
     )
     train, dev, test = (splits[name] for name in SPLITS)
     return Corpus(encoder.words, classes, train, dev, test, encoder.tokenizer, info)

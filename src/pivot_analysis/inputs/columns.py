@@ -26,7 +26,7 @@ def named_column(
 ) -> int | None:
     """The column that the user gave for `role`, or else one with a usual name, if any."""
     if given is not None:
-        return _given_column(table, role, str(given))
+        return given_column(table, role, str(given))
     keys = [column_key(column) for column in table.columns]
     for tier in ROLES[role]:
         found = [i for i, key in enumerate(keys) if key in tier.split() and i not in taken]
@@ -40,7 +40,7 @@ def has_column(table: Table, name: str) -> bool:
     return column_key(name) in map(column_key, table.columns)
 
 
-def _given_column(table: Table, role: str, name: str) -> int:
+def given_column(table: Table, role: str, name: str) -> int:
     """The column with this name, in any case, or with this number, counting from 1."""
     found = [i for i, column in enumerate(table.columns) if column_key(column) == column_key(name)]
     found = [i for i in found if table.columns[i] == name] or found
@@ -104,6 +104,7 @@ def text_and_label(table: Table, options: CorpusOptions) -> tuple[dict[str, int]
         return {"text": text, "label": label}, "classes from a column"
     cells = table.sample
     taken = {text, label, named_column(table, "id"), split_column(table, None)}
+    taken |= {given_column(table, "document", name) for name in options.columns("document")}
     free = [i for i in range(len(cells)) if i not in taken and cells[i]]
     if text is None:
         prose = [i for i in free if holds_prose(cells[i])]

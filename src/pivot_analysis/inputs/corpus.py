@@ -2,8 +2,9 @@
 
 import os
 import re
+import zlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -51,9 +52,11 @@ class Examples:
         self.notes = Notes()
         self.chosen: list[str] = []
         self.declared: list[str] = []  # the classes that the first file names for its numbers
+        self.left_out: set[str] = set()  # the labels that are not among the chosen classes
         self.spellings: dict[str, str] = {}  # each label as written, and its first place
         self.codes: list[np.ndarray] = []  # each row's position in `spellings`, and its split
         self.links: list[np.ndarray] = []  # of each side of a parallel row: its file and place
+        self.documents: list[np.ndarray] = []  # a hash of each row's document, or of its file
         self.readings: list[Reading] = []
         self.extra_columns: dict[str, None] = {}
         self.index: pd.Index | None = None
@@ -113,6 +116,7 @@ class Examples:
         ):
             table.notes.count(table.name, message, batch.places[mask], table.unit)
         kept = has_text & has_label & wanted
+        self.left_out |= {labels[code] for code in np.unique(codes[has_label & ~wanted])}
         if (splits[kept] < 0).any():
             row = np.argmax(kept & (splits < 0))
             raise InputError(
@@ -124,7 +128,11 @@ class Examples:
             place = f"{table.name}, {table.unit} {batch.places[np.argmax(codes == code)]}"
             numbers[code] = self._number(tidy_label(labels[code]), place)
         self.codes.append(np.stack([numbers[codes[kept]], splits[kept]]))
-        free = [i for i in range(len(table.columns)) if i not in layout.roles.values()]
+        written, documents = _distinct(cells.get("document"), table.name, len(batch.places))
+        hashes = np.array([zlib.crc32(name.encode()) for name in written], np.uint32)
+        self.documents.append(hashes[documents[kept]])
+        taken = [i for role, i in layout.roles.items() if role != "document"]
+        free = [i for i in range(len(table.columns)) if i not in taken]
         others = {table.columns[i]: batch.columns[i] for i in free}
         self.extra_columns |= dict.fromkeys(others)
         texts = cells["text"] if kept.all() else cells["text"].filter(kept)
@@ -211,8 +219,17 @@ def load_corpus(
     parts = parts.astype(np.int8)
     links = np.concatenate(examples.links) if examples.links else None
     whole.own_keys = sentence_keys(encoder.words, whole, parts, links)
+    documents = np.concatenate(examples.documents)
+    examples.documents.clear()
+    if (
+        len(pd.unique(documents[parts == parts.min()])) > len(classes)
+        or examples.options.document_column
+    ):
+        whole.documents = documents
     places = dict(zip(classes["name"], classes["place"], strict=True))
     corpus, doubts = split_corpus(encoder, places, whole, parts, hold_out)
+    corpus.info = replace(corpus.info, parallel=links is not None)
+    examples.links.clear()
     warnings = [*examples.notes.messages(), *(f"{name}: {doubt}" for doubt in doubts)]
     return LoadedCorpus(corpus, warnings, name, examples.readings, parts, examples)
 

@@ -150,6 +150,8 @@ def _layouts(table: Table, options: CorpusOptions, label: str | None = None) -> 
     key = named_column(table, "id", options.column("id"), taken)
     optional = {"split": split, "id": key}
     more = {role: i for role, i in optional.items() if i is not None and i not in taken}
+    if options.document_column is not None:
+        more["document"] = columns.given_column(table, "document", str(options.document_column))
     return [each._replace(roles=each.roles | more) for each in found]
 
 

@@ -43,6 +43,7 @@ class CorpusOptions(FileOptions):
     text_column: str | None = _column("default: found by name or content")
     label_column: str | None = _column("default: found by name or content")
     split_column: str | None = _column("says train, dev or test")
+    document_column: str | None = _column("the book, author or thread of a row (default: its file)")
     classes: Sequence[str] | None = option(
         None, "keep only these classes, in this order", metavar="A,B", type=names
     )

@@ -4,7 +4,7 @@ import numpy as np
 
 from pivot_analysis.corpus.corpus import Split
 from pivot_analysis.corpus.sentences import first_copies
-from pivot_analysis.stats import MISSING, Estimate
+from pivot_analysis.stats import MISSING, Estimate, balanced_recall
 
 _DIGITS = 6  # of a sum of shares, whose last bits depend on the order of the rows
 
@@ -29,15 +29,3 @@ def accuracy_of(split: Split, credit: np.ndarray, keep: np.ndarray | None = None
     hits = np.bincount(labels[distinct], credit[rows[distinct]]).round(_DIGITS)
     once = balanced_recall(hits, np.bincount(labels[distinct]))
     return Estimate(weighted.value, min(weighted.low, once.low), max(weighted.high, once.high))
-
-
-def balanced_recall(hits: np.ndarray, sizes: np.ndarray) -> Estimate:
-    """The mean of `hits / sizes`, with their Clopper-Pearson intervals added in quadrature."""
-    from scipy.special import betaincinv
-
-    recall = hits / sizes
-    misses = sizes - hits
-    below = np.where(hits > 0, recall - betaincinv(hits, misses + 1, 0.025), 0)
-    above = np.where(misses > 0, betaincinv(hits + 1, misses, 0.975) - recall, 0)
-    down, up = np.linalg.norm([below, above], axis=1) / len(sizes)
-    return Estimate(float(recall.mean()), float(recall.mean() - down), float(recall.mean() + up))

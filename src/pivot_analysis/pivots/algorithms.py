@@ -35,7 +35,14 @@ def count_votes(sentences: Sentences, pivots: np.ndarray) -> np.ndarray:
     """s_y = |s ∩ Ω_y| for each sentence s and class y, as sentences by classes."""
     omega = sparse.csr_array(pivots, dtype=np.float32)
     votes = np.empty((len(sentences), pivots.shape[1]), np.int32)
-    for rows, product in sentences.map_chunks(lambda rows, s: (rows, s.bag(len(pivots)) @ omega)):
+    is_pivot = np.append(np.diff(omega.indptr) > 0, False)  # the last is for unknown words
+
+    def count(rows: slice, chunk: Sentences) -> tuple[slice, sparse.csr_array]:
+        return rows, chunk.keep_tokens(is_pivot.take(chunk.ids, mode="clip")).bag(
+            len(pivots)
+        ) @ omega
+
+    for rows, product in sentences.map_chunks(count):
         votes[rows] = product.toarray()
     return votes
 

@@ -1,31 +1,46 @@
 """The analysis of a user's corpus: its pivots, their accuracy, and checks of the data."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.corpus.corpus import SPLITS, Corpus, Split
 from pivot_analysis.corpus.health import Health, check_health, give_away_tokens, is_unsegmented
 from pivot_analysis.corpus.ngrams import with_ngrams
 from pivot_analysis.corpus.sentences import mixed
+from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.corpus import LoadedCorpus
 from pivot_analysis.inputs.notes import Reading
-from pivot_analysis.messages import plural, quoted
+from pivot_analysis.inputs.predictions import read_predictions
+from pivot_analysis.messages import listing, plural, quoted
 from pivot_analysis.pivots.accuracy import accuracy_of
-from pivot_analysis.pivots.algorithms import count_votes, outcomes
-from pivot_analysis.pivots.examples import example_tables, sample_examples
-from pivot_analysis.pivots.fit import PivotFit
+from pivot_analysis.pivots.algorithms import count_votes, credit, outcomes
+from pivot_analysis.pivots.examples import example_tables, held_out_kinds, sample_examples
+from pivot_analysis.pivots.fit import PivotFit, tie_rule
 from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.pivots.method import Method
+from pivot_analysis.pivots.predictions import KindScores, score_by_kind
+from pivot_analysis.pivots.roles import EVIDENCE, ROLES, pivot_roles
 from pivot_analysis.stats import balanced_mean
 from pivot_analysis.storage import plain
 
 FORMAT_VERSION = 1
-PIVOT_KEYS = ("word", "precision", "count", "low", "high", "significant")
+PIVOT_KEYS = (
+    "word",
+    "precision",
+    "count",
+    "low",
+    "high",
+    "significant",
+    "in_lexicon",
+    "role",
+    "style_probability",
+    *EVIDENCE,
+)
 #: Faults that touch a smaller share of the rows are counted in `health` but raise no warning.
 NOTABLE_SHARE = 0.01
 #: The shuffled level of the histogram is measured on about this many sentences of each class.
@@ -42,9 +57,14 @@ class AnalysisResult:
     p0: float
     f0: int
     pivots: pd.DataFrame
-    """A row for each pivot, by class and strongest first."""
+    """`PivotFit.listed_words`, each with its role."""
     accuracy: pd.DataFrame
-    """Indexed by `test`, `test_unseen`, `dev` and the control `shuffled_labels`."""
+    """Indexed by `test`, `test_unseen`, `dev`, the control `shuffled_labels`, and the test accuracy
+    of the `style_pivots`, `content_pivots` and `unknown_pivots` alone."""
+    predictions: pd.DataFrame
+    """The accuracy of each of the user's classifiers on each kind of example."""
+    comparisons: pd.DataFrame
+    """The paired tests between those classifiers, on each kind."""
     histogram: pd.DataFrame
     """The `recall` of each `class` and `bin`, and its level with `shuffled` labels."""
     grid: pd.DataFrame
@@ -61,17 +81,26 @@ class AnalysisResult:
 
     def __repr__(self) -> str:
         return (
-            f"<Analysis of {self.rows:,} rows: {len(self.pivots):,} pivots, test accuracy "
+            f"<Analysis of {self.rows:,} rows: {self.pivot_count:,} pivots, test accuracy "
             f"{self.accuracy.loc['test', 'accuracy']:.3f}, {len(self.warnings)} warnings>"
         )
 
-    def top(self, n: int = 10) -> pd.DataFrame:
+    @property
+    def pivot_count(self) -> int:
+        """The number of pivots that vote."""
+        return int(self.pivots["in_lexicon"].sum())
+
+    def top(self, n: int = 10, role: str | None = None) -> pd.DataFrame:
         """The strongest pivots of each class.
 
         Args:
             n: How many of each class.
+            role: Only those that are `style`, `content` or `unknown`.
         """
-        return self.pivots.groupby("class", sort=False).head(n).reset_index(drop=True)
+        if role not in (None, *ROLES):
+            raise InputError(f"A role is one of {listing(ROLES)}, not {role!r}.")
+        pivots = self.pivots if role is None else self.pivots[self.pivots["role"] == role]
+        return pivots.groupby("class", sort=False).head(n).reset_index(drop=True)
 
     def examples(self) -> pd.DataFrame:
         """Every example in input order, with its id, its pivots and the `kind` of case it is."""
@@ -104,9 +133,14 @@ class AnalysisResult:
                 **{outcome: test[outcome] for outcome in ("right", "tied", "wrong")},
                 "chance": 1 / len(self.classes),
             },
-            "pivot_count": len(self.pivots),
+            "pivot_count": self.pivot_count,
             "shuffled_pivot_count": int(self.accuracy["pivots"]["shuffled_labels"]),
             "histogram": self.histogram.to_dict("records"),
+            "predictions": {
+                name: rows.drop(columns="classifier").set_index("kind").to_dict("index")
+                for name, rows in self.predictions.groupby("classifier", sort=False)
+            },
+            "comparisons": self.comparisons.to_dict("records"),
             "health": self.health,
             "readings": [asdict(reading) for reading in self.readings],
             "warnings": self.warnings,
@@ -127,12 +161,15 @@ class AnalysisResult:
 
 def _records(pivots: pd.DataFrame) -> list[dict[str, Any]]:
     rounded = pivots.round({"low": 4, "high": 4})
-    rows = zip(*(rounded[key].tolist() for key in PIVOT_KEYS), strict=True)
-    return [dict(zip(PIVOT_KEYS, row, strict=True)) for row in rows]
+    return pa.Table.from_pandas(rounded[list(PIVOT_KEYS)], preserve_index=False).to_pylist()
 
 
 def run_analysis(
-    loaded: LoadedCorpus, method: Method, ngrams: int, progress: Callable[[str], None]
+    loaded: LoadedCorpus,
+    method: Method,
+    ngrams: int,
+    predictions: list[str],
+    progress: Callable[[str], None],
 ) -> AnalysisResult:
     """Mine a user's corpus, with its health checks and the shuffled-label control."""
     corpus = loaded.corpus
@@ -140,9 +177,12 @@ def run_analysis(
     health = check_health(corpus)
     progress("Counting words and choosing thresholds")
     fit = method.fit(with_ngrams(corpus, ngrams))
+    progress("Telling style from content")
+    pivots, unknown_roles = pivot_roles(fit.corpus, fit.listed_words())
+    by_kind, skipped = _score_columns(loaded, fit, predictions)
     progress("Running the shuffled-label control")
     shuffled = fit.shuffled()
-    accuracy = _accuracy_table(fit, shuffled, health.unseen["test"])
+    accuracy = _accuracy_table(fit, shuffled, health.unseen["test"], pivots)
     withheld = [f"Accuracy is withheld: {each}." for each in _reasons_to_withhold(corpus, health)]
     if withheld:
         accuracy[accuracy.columns.drop(["rows", "pivots"])] = np.nan
@@ -165,18 +205,39 @@ def run_analysis(
         classes=list(corpus.classes),
         p0=fit.p0,
         f0=fit.f0,
-        pivots=fit.lexicon.table,
+        pivots=pivots,
         accuracy=accuracy,
+        predictions=by_kind.scores,
+        comparisons=by_kind.comparisons,
         histogram=fit.histogram().assign(shuffled=_shuffled_level(shuffled)),
         grid=fit.grid.assign(dev_accuracy=np.nan) if withheld else fit.grid,
         sizes=pd.DataFrame(sizes, pd.Index(corpus.classes, name="class")),
         health=summary,
-        warnings=[*loaded.warnings, *withheld, *corpus_warnings(summary, accuracy, fit.lexicon)],
+        warnings=[
+            *loaded.warnings,
+            *skipped,
+            *withheld,
+            *corpus_warnings(summary, accuracy, fit.lexicon),
+            *unknown_roles,
+        ],
         signature=str(signature),
         readings=loaded.readings,
         loaded=loaded,
         fit=fit,
     )
+
+
+def _score_columns(
+    loaded: LoadedCorpus, fit: PivotFit, columns: list[str]
+) -> tuple[KindScores, list[str]]:
+    """`score_by_kind` for columns of a user's file, and any warnings about rows left out."""
+    if not columns:
+        return score_by_kind(Split.empty(), np.zeros(0), {}), []
+    given = [name for name in SPLITS[1:] if name not in loaded.corpus.info.cut]
+    names = given or SPLITS
+    predictions, warnings = read_predictions(loaded, columns, names)
+    rows = Split.concat([fit.corpus.splits[name] for name in names])
+    return score_by_kind(rows, held_out_kinds(fit, names), predictions), warnings
 
 
 def _reasons_to_withhold(corpus: Corpus, health: Health) -> Iterator[str]:
@@ -194,7 +255,9 @@ def _shuffled_level(shuffled: PivotFit) -> pd.Series:
     return shuffled.histogram(mixed(train.keys) / 2.0**64 < shares[train.labels])["recall"]
 
 
-def _accuracy_table(fit: PivotFit, shuffled: PivotFit, unseen: np.ndarray) -> pd.DataFrame:
+def _accuracy_table(
+    fit: PivotFit, shuffled: PivotFit, unseen: np.ndarray, pivots: pd.DataFrame
+) -> pd.DataFrame:
     on_dev = fit.accuracy("dev")
     chosen = (fit.grid["p0"] == fit.p0) & (fit.grid["f0"] == fit.f0)
     dev = {"rows": len(fit.corpus.dev), "accuracy": on_dev.value}
@@ -202,25 +265,36 @@ def _accuracy_table(fit: PivotFit, shuffled: PivotFit, unseen: np.ndarray) -> pd
     if len(fit.grid) == 1:  # No interval holds for the best of several.
         dev |= {"low": on_dev.low, "high": on_dev.high}
     everything = np.ones(len(unseen), bool)
-    test, test_unseen = _test_scores(fit, everything, unseen)
-    (control,) = _test_scores(shuffled, everything)
+    test, test_unseen = _test_scores(fit, fit.pivots, everything, unseen)
+    (control,) = _test_scores(shuffled, shuffled.pivots, everything)
     rows = {"test": test, "test_unseen": test_unseen, "dev": dev, "shuffled_labels": control}
+    voters = pivots[pivots["in_lexicon"]]
+    for role in ROLES:
+        own = voters[voters["role"] == role]
+        if len(own):
+            mask = replace(fit.lexicon, table=own).matrix(fit.corpus.words)
+            (rows[f"{role}_pivots"],) = _test_scores(fit, mask, everything)
+        else:
+            rows[f"{role}_pivots"] = {"rows": len(unseen), "pivots": 0}
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def _test_scores(fit: PivotFit, *subsets: np.ndarray) -> Iterator[dict[str, float]]:
+def _test_scores(
+    fit: PivotFit, pivots: np.ndarray, *subsets: np.ndarray
+) -> Iterator[dict[str, float]]:
     test = fit.corpus.test
-    credit = fit.credit("test")
-    found = outcomes(count_votes(test.sentences, fit.pivots), test.labels)
+    votes = count_votes(test.sentences, pivots)
+    earned = credit(votes, test.labels, tie_rule(fit.corpus, fit.protocol), fit.seed)
+    found = outcomes(votes, test.labels)
     for keep in subsets:
-        estimate = accuracy_of(test, credit, keep)
+        estimate = accuracy_of(test, earned, keep)
         yield {
             "rows": int(keep.sum()),
             "accuracy": estimate.value,
             "low": estimate.low,
             "high": estimate.high,
             **{name: balanced_mean(mask[keep], test.labels[keep]) for name, mask in found.items()},
-            "pivots": int(fit.pivots.sum()),
+            "pivots": int(pivots.sum()),
         }
 
 

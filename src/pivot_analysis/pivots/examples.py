@@ -1,6 +1,6 @@
 """The pivots' prediction for each example, joined to the user's own rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -47,6 +47,21 @@ def _out_of_fold(fit: PivotFit) -> tuple[list[np.ndarray], list[np.ndarray]]:
     return pivots, [folds, *held_out]
 
 
+def held_out_kinds(fit: PivotFit, splits: Sequence[str]) -> np.ndarray:
+    """The position in `KINDS` of each row of `splits`, by pivots that were mined without it."""
+    masks, folds = _out_of_fold(fit)
+    rows = Split.concat([fit.corpus.splits[name] for name in splits])
+    fold = np.concatenate([folds[SPLITS.index(name)] for name in splits])
+    return kinds_of(_votes(rows.sentences, fold, masks), rows.labels)[0]
+
+
+def _votes(sentences: Sentences, folds: np.ndarray, masks: list[np.ndarray]) -> np.ndarray:
+    votes = np.zeros((len(sentences), masks[0].shape[1]), np.int32)
+    for k in np.unique(folds):
+        votes[folds == k] = count_votes(sentences.take(folds == k), masks[k])
+    return votes
+
+
 def example_tables(loaded: "LoadedCorpus", fit: PivotFit) -> Iterator[pa.Table]:
     """A row for each example, in input order, a batch at a time. The input is read again."""
     splits, done, used = list(fit.corpus.splits.values()), 0, [0, 0, 0]
@@ -66,9 +81,7 @@ def example_tables(loaded: "LoadedCorpus", fit: PivotFit) -> Iterator[pa.Table]:
         batch, fold = Split.concat(runs).take(order), np.concatenate(fold_runs)[order]
         sentences, labels = batch.sentences, batch.labels
         pivots = sentences.keep_tokens(is_pivot[fold[sentences.rows], sentences.ids])
-        votes = np.zeros((len(labels), len(classes)), np.int32)
-        for k in np.unique(fold):
-            votes[fold == k] = count_votes(pivots.take(fold == k), masks[k])
+        votes = _votes(pivots, fold, masks)
         kinds, own, rival = kinds_of(votes, labels)
         tied = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) > 1
         places = pa.array(rows.places, pa.int64())

@@ -24,7 +24,7 @@ from pivot_analysis.pivots.algorithms import (
 )
 from pivot_analysis.pivots.counts import Counts, count_words
 from pivot_analysis.pivots.grid import F0_VALUES, best_thresholds, default_p0_values, search_grid
-from pivot_analysis.pivots.lexicon import Lexicon, lexicon_table
+from pivot_analysis.pivots.lexicon import Lexicon, lexicon_table, significant_words
 from pivot_analysis.pivots.protocol import Protocol
 from pivot_analysis.stats import Estimate, balanced_accuracy, wilson_interval
 
@@ -79,15 +79,33 @@ class PivotFit:
         }
         return Lexicon(table, corpus.classes, self.p0, self.f0, corpus.tokenizer, meta)
 
+    def listed_words(self) -> pd.DataFrame:
+        """The list for people: the lexicon, and the significant words that tuning left out of it.
+
+        Significant words lead within each class. `in_lexicon` marks those that vote.
+        """
+        corpus = self.corpus
+        p0 = 0 if self.grid["p0"].nunique() > 1 else self.p0
+        f0 = 0 if self.grid["f0"].nunique() > 1 else self.f0
+        left_out = discover_pivots(self.counts.precision, self.frequency, p0, f0) & ~self.pivots
+        left_out &= significant_words(self.counts.distinct)
+        balanced = self.protocol.balance != "none"
+        more = lexicon_table(corpus.words, corpus.classes, self.counts, left_out, balanced)
+        table = pd.concat(
+            [self.lexicon.table.assign(in_lexicon=True), more.assign(in_lexicon=False)]
+        )
+        position = pd.Index(corpus.classes).get_indexer(table["class"])
+        order = np.lexsort((-table["low"].round(12), ~table["significant"], position))
+        return table.iloc[order].reset_index(drop=True)
+
     def predict(self, split: str) -> np.ndarray:
         """Predictions for a split of the corpus. Those for dev never come from a fit on dev."""
         pivots = self.tuning_pivots if split == "dev" else self.pivots
         return classify(self.corpus.splits[split].sentences, pivots, self.protocol.tie, self.seed)
 
-    def credit(self, split: str, pivots: np.ndarray | None = None) -> np.ndarray:
-        """How far each sentence of a split is classified rightly, by these or other `pivots`."""
-        if pivots is None:
-            pivots = self.tuning_pivots if split == "dev" else self.pivots
+    def credit(self, split: str) -> np.ndarray:
+        """How far each sentence of a split is classified rightly, from 0 to 1."""
+        pivots = self.tuning_pivots if split == "dev" else self.pivots
         rows = self.corpus.splits[split]
         votes = count_votes(rows.sentences, pivots)
         return credit(votes, rows.labels, tie_rule(self.corpus, self.protocol), self.seed)

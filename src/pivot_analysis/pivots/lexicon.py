@@ -45,6 +45,17 @@ def corrected_p_values(counts: Counts, x: np.ndarray, y: np.ndarray) -> np.ndarr
     return np.minimum(bdtrc(counts.observed[x, y] - 1, totals[x], chance[y]) * tests, 1)
 
 
+def significant_words(counts: Counts) -> np.ndarray:
+    """A words-by-classes mask of the words that pass the test of `corrected_p_values`."""
+    chance = counts.sizes / max(counts.sizes.sum(), 1)
+    expected = np.outer(counts.observed.sum(axis=1), chance)
+    # Within two standard deviations of chance, no count passes.
+    x, y = np.nonzero(counts.observed > expected + 2 * np.sqrt(expected * (1 - chance)))
+    mask = np.zeros(expected.shape, bool)
+    mask[x, y] = corrected_p_values(counts, x, y) < ALPHA
+    return mask
+
+
 def _precision_interval(counts: Counts, x: np.ndarray, y: np.ndarray, balanced: bool) -> np.ndarray:
     """Wilson's interval on the observed share, carried over to classes of equal size."""
     own, totals = counts.observed[x, y], counts.observed.sum(axis=1)[x]
@@ -104,7 +115,7 @@ class Lexicon:
             class_name: The class whose pivots to list. None lists all.
         """
         table = self.table if class_name is None else self.table[self.table["class"] == class_name]
-        return list(dict.fromkeys(table["word"]))
+        return list(dict.fromkeys(table["word"].tolist()))
 
     def matrix(self, words: pa.Array) -> np.ndarray:
         """Ω over another vocabulary, as a words-by-classes mask.

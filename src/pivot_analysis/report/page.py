@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -19,6 +20,7 @@ from pivot_analysis.audit import measures as audit_measures
 from pivot_analysis.evaluation import measures as evaluation_measures
 from pivot_analysis.messages import show_p
 from pivot_analysis.pivots.lexicon import likeliest_classes
+from pivot_analysis.pivots.roles import EVIDENCE
 from pivot_analysis.report import formats, methods, terms
 from pivot_analysis.report.escape import escape_terminal
 from pivot_analysis.report.tree_drawing import tree_drawings
@@ -89,14 +91,23 @@ def grouped_warnings(messages: Sequence[str]) -> list[tuple[str, list[str]]]:
 
 def lexicon_rows(pivots: pd.DataFrame, classes: Sequence[str], limit: int) -> list[list[Any]]:
     """The strongest `limit` rows of `Lexicon.table`, shared among the classes, for page.js."""
-    rank = pivots.groupby("class", sort=False).cumcount()
-    shown = pivots.iloc[rank.to_numpy().argsort(kind="stable")[:limit]]
+    pivots = pivots.sort_values("significant", ascending=False, kind="stable")
+    rank = pivots.groupby(["significant", "class"], sort=False).cumcount()
+    shown = pivots.iloc[np.lexsort((rank, ~pivots["significant"]))[:limit]]
     position = {name: i for i, name in enumerate(classes)}
-    columns = ["word", "class", "precision", "low", "high", "count", "significant"]
-    return [
-        [escape_terminal(word), position[name], *map(round, shares, (3, 2, 2)), count, int(sure)]
-        for word, name, *shares, count, sure in shown[columns].itertuples(index=False)
-    ]
+    rows = []
+    for row in shown.to_dict("records"):
+        shares = round(row["precision"], 3), round(row["low"], 2), round(row["high"], 2)
+        word = [escape_terminal(row["word"]), position[row["class"]]]
+        role = [row["role"], _role_evidence(row)] if "role" in row else []
+        rows.append([*word, *shares, row["count"], int(row["significant"]), *role])
+    return rows
+
+
+def _role_evidence(pivot: Mapping[Any, Any]) -> str:
+    """Such as `92% style: meaning 0.92`."""
+    signals = [f"{name} {pivot[name]:.2f}" for name in EVIDENCE if pd.notna(pivot[name])]
+    return f"{pivot['style_probability']:.0%} style: {', '.join(signals)}" if signals else ""
 
 
 def mean_bars(histogram: pd.DataFrame) -> pd.DataFrame:

@@ -2,6 +2,10 @@
 # an archive, and `{a,b}` in a path stands for one file per alternative.
 
 repositories:  # every file taken from one needs a line in checksums.tsv
+  acmi:
+    repo: acmi-lab/counterfactually-augmented-data
+    commit: 6f232a1d2a11462a30ce08fb4825b734ab30828e
+    licence: Apache-2.0
   appdia:
     repo: sabithsn/APPDIA-Discourse-Style-Transfer
     commit: e3235559cc0af82cf81116d229634b0c5e492ae7
@@ -31,6 +35,9 @@ repositories:  # every file taken from one needs a line in checksums.tsv
   harsh19:
     repo: harsh19/Shakespearizing-Modern-English
     commit: e2669eadf12b59573847ac725ce6ce685eff528d
+  hummingbird:
+    repo: sweetpeach/hummingbird
+    commit: b94e3739873000432d3f06fe8b5b3360c16a7560
   jaxonwht:
     repo: Jaxonwht/pytorch_toy
     commit: 23f6e7352a49fa056851d5bc6f3b5809a9e49ab3
@@ -85,12 +92,19 @@ repositories:  # every file taken from one needs a line in checksums.tsv
     repo: feralvam/metaeval-simplification
     commit: 7703c461858cb2557ff1d8ce0a20c63d8a3d280f
     licence: CC BY-NC-SA 4.0
+  tapilab:
+    repo: tapilab/aaai-2021-counterfactuals
+    commit: 0fa8717ab9572398674699e7dff507508a907a8d
   textdetox:
     repo: textdetox/textdetox_clef_2024
     commit: 344924b14e6297742700002b796162c85d20e193
   tian:
     repo: YouzhiTian/Structured-Content-Preservation-for-Unsupervised-Text-Style-Transfer
     commit: a79fe26e5d182826fcf2644c852d22b283d8f63a
+  toxic_spans:
+    repo: ipavlopoulos/toxic_spans
+    commit: beaf170538df8275c3447b2e26070f2f82e55272
+    licence: CC0
   xformal:
     repo: Elbria/xformal-FoST-meta
     commit: 5b2fa2e1cede0d9d4dcb81fc08b9ea0ce3423386
@@ -122,6 +136,13 @@ archives:  # no checksums are known, so their editions are held to the sizes in 
 
 resources:  # files that belong to no single dataset, fetched by name
   stop_words: authors:data/stop_words.pkl
+  causal_terms: tapilab:data/Step1_data/imdb_vocab_antonym_causal.csv
+  toxic_spans: toxic_spans:SemEval2021/data/tsd_train.csv
+  hummingbird: "hummingbird:data/hummingbird/\
+    {sentiment,politeness,offensive,anger,disgust,fear,joy,sadness}.tsv"
+  film_reviews: acmi:sentiment/orig/{train,dev,test}.tsv
+  restaurant_reviews: shen:data/yelp/sentiment.{dev,test}.{0,1}
+  rude_comments: paradetox:paradetox/paradetox.tsv
   li_ratings: li:evaluation/human_ratings/ratings-{yelp,amazon}.csv
   mir_ratings: "mir:evaluations/human/{content_preservation,style_transfer_intensity}/\
     {ARAE_lambda_1,ARAE_lambda_5,ARAE_lambda_10,CAAE_rho_0_01,CAAE_rho_0_1,CAAE_rho_0_5,\

@@ -34,7 +34,7 @@ function startLexicon(root) {
   const pageSize = Number(root.dataset.pageSize);
   let limit = pageSize;
 
-  function line([word, position, precision, low, high, count, significant]) {
+  function line([word, position, precision, low, high, count, significant, role, evidence]) {
     const [row, chip] = [element("tr", ""), element("td", "")];
     chip.append(element("span", classes[position], `chip c${position % 8}`));
     row.append(
@@ -45,6 +45,10 @@ function startLexicon(root) {
       element("td", count.toLocaleString("en"), "num"),
       element("td", significant ? "yes" : "no"),
     );
+    if (role) {
+      row.append(element("td", role));
+      row.lastChild.append(element("small", evidence));
+    }
     return row;
   }
 
@@ -71,7 +75,7 @@ function startLexicon(root) {
   choice.addEventListener("change", () => draw(pageSize));
   more.addEventListener("click", () => draw(limit + 5 * pageSize));
   sortByHeadings(find("table"), (column, sign) => {
-    const key = [0, 1, 2, 3, 5, 6][column]; // The interval is two fields, and sorts by the first.
+    const key = [0, 1, 2, 3, 5, 6, 7][column]; // The interval is two fields, and sorts by the first.
     rows.sort((a, b) => sign * compare(a[key], b[key]));
     draw(limit);
   });

@@ -8,6 +8,7 @@ editions:
   full:
     kind: full
     tokenizer: default
+    document_lines: 200  # the files name no plays
     train: harsh19:data/train.{original,modern}.nltktok
     dev: harsh19:data/valid.{original,modern}.nltktok
     test: harsh19:data/test.{original,modern}.nltktok
