@@ -10,6 +10,7 @@ from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.corpus.sentences import Sentences
 from pivot_analysis.measures import SystemTerms, compare_systems
 from pivot_analysis.pivots.method import Method
+from pivot_analysis.study.correlation import correlate
 
 
 def test_comparisons_with_five_outputs_for_each_source():
@@ -61,3 +62,28 @@ def test_the_accuracy_interval_holds_the_truth(sizes):
         held.append(found.low <= recall.mean() <= found.high)
     print(f"coverage with {sizes} rows: {np.mean(held):.1%}")
     assert np.mean(held) >= 0.93 and (sizes[1] < 500 or np.mean(held) < 0.975)
+
+
+def test_the_intervals_of_15_pairs_hold_the_truth():
+    """The masked distance is 0 in nine pairs of ten, as for a system that only swaps words."""
+    rng, held = np.random.default_rng(0), []
+    truth = {"modified": 3, "pivot_share": 0.6, "masked_distance": 0.1}
+    for _ in range(300):
+        modified = 1 + rng.poisson(2, 15)
+        pivots = rng.binomial(modified, rng.beta(3, 2, 15))
+        edits = {"modified": modified, "modified_pivots": pivots, "distance": rng.poisson(0.1, 15)}
+        terms = SystemTerms.of(pd.DataFrame(edits), map(EDITS.get, truth), range(15), [0] * 15)
+        held.append([e.low <= truth[key] <= e.high for key, e in terms.estimates(0).items()])
+    print(f"coverage of {list(truth)}: {np.mean(held, axis=0)}")
+    assert np.mean(held, axis=0).min() >= 0.92
+
+
+@pytest.mark.parametrize("rho", [0, 0.9])
+def test_the_interval_of_a_correlation_of_six_datasets_holds_the_truth(rho):
+    rng, held = np.random.default_rng(0), []
+    for x, noise in rng.normal(size=(400, 2, 6)):
+        y = rho * x + np.sqrt(1 - rho**2) * noise
+        found = correlate(pd.DataFrame({"dataset": range(6), "accuracy": x, "success": y}))
+        held.append(found["low"] <= rho <= found["high"])
+    print(f"coverage at {rho}: {np.mean(held):.1%}")
+    assert 0.93 <= np.mean(held) <= 0.98

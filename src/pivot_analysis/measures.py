@@ -134,9 +134,12 @@ class SystemTerms:
             sums = [np.bincount(codes, term) for term in self._known(measure.key)[0]]
             value = measure.pool(np.sum(sums, axis=1)[None])[0]
             resampled = measure.pool(stats.bootstrap_sums(*sums, seed=seed))
-            estimate = stats.percentile_interval(value, resampled)
+            n = int(np.count_nonzero(sums[-1]))
+            estimate = stats.percentile_interval(value, resampled, n)
             if measure.is_share:
-                estimate = stats.widen_share(estimate, int(np.count_nonzero(sums[-1])))
+                estimate = stats.widen_share(estimate, n)
+            elif measure.range == "0 up" and measure.pool is ratio:
+                estimate = stats.widen_count(estimate, int(np.count_nonzero(sums[0])), n)
             found[measure.key] = estimate
         return found
 
@@ -149,6 +152,8 @@ class SystemTerms:
         _, here, there = np.intersect1d(ours.keys, theirs.keys, True, return_indices=True)
         codes = np.unique(ours.sources[here], return_inverse=True)[1]
         measures = [each for each in self.measures if each.key in other.terms]
+        if not measures:
+            return {}
         sides: tuple[list[np.ndarray], ...] = ([], [])
         sizes = []
         for key in (measure.key for measure in measures):

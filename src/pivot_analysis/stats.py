@@ -36,12 +36,19 @@ class Difference(NamedTuple):
 MISSING = Estimate(np.nan, np.nan, np.nan)
 
 
-def percentile_interval(value: float, resampled: np.ndarray) -> Estimate:
-    """`value` with the central 95% of its resampled values, ignoring undefined ones."""
+def percentile_interval(value: float, resampled: np.ndarray, n: int = 0) -> Estimate:
+    """`value` with the central 95% of its resampled values, ignoring undefined ones.
+
+    Resamples of few items vary too little. Given their number `n`, the percentiles are moved
+    outwards to those of Student's t (Hesterberg's expanded interval).
+    """
+    from scipy.special import ndtr, stdtrit
+
+    tail = ndtr(stdtrit(n - 1, 0.025) * math.sqrt(n / (n - 1))) if n > 1 else 0.025
     resampled = resampled[np.isfinite(resampled)]
     if not len(resampled):
         return Estimate(float(value), np.nan, np.nan)
-    low, high = np.percentile(resampled, [2.5, 97.5])
+    low, high = np.quantile(resampled, [tail, 1 - tail])
     return Estimate(float(value), float(low), float(high))
 
 
@@ -103,6 +110,14 @@ def widen_share(share: Estimate, n: int) -> Estimate:
     return Estimate(share.value, min(share.low, float(low)), max(share.high, float(high)))
 
 
+def widen_count(mean: Estimate, events: int, n: int) -> Estimate:
+    """A mean count of `n` items. If few are `events`, above 0, Wilson's interval widens it."""
+    if events >= _FEW_EVENTS or not n:
+        return mean
+    high = float(wilson_interval(np.asarray(events), np.asarray(n))[1])
+    return mean._replace(high=max(mean.high, high * (mean.value * n / events if events else 1)))
+
+
 def share_interval(hits: np.ndarray, trials: np.ndarray, seed: int = 0) -> Estimate:
     """`sum(hits) / sum(trials)` over items, with a bootstrap interval. See `widen_share`."""
     if not np.sum(trials):
@@ -143,7 +158,15 @@ def paired_tests(
     `statistic` turns rows of column sums into rows of measures. The interval is a paired bootstrap.
     The p-value comes from swapping the two systems on random items, so identical systems give 1.
     """
+    if a.sum(axis=0).round(6).tolist() < b.sum(axis=0).round(6).tolist():
+        # One order of the systems and of the items, so that theirs changes nothing.
+        mirrored = paired_tests(b, a, statistic, seed)
+        return [
+            Difference(0 - each.value, 0 - each.high, 0 - each.low, each.p) for each in mirrored
+        ]
     n, rng = len(a), np.random.default_rng(seed)
+    order = np.argsort(np.hstack([a, b]) @ np.random.default_rng(0).random(2 * a.shape[1]))
+    a, b = a[order], b[order]
     items, change = np.hstack([a, b], dtype=np.float64), np.subtract(b, a, dtype=np.float64)
     totals = items.sum(axis=0)
     if n > _RESAMPLED_ITEMS:
@@ -164,7 +187,7 @@ def paired_tests(
     batches = np.array_split(change, 1 + change.size // _BATCH_CELLS)
     differing = np.sum([(gaps_after(batch) != observed).sum(axis=1) for batch in batches], axis=0)
     return [
-        Difference(*percentile_interval(gap, spread), _p_value(gap, permuted, count))
+        Difference(*percentile_interval(gap, spread, n), _p_value(gap, permuted, count))
         if np.isfinite(gap)
         else Difference(np.nan, np.nan, np.nan, np.nan)
         for (gap,), spread, permuted, count in zip(

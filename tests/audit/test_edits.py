@@ -84,10 +84,10 @@ def test_a_pivot_is_swapped_for_the_one_in_like_contexts(corpus):
     source = corpus.encode(["rude staff and cold soup", "kind staff"])
     swapped = swap.rewrite(source, np.array([1, 0]))
     assert swapped.ids[[0, 3, 5]].tolist() == corpus.encode(["kind hot rude"]).ids.tolist()
-    control = random_swap(source, swapped, np.array([999]), 0)
+    control = random_swap(source, swapped, np.array([999]))
     assert np.bincount(source.rows, control.ids == 999).tolist() == [2, 1]
 
 
 def test_the_swap_and_its_judge_share_no_sentence(corpus):
-    one, other = (set(c.decode(c.train.sentences)) for c in disjoint_halves(corpus, 0))
+    one, other = (set(c.decode(c.train.sentences)) for c in disjoint_halves(corpus))
     assert len(one) == len(other) == 60 and not one & other

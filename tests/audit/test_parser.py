@@ -31,7 +31,7 @@ PLANTED = {
         "because the {} was awful , we left .",
         "restructured",
     ),
-    "other": (ACTIVE, "come early if you want to find parking on weekends .", "unrelated"),
+    "other": (ACTIVE, "come early if you want to find parking on weekends .", "low_overlap"),
 }
 SYSTEMS = {
     name: [(source.format(thing), output.format(thing), "pos") for thing in THINGS]
@@ -93,18 +93,26 @@ def test_each_distinct_sentence_of_a_sample_is_parsed_once(english, monkeypatch)
 def test_long_documents_are_compared_in_passages(english):
     filler = " ".join(f"we ordered the {thing} at noon ." for thing in THINGS)
     source, output = (f"{filler} {side.format('soup')}" for side in PLANTED["voice"][:2])
-    huge = f"{filler} " * 1000
-    systems = {"late": [(source, output, "pos")], "huge": [(huge, huge + "great", "pos")] * 3}
-    found = audit(systems, english)
+    huge = f"{filler} " * 100
+    systems = {
+        "late": [(source, output, "pos")],
+        "huge": [(huge, huge + "it was great", "pos")] * 3,
+    }
+    found = audit(systems, english, parsed_pairs=50)
     assert found.pairs()["kind"][0] == "restructured"
     assert 0 < found.systems.loc["late", "tree_distance"] < 0.2
     assert found.systems.loc["huge", "parsed_pairs"] == 1
-    assert any(w.startswith("huge: in 1 long pair") for w in found.warnings)
+    assert found.systems.loc["huge", "same_tree"] == 0, "a change at the very end counts"
 
 
-def test_text_in_another_language_gets_a_warning(english):
-    pairs = [(f"le plat numéro {i} était très mauvais", "très bon", "pos") for i in range(20)]
-    assert any("language of the parser" in w for w in audit({"x": pairs}, english).warnings)
+def test_the_trees_of_text_in_another_language_are_withheld(english, tmp_path):
+    pairs = [(f"le plat numéro {i} était très mauvais", f"plat {i} bon", "pos") for i in range(20)]
+    found = audit({"french": pairs, "english": SYSTEMS["voice"]}, english)
+    trees = found.systems.filter(regex="tree|pos_distance|reworded|restructured")
+    assert trees.loc["french"].isna().all() and trees.loc["english"].notna().all()
+    assert set(found.pairs().query("system == 'french'")["kind"]) <= {"unparsed", "low_overlap"}
+    assert any(w.startswith("french: the trees are withheld") for w in found.warnings)
+    found.save(tmp_path)
 
 
 def test_a_folder_is_the_same_parser_as_its_name(english, pivots, generated):

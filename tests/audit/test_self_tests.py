@@ -1,8 +1,10 @@
 """An instrument that cannot read the run's data is withheld, and only on evidence."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from pivot_analysis import analyze_corpus, audit_systems
 from pivot_analysis.audit.self_tests import Vocabulary, judge_fault
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.stats import Estimate
@@ -60,3 +62,58 @@ def test_the_sources_must_not_be_in_their_target_class(targets, in_target, fails
     hits = np.concatenate([np.arange(size) < count for count in in_target])
     chosen = np.where(hits, targets, 1 - targets)
     assert (judge_fault(chosen=chosen, targets=targets) is not None) == fails
+
+
+TRAIN = pd.DataFrame({"text": TEXTS, "label": LABELS})
+PAIRS = pd.DataFrame(
+    {"source": SOURCES, "output": [s.replace("awful", "great") for s in SOURCES], "target": "pos"}
+)
+MAIN = ["modified", "modified_chance", "pivot_share", "pivot_share_chance", "pivot_edits_suffice"]
+IN_GREEK = PAIRS.assign(**{side: PAIRS[side].str.translate(GREEK) for side in ("source", "output")})
+
+
+@pytest.mark.parametrize(
+    ("pairs", "kept", "reason"),
+    [
+        (IN_GREEK, ["modified"], "language and script"),
+        (PAIRS.assign(target="neg"), ["modified", "pivot_share"], "may be swapped"),
+        (PAIRS.assign(output=np.roll(PAIRS["output"], 1)), [], "misaligned"),
+        (PAIRS.assign(output=[*PAIRS["output"][:30], *PAIRS["output"][:29:-1]]), [], "misaligned"),
+        (
+            PAIRS.assign(
+                **{s: PAIRS[s] + " " + PAIRS[s][::-1].array for s in ("source", "output")}
+            ),
+            ["modified", *MAIN[2:]],
+            "texts of that length",
+        ),
+    ],
+)
+def test_an_audit_withholds_what_rests_on_a_fault_and_goes_on(pairs, kept, reason, tmp_path):
+    audit = audit_systems(TRAIN, {"faulty": pairs, "sound": PAIRS}, p0=0.9, f0=10)
+    result = audit.to_dict()
+    faulty, sound = result["systems"].values()
+    assert [key for key in MAIN if faulty[key] is not None] == kept
+    assert [sound[key] for key in MAIN[::2]] == [1, 1, 1]
+    assert any(w.startswith("faulty:") and "withheld" in w and reason in w for w in audit.warnings)
+    assert all(faulty[f"{key}_chance"] is not None for key in faulty["p_chance"])
+    assert all(faulty[row["metric"]] is not None for row in result["comparisons"])
+    audit.save(tmp_path)
+    assert "Some numbers are withheld" in (tmp_path / "audit.html").read_text()
+
+
+def test_a_judge_at_chance_gives_no_hybrids(pivots, tmp_path):
+    TRAIN.assign(text=sentences(200, "awful"), split=["train", "test"] * 100).to_csv(
+        tmp_path / "t.csv"
+    )
+    PAIRS.to_csv(tmp_path / "m.csv")
+    arguments = ["audit", "--train", tmp_path / "t.csv", tmp_path / "m.csv"]
+    found = pivots(*arguments, "--json").json["systems"]["m"]
+    assert (found["pivot_edits_suffice"], found["successes"], found["modified"]) == (None, None, 1)
+    done = pivots(*arguments)
+    assert "does not beat chance" in done.err and "Pivot edits alone" in done.out
+
+
+def test_a_lexicon_in_another_script_gives_no_pivot_share(tmp_path):
+    analyze_corpus(TRAIN, p0=0.9, f0=10).save(tmp_path)
+    audit = audit_systems(None, {"a": IN_GREEK, "b": PAIRS}, lexicon=tmp_path / "lexicon.json")
+    assert audit.systems["pivot_share"].fillna(-1).tolist() == [-1, 1]

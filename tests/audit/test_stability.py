@@ -1,4 +1,4 @@
-"""What must not change an audit, and what must not be counted as an edit."""
+"""An audit agrees with itself, and counts no residue as an edit. test_laws.py has the laws."""
 
 import pickle
 
@@ -34,19 +34,6 @@ def audit():
     return audit_systems(TRAIN, {"a": PAIRS})
 
 
-def test_the_order_of_rows_changes_nothing(audit):
-    train, pairs = (each.sample(frac=1, random_state=1) for each in (TRAIN, PAIRS))
-    again = audit_systems(train, {"a": pairs})
-    pd.testing.assert_frame_equal(again.intervals, audit.intervals)
-    assert again.signature == audit.signature
-
-
-@pytest.mark.parametrize("seed", [1, 2, 3])
-def test_the_seed_does_not_move_the_pivot_share(audit, seed):
-    again = audit_systems(TRAIN, {"a": PAIRS}, seed=seed)
-    assert again.systems["pivot_share"]["a"] == audit.systems["pivot_share"]["a"]
-
-
 def test_the_sweep_agrees_with_an_audit_at_its_thresholds(audit):
     swept = audit.sweep.set_index(["p0", "f0"])["pivot_share"]
     fixed = audit_systems(TRAIN, {"a": PAIRS}, p0=0.7, f0=10)
@@ -57,12 +44,6 @@ def test_a_system_has_one_chance_level_in_the_sweep_and_beside_it():
     both = audit_systems(TRAIN, {"first": PAIRS[:25], "second": PAIRS}, p0=0.5, f0=10)
     swept = both.sweep.set_index(["system", "p0", "f0"])["pivot_share_chance"]
     assert swept["second", 0.5, 10] == pytest.approx(both.systems["pivot_share_chance"]["second"])
-
-
-def test_repeating_the_pairs_narrows_no_interval(audit):
-    again = audit_systems(TRAIN, {"a": pd.concat([PAIRS] * 5)})
-    once, five = (each.intervals.set_index("metric").loc["pivot_share"] for each in (audit, again))
-    assert five["high"] - five["low"] == pytest.approx(once["high"] - once["low"], rel=0.15)
 
 
 def test_every_measure_is_tested_and_a_difference_survives_many_systems():
@@ -82,22 +63,24 @@ def test_clean_outputs_get_no_warning_and_can_be_pickled(audit):
 
 @pytest.mark.parametrize("tokenizer", ["default", "whitespace"])
 @pytest.mark.parametrize(
-    ("damage", "shown"),
+    "damage",
     [
-        (lambda source, output: f"<pad> {output} </s>", "'<pad>'"),
-        (lambda source, output: output.replace("w", "w@@ ", 1), "@"),
-        (lambda source, output: output.replace("w", "▁w"), "▁"),
-        (lambda source, output: output.replace("w", "Ġw"), "Ġ"),
-        (lambda source, output: f"<think> swap it </think> {output}", "think>"),
-        (lambda source, output: str([output]), r"[\[\]]"),
-        (lambda source, output: output.replace("w", "w ", 1), "tokenised differently"),
-        (lambda source, output: f"rewrite {source} answer {output}", "repeat their whole source"),
+        lambda source, output: f"<pad> {output} </s>",
+        lambda source, output: output.replace(" ", " <pad> ", 1),
+        lambda source, output: "**" + output.replace(" ", "** ", 1),
+        lambda source, output: output.replace("w", "w@@ ", 1),
+        lambda source, output: output.replace("w", "▁w"),
+        lambda source, output: output.replace("w", "Ġw"),
+        lambda source, output: f"<think> swap it </think> {output}",
+        lambda source, output: str([output]),
+        lambda source, output: output.replace("w", "w ", 1),
+        lambda source, output: f"rewrite {source} answer: {output}",
     ],
 )
-def test_residue_is_shown(damage, shown, tokenizer):
+def test_residue_is_no_edit(audit, damage, tokenizer):
     pairs = PAIRS.assign(output=list(map(damage, PAIRS["source"], PAIRS["output"])))
-    audit = audit_systems(TRAIN, {"a": pairs}, p0=0.7, f0=5, tokenizer=tokenizer)
-    assert pd.Series(audit.warnings, dtype=object).str.contains(shown).any()
+    again = audit_systems(TRAIN, {"a": pairs}, p0=0.7, f0=5, tokenizer=tokenizer)
+    assert again.pairs()["modified"].tolist() == audit.pairs()["modified"].tolist()
 
 
 def test_systems_with_other_sources_get_one_warning():

@@ -92,8 +92,8 @@ def test_every_pair_has_a_kind():
         "the soup was today .": "pivot_swap",
         "the soup was awful today !": "unparsed",
         "today the soup was great .": "unparsed",
-        "we never saw the manager at all": "unrelated",
-        "": "unrelated",
+        "we never saw the manager at all": "low_overlap",
+        "": "low_overlap",
     }
     found = audit({"x": [("the soup was awful today .", output, "pos") for output in outputs]})
     assert found.pairs()["kind"].tolist() == list(outputs.values())
@@ -102,7 +102,7 @@ def test_every_pair_has_a_kind():
     assert "tree_distance" not in found.systems and "kind_restructured" not in found.systems
 
 
-def test_long_texts_that_share_only_common_words_are_unrelated():
+def test_long_texts_that_share_only_common_words_have_low_overlap():
     random = np.random.default_rng(0)
 
     def document():
@@ -114,8 +114,7 @@ def test_long_texts_that_share_only_common_words_are_unrelated():
         "edited": [(source, source.replace("w19", "v19"), "pos") for source in sources],
     }
     found = audit(systems)
-    assert found.systems["kind_unrelated"].tolist() == [1, 0]
-    assert any("no texts of the sources' length" in warning for warning in found.warnings)
+    assert found.systems["kind_low_overlap"].tolist() == [1, 0]
 
 
 def test_large_systems_share_one_sample_whatever_their_order():

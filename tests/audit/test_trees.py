@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pivot_analysis.audit.structure.distances import WordSwap, measure_trees
-from pivot_analysis.audit.structure.sample import MAX_PASSAGES, passages
+from pivot_analysis.audit.structure.sample import passages
 from pivot_analysis.audit.structure.trees import Parse, Tree, tree_edits
 
 
@@ -85,9 +85,9 @@ def test_worked_sentences(output, tree, parts_of_speech):
 
 def test_the_noise_anchor_swaps_one_pivot_for_a_word_of_its_role():
     sources = [parse(AWFUL), parse("a/1/det/D room/2/nsubj/N is/-1/ROOT/V nice/2/acomp/A")]
-    _, swapped = WordSwap(sources, {"awful"}, 0).passage(sources[0])
+    _, swapped = WordSwap(sources, {"awful"}).passage(sources[0])
     assert " ".join(swapped) == "the food was nice ."
-    before, after = WordSwap(sources, set(), 0).passage(sources[0])
+    before, after = WordSwap(sources, set()).passage(sources[0])
     assert sum(a != b for a, b in zip(before, after, strict=True)) == 1
 
 
@@ -99,11 +99,8 @@ def test_passages_are_short_and_lose_nothing(source, output, times):
     source *= times
     parts = passages(source, output)
     assert max(len(side) for part in parts for side in part) <= 50
-    if len(parts) < MAX_PASSAGES:
-        assert [[w for side in sides for w in side] for sides in zip(*parts, strict=True)] == [
-            source,
-            output,
-        ]
+    whole = [[w for side in sides for w in side] for sides in zip(*parts, strict=True)]
+    assert whole == [source, output]
 
 
 def test_a_document_is_cut_at_the_same_sentences_on_both_sides():

@@ -102,3 +102,12 @@ def test_a_file_given_twice_and_a_second_table_in_a_workbook_are_refused(write):
         PAIRS[6:].to_excel(book, sheet_name="two", index=False, header=False)
     with pytest.raises(InputError, match="--sheet"):
         load("book.xlsx")
+
+
+def test_a_real_id_shows_the_order_although_it_equals_the_index():
+    shuffled = PAIRS[["output"]].sample(frac=1, random_state=0)
+    assert list(load(shuffled, sources=SOURCES).pairs["output"]) == list(shuffled["output"])
+    with pytest.raises(InputError, match="'id' is not in order"):
+        load(shuffled.assign(id=shuffled.index), sources=SOURCES)
+    whole = PAIRS.sample(frac=1, random_state=0)
+    assert not load(whole).shuffled and load(whole.assign(id=whole.index)).shuffled

@@ -8,12 +8,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from pivot_analysis.audit.edits import UNKNOWN, Pairs, measure_edits
+from pivot_analysis.audit.edits import UNKNOWN, Pairs, measure_edits, word_keys
 from pivot_analysis.corpus.corpus import SPLITS, Corpus, Split
 from pivot_analysis.corpus.encoder import Texts
-from pivot_analysis.corpus.sentences import Sentences
+from pivot_analysis.corpus.sentences import Sentences, mixed
 from pivot_analysis.errors import InputError
 from pivot_analysis.pivots.counts import count_words
 from pivot_analysis.pivots.fit import PivotFit
@@ -46,6 +45,18 @@ class Auditor:
             f0 = method.f0 if isinstance(method.f0, int) else LOWEST_THRESHOLDS[1]
             method = replace(method, p0=p0, f0=f0)
         return cls(corpus, protocol, fit_deterministic(corpus, method), method.seed, warnings)
+
+    def without(self, sources: Texts) -> Self:
+        """The same thresholds, on training data that lacks the `sources`."""
+        if not isinstance(self.pivots, PivotFit) or not self.protocol.hold_out_sources:
+            return self
+        info = replace(self.corpus.info, dev_from_train=False)
+        whole = replace(self.corpus, train=self.corpus.final_train(), dev=Split.empty(), info=info)
+        rest, warnings = whole.hold_out(sources)
+        if not self.corpus.info.dev_from_train:
+            rest = replace(rest, dev=self.corpus.dev)
+        pivots = replace(self.pivots, corpus=rest).mined_from(rest.train)
+        return replace(self, corpus=rest, pivots=pivots, warnings=[*self.warnings, *warnings])
 
     def at(self, p0: float, f0: int) -> Self:
         """The same auditor with the pivots of other thresholds."""
@@ -115,18 +126,13 @@ class Auditor:
         edits.insert(2, "copy", pairs.source.hashes() == pairs.output.hashes())
         return edits
 
-    def by_chance(self, pairs: Pairs, systems: np.ndarray | None = None) -> Pairs:
+    def by_chance(self, pairs: Pairs) -> Pairs:
         """The control: each output replaced by a random target-class sentence of equal length.
 
-        If `systems` names each pair's, each system gets the sentences that it would get alone.
+        Draws go by source, so neither the seed nor the order or repeats of the rows move any.
         """
-        draws = np.zeros(len(pairs))
-        systems = np.zeros(len(pairs)) if systems is None else systems
-        for system in pd.unique(systems):
-            rows = np.flatnonzero(systems == system)
-            if _ignores_order(self.corpus, self.protocol):  # Draws go by source, and not by row.
-                rows = rows[np.argsort(pairs.source_keys[rows], kind="stable")]
-            draws[rows] = np.random.default_rng([self.seed, 3]).random(len(rows))
+        order = np.unique(pairs.source_keys, return_inverse=True)[1]
+        draws = mixed(order) / 2.0**64
         train = self.corpus.final_train()
         return replace(
             pairs, output=random_sentences(train, pairs.target, pairs.source.lengths, draws)
@@ -134,13 +140,17 @@ class Auditor:
 
 
 def audited_form(corpus: Corpus, protocol: Protocol) -> Corpus:
-    """A user's corpus in canonical order, so that the order of its rows changes no number."""
-    return canonical(corpus) if _ignores_order(corpus, protocol) else corpus
+    """A user's corpus in `canonical` form, with the splits that were cut from train back in it.
 
-
-def _ignores_order(corpus: Corpus, protocol: Protocol) -> bool:
-    """The released code's measure numbers words as they first occur, so it needs their order."""
-    return corpus.info.is_own and protocol.distance == "words"
+    The released code's measure numbers words as they first occur, so it needs their order.
+    """
+    if not corpus.info.is_own or protocol.distance != "words":
+        return corpus
+    cut = [corpus.splits[name] for name in corpus.info.cut]
+    dev, test = (Split.empty() if n in corpus.info.cut else corpus.splits[n] for n in SPLITS[1:])
+    info = replace(corpus.info, cut=(), dev_from_train=False)
+    train = Split.concat([corpus.train, *cut])
+    return canonical(replace(corpus, train=train, dev=dev, test=test, info=info))
 
 
 def random_sentences(
@@ -163,24 +173,21 @@ def random_sentences(
 
 
 def canonical(corpus: Corpus) -> Corpus:
-    """The corpus with words in alphabetical order and sentences in the order of their hashes.
+    """The corpus with sentences in the order of their keys, and words as they then first occur.
 
-    Splits that were cut from the training data at random are merged back into it.
+    Neither the order of its rows nor that of its vocabulary shows in the result.
     """
-    order = pc.sort_indices(corpus.words).to_numpy()
+    splits = []
+    for split in corpus.splits.values():
+        keys = word_keys(split.sentences, corpus.words) if split.own_keys is None else split.keys
+        splits.append(replace(split, own_keys=keys).take(np.lexsort((split.labels, keys))))
+    ids = [split.sentences.ids for split in splits]
+    order = pd.unique(np.concatenate([*map(pd.unique, ids), np.arange(len(corpus.words))]))
     ranks = np.argsort(order).astype(np.int32)
-
-    def sorted_split(parts: list[Split]) -> Split:
-        split = Split.concat([Split.empty(), *parts])
+    for split in splits:
         split.sentences.ids = ranks[split.sentences.ids]
-        return split.take(np.argsort(split.labelled_hashes()))
-
-    destination = {name: "train" if name in corpus.info.cut else name for name in SPLITS}
-    train, dev, test = (
-        sorted_split([corpus.splits[part] for part in SPLITS if destination[part] == name])
-        for name in SPLITS
-    )
-    info = replace(corpus.info, cut=(), dev_from_train=False, dev_rows=())
-    return Corpus(
-        corpus.words.take(order), corpus.classes, train, dev, test, corpus.tokenizer, info
+    train, dev, test = splits
+    info = replace(corpus.info, dev_rows=())
+    return replace(
+        corpus, words=corpus.words.take(order), train=train, dev=dev, test=test, info=info
     )

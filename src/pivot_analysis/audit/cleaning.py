@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pivot_analysis.audit.failures import failure_causes
+from pivot_analysis.audit.spacing import respaced
 from pivot_analysis.audit.wrappers import unwrapped
 from pivot_analysis.corpus.encoder import string_array
 from pivot_analysis.inputs.pairs import System
@@ -15,6 +16,8 @@ from pivot_analysis.messages import listing, plural, quoted
 
 #: A larger system is searched for wrappers only if a sample of this many pairs has some.
 SAMPLED_PAIRS = 1000
+#: It is respaced only if this share of the sample needs that.
+RESPACED_SHARE = 0.01
 _REMOVED = {
     "source": "a prompt or code that the outputs lack was removed from {}",
     "output": "text around the rewrite was removed from {}",
@@ -39,9 +42,8 @@ def cleaned(system: System) -> System:
         found, removed = pd.DataFrame({"cause": np.where(is_blank, "no word", "")}), _NOTHING
     else:
         found, removed = _inspect(pairs["source"], pairs["output"])
-    failed = (found["cause"] != "").to_numpy()
-    if len(removed):
         pairs = pairs.assign(source=found["source"].array, output=found["output"].array)
+    failed = (found["cause"] != "").to_numpy()
     notes = [*_wrapper_notes(removed), *_failure_notes(found["cause"], pairs["written_output"])]
     pairs = pairs.assign(output=pairs["output"].mask(failed, ""), failed=failed)
     warnings = [*system.warnings, *(f"{system.name}: {note}" for note in notes)]
@@ -66,6 +68,12 @@ def _inspect(sources: Iterable[str], outputs: Iterable[str]) -> tuple[pd.DataFra
         bare = unwrapped(pairs["source"].tolist(), pairs["output"].tolist())
     if bare.removed:
         pairs = pd.DataFrame({"source": bare.sources, "output": bare.outputs})
+    head = pairs[:SAMPLED_PAIRS]
+    spaced = list(map(respaced, head["source"].tolist(), head["output"].tolist()))
+    if len(head) == len(pairs):
+        pairs["output"] = spaced
+    elif (head["output"] != spaced).mean() > RESPACED_SHARE:
+        pairs["output"] = list(map(respaced, pairs["source"].tolist(), pairs["output"].tolist()))
     pairs["cause"] = failure_causes(string_array(pairs["source"]), string_array(pairs["output"]))
     removed = pd.DataFrame(bare.removed, columns=_NOTHING.columns).astype({"row": int})
     is_shown = (removed["kind"] == "source") | (pairs["cause"].to_numpy()[removed["row"]] == "")

@@ -13,10 +13,11 @@ import Levenshtein
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.encoder import Encoder, join_words
-from pivot_analysis.corpus.sentences import Sentences
+from pivot_analysis.corpus.sentences import Sentences, mixed
 from pivot_analysis.parallel import thread_map
 
 MASK, UNKNOWN = 0, 1
@@ -29,8 +30,8 @@ def word_keys(sentences: Sentences, words: pa.Array) -> np.ndarray:
     keys = np.bincount(sentences.ids, minlength=len(words))
     used = np.flatnonzero(keys)
     encoded = words.take(used).cast(pa.binary()).to_numpy(zero_copy_only=False)
-    keys[used] = np.fromiter(map(zlib.crc32, encoded), np.int64, len(used)) >> 1
-    return sentences.with_ids(keys[sentences.ids]).hashes()
+    keys[used] = np.fromiter(map(zlib.crc32, encoded), np.int64, len(used))
+    return mixed(sentences.hashes(mixed(keys)))
 
 
 @dataclass
@@ -41,6 +42,8 @@ class Pairs:
     output: Sentences
     target: np.ndarray
     words: pa.Array
+    n_known: int = 0
+    """How many of the words are the corpus's."""
 
     @classmethod
     def encode(cls, corpus: Corpus, pairs: pd.DataFrame, tokenized: bool = True) -> Pairs:
@@ -52,7 +55,7 @@ class Pairs:
         encoder = Encoder(corpus.tokenizer if tokenized else "default", corpus.words)
         both, n = encoder.encode_chunks([pairs["source"], pairs["output"]]), len(pairs)
         target = pd.Index(corpus.classes).get_indexer(pd.Index(pairs["target"]))
-        return cls(both.slice(0, n), both.slice(n, 2 * n), target, encoder.words)
+        return cls(both.slice(0, n), both.slice(n, 2 * n), target, encoder.words, len(corpus.words))
 
     def texts(self) -> pd.DataFrame:
         """The `source` and `output` of each pair as they are compared: tokens joined by spaces."""
@@ -61,15 +64,33 @@ class Pairs:
 
     @cached_property
     def source_keys(self) -> np.ndarray:
-        """The `word_keys` of the sources."""
-        return word_keys(self.source, self.words)
+        """A number for each distinct source, which is the same in every system."""
+        return self._keys(self.source)
+
+    def _keys(self, side: Sentences) -> np.ndarray:
+        """The upper half, which orders the keys, does not depend on the alphabet."""
+        shapes = -pc.utf8_length(self.words).to_numpy().astype(np.int64)
+        shapes[: self.n_known] = np.arange(self.n_known)
+        upper = mixed(side.hashes(mixed(shapes))) >> 32 << 32
+        return upper | word_keys(side, self.words) >> 32
+
+    def first_rows(self, size: int) -> np.ndarray:
+        """The rows of a sample, in an order that depends on their words alone.
+
+        Systems with the same sources get the same sample, and a smaller one starts a larger one.
+        """
+        keys, last = self.source_keys, min(size, len(self)) - 1
+        rows = np.flatnonzero(keys <= np.partition(keys, last)[last])
+        order = np.lexsort((self._keys(self.output.take(rows)), self.target[rows], keys[rows]))
+        return rows[order][:size]
 
     def __len__(self) -> int:
         return len(self.source)
 
     def take(self, rows: np.ndarray) -> Pairs:
         """The pairs at `rows`."""
-        return Pairs(self.source.take(rows), self.output.take(rows), self.target[rows], self.words)
+        source, output = self.source.take(rows), self.output.take(rows)
+        return replace(self, source=source, output=output, target=self.target[rows])
 
     def renumbered(self, numbers: np.ndarray) -> Pairs:
         """The same pairs with word `i` as `numbers[i]`."""
@@ -182,8 +203,12 @@ def substitutions(pairs: Pairs) -> pd.DataFrame:
             if kind == "replace"
         )
 
-    def text(ids: bytes) -> str:
-        return " ".join(pairs.words.take(np.frombuffer(ids, np.int32)).to_pylist())
+    words = pairs.words.to_numpy(zero_copy_only=False)
 
-    rows = [(text(a), text(b), count) for (a, b), count in counter.most_common(TOP_SUBSTITUTIONS)]
-    return pd.DataFrame(rows, columns=["removed", "added", "count"])
+    def text(ids: bytes) -> str:
+        return " ".join(words[np.frombuffer(ids, np.int32)])
+
+    least = min((count for _, count in counter.most_common(TOP_SUBSTITUTIONS)), default=0)
+    rows = [(text(a), text(b), count) for (a, b), count in counter.items() if count >= least]
+    rows.sort(key=lambda row: (-row[2], row))
+    return pd.DataFrame(rows[:TOP_SUBSTITUTIONS], columns=["removed", "added", "count"])

@@ -70,7 +70,7 @@ def _clearest(pairs: pd.DataFrame) -> pd.DataFrame:
         "reworded": -overlap - 10 * tree,
         # The parts of speech must have moved too, which a slip of the parser rarely causes.
         "restructured": overlap * tree.clip(upper=pairs["pos_distance"].fillna(0)),
-        "unrelated": -overlap,
+        "low_overlap": -overlap,
     }
     scores = sum((pairs["kind"] == kind) * score for kind, score in clarity.items())
     best = pairs.assign(clarity=scores)

@@ -14,7 +14,7 @@ from scipy import sparse
 from pivot_analysis.corpus.encoder import Encoder, join_words
 from pivot_analysis.corpus.sentences import Sentences
 
-#: An output is detached from its source below this `_overlap`.
+#: An output is detached from its source below this `overlap`.
 DETACHED_BELOW = 0.15
 #: Shorter texts, such as "Farewell" and "Goodbye", can be rewrites of each other and share nothing.
 MIN_WORDS, MIN_PAIR_WORDS = 4, 11
@@ -46,7 +46,7 @@ def failure_causes(sources: pa.Array, outputs: pa.Array) -> np.ndarray:
     stems = pc.utf8_slice_codeunits(words, 0, _STEM_LETTERS).dictionary_encode().indices.to_numpy()
     source_bag, output_bag = (s.with_ids(stems[s.ids]).bag(len(words)) for s in (source, output))
     rarity = np.log((2 * n + 2) / np.maximum(source_bag.sum(axis=0) + output_bag.sum(axis=0), 1))
-    kept = _overlap(source_bag, output_bag, rarity)
+    kept = overlap(source_bag, output_bag, rarity)
 
     wordless = (output.lengths == 0) & ((source.lengths > 0) | (output_tokens.lengths == 0))
     marks = (kept < DETACHED_BELOW) & ~wordless
@@ -68,9 +68,7 @@ def failure_causes(sources: pa.Array, outputs: pa.Array) -> np.ndarray:
     return np.select([wordless, marks, loops, refusals], np.array(causes, object), "")
 
 
-def _overlap(
-    sources: sparse.csr_array, outputs: sparse.csr_array, rarity: np.ndarray
-) -> np.ndarray:
+def overlap(sources: sparse.csr_array, outputs: sparse.csr_array, rarity: np.ndarray) -> np.ndarray:
     """The cosine of the two sides' words, each weighted by its rarity."""
     norms = np.sqrt((sources @ rarity**2) * (outputs @ rarity**2))
     return sources.multiply(outputs) @ rarity**2 / np.maximum(norms, 1e-9)
@@ -105,7 +103,7 @@ def _refusals(
     rarity: np.ndarray,
 ) -> np.ndarray:
     """Detached outputs that recur, or use each other's words, or stand alone among close edits."""
-    kept = _overlap(sources, outputs, rarity)
+    kept = overlap(sources, outputs, rarity)
     detached = kept < DETACHED_BELOW
     rows, found = np.flatnonzero(detached), np.zeros(len(kept), bool)
     if not len(rows):
@@ -115,7 +113,7 @@ def _refusals(
     is_long = (lengths >= MIN_WORDS) & (lengths + source.lengths[rows] >= MIN_PAIR_WORDS)
     keys = pd.DataFrame({"source": source.take(rows).hashes(), "text": output.take(rows).hashes()})
     first = rows[keys.index.to_series().groupby(keys["text"]).transform("first")]
-    is_new = (rows == first) | (_overlap(sources[rows], sources[first], rarity) < 0.75)
+    is_new = (rows == first) | (overlap(sources[rows], sources[first], rarity) < 0.75)
     spread = keys["text"].map(keys[is_new].groupby("text")["source"].nunique()).to_numpy()
     needed = pd.Series(np.where(is_long, 2 + len(kept) // 1000, max(3, len(kept) / 100)))
     recurs = spread >= needed.groupby(keys["text"]).transform("min").to_numpy()

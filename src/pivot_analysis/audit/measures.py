@@ -183,10 +183,11 @@ KINDS = by_key(
     ),
     _kind("restructured", "Restructured", "A parsed pair of no other kind."),
     _kind(
-        "unrelated",
-        "Unrelated",
+        "low_overlap",
+        "Few shared words",
         "The two sides share under a quarter of their distinct words, or one is empty. Long "
-        "texts also count if they share under 15% of their bigrams.",
+        "texts also count if they share under 15% of their bigrams. A free paraphrase counts "
+        "as unrelated text does.",
     ),
 )
 """From the least change to the most."""

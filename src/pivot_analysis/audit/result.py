@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.edits import changed_words
 from pivot_analysis.audit.examples import kind_examples
 from pivot_analysis.audit.structure.kinds import word_kinds
-from pivot_analysis.audit.summary import Measured, control_rows
+from pivot_analysis.audit.summary import Measured
 from pivot_analysis.inputs.notes import Reading
 from pivot_analysis.inputs.pairs import System, with_given_index
 from pivot_analysis.messages import listing
@@ -37,6 +38,8 @@ class AuditResult:
     warnings: list[str]
     signature: str
     auditor: Auditor = field(compare=False)
+    auditors: dict[str, Auditor] = field(compare=False)
+    """Each system's, whose training data lacks that system's sources."""
     inputs: list[System] = field(compare=False)
     audits: dict[str, Measured] = field(compare=False)
     """Each system's encoded pairs and their edits."""
@@ -71,7 +74,7 @@ class AuditResult:
             system: The system's name.
         """
         pairs = self.audits[system].pairs
-        table = word_kinds(pairs, self.auditor.is_pivot(pairs.words))[["kind"]]
+        table = word_kinds(pairs, self.auditors[system].is_pivot(pairs.words))[["kind"]]
         sample = self.samples[system].filter(["kind", "tree_distance", "pos_distance"])
         return sample.reindex(table.index).fillna(table)
 
@@ -104,11 +107,11 @@ class AuditResult:
         return plain(summary)
 
     def sample(self, system: str, n: int) -> pd.DataFrame:
-        """A seeded sample of a system's tokenised pairs, in input order.
+        """A sample of a system's tokenised pairs, in input order.
 
         Args:
             system: The system's name.
             n: The number of pairs.
         """
         pairs = self.audits[system].pairs
-        return pairs.take(control_rows(len(pairs), 0, n)).texts()
+        return pairs.take(np.sort(pairs.first_rows(n))).texts()

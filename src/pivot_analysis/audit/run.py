@@ -1,6 +1,7 @@
 """The audit of a set of systems. The command line, the API and the workflow all call this."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,13 @@ import pandas as pd
 from pivot_analysis.audit.auditor import Auditor, audited_form
 from pivot_analysis.audit.checks import check_pairs, in_training_data
 from pivot_analysis.audit.cleaning import cleaned
-from pivot_analysis.audit.edits import substitutions
+from pivot_analysis.audit.edits import Pairs, substitutions
 from pivot_analysis.audit.result import AuditResult
-from pivot_analysis.audit.sensitivity import SWEEP_GRID, sweep
+from pivot_analysis.audit.sensitivity import SWEEP_GRID, sampled, sweep
 from pivot_analysis.audit.structure.run import StructureAudit, StructureOptions, SystemStructure
 from pivot_analysis.audit.summary import Measured, audit_pairs, estimate_rows
 from pivot_analysis.audit.targets import with_targets
+from pivot_analysis.audit.withholding import Fault, find_faults
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.inputs.pairs import System, held_out_sources
 from pivot_analysis.measures import compare_systems
@@ -24,6 +26,23 @@ from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.pivots.method import Method
 
 _NO_PARSER = StructureOptions()
+
+
+@dataclass
+class _Audited:
+    """All that is known of one system."""
+
+    auditor: Auditor
+    edits: Measured
+    faults: list[Fault]
+    structure: SystemStructure | None = None
+    warnings: Sequence[str] = ()
+
+    def withholds(self, key: str) -> bool:
+        return any(fault.covers(key) for fault in self.faults)
+
+    def substitutions(self) -> pd.DataFrame:
+        return substitutions(self.edits.pairs)[: 0 if self.withholds("modified") else None]
 
 
 def run_audit(
@@ -47,43 +66,53 @@ def run_audit(
     masks = masks or (method.protocol.mask,)
     corpus = audited_form(corpus, method.protocol)
     if lexicon is None:
-        auditor = Auditor.fit(corpus, method, held_out_sources(systems))
+        studied = [system for system in systems if system.as_written]
+        auditor = Auditor.fit(corpus, method, held_out_sources(studied) if studied else ())
     else:
         auditor = Auditor(corpus, method.protocol, lexicon, method.seed)
-    warnings, found = list(auditor.warnings), auditor.lexicon
-    if corpus.classes and not len(found.table):
-        warnings.append("No word is a pivot, so every pivot share is 0. Lower --p0 and --f0.")
-    audits, seen, structures = {}, {}, {}
-    structure_audit = structure and StructureAudit(auditor, structure, progress)
     has_train = len(corpus.train) > 0
-    targeted = with_targets(systems, auditor.corpus, method.seed) if has_train else systems
-    for system in targeted:
-        progress(f"Auditing {system.name}")
-        pairs = auditor.encode(system.pairs, system.tokenized)
-        audits[system.name] = audit_pairs(auditor, pairs)
-        seen[system.name] = in_training_data(corpus, pairs)
-        checks = check_pairs(
-            corpus,
-            pairs,
-            found if corpus.classes else None,
-            0 if system.rewrites_test else seen[system.name],
-        )
-        if structure_audit:
-            structures[system.name] = structure_audit.measure(pairs)
-            checks += structures[system.name].warnings
-        warnings += [*system.warnings, *(f"{system.name}: {warning}" for warning in checks)]
+    encoded = {system.name: auditor.encode(system.pairs, system.tokenized) for system in systems}
+    seen = {name: in_training_data(corpus, pairs) for name, pairs in encoded.items()}
+    done: dict[str, _Audited] = {}
+    sweeps, accuracies = [], []
+    groups = _by_training_data(auditor, systems, seen)
+    for own, group in groups:
+        structure_audit = StructureAudit(own, structure, progress) if structure else None
+        swept = []
+        for system in with_targets(group, own.corpus, 0) if has_train else group:
+            progress(f"Auditing {system.name}")
+            target = pd.Index(corpus.classes).get_indexer(pd.Index(system.pairs["target"]))
+            pairs = replace(encoded[system.name], target=target)
+            leaked = 0 if system.rewrites_test else int(seen[system.name].sum())
+            done[system.name] = _audit_system(own, structure_audit, system, pairs, leaked)
+            if not done[system.name].withholds("pivot_share_chance") or not len(own.lexicon.table):
+                swept.append(sampled(system, pairs))
+        if swept and lexicon is None:
+            sweeps.append(sweep(own, swept, grid, masks))
+        if structure_audit and structure_audit.judge:
+            accuracies.append(structure_audit.judge.accuracy)
+    auditor = groups[0][0] if len(groups) == 1 else auditor
+    done, found = {system.name: done[system.name] for system in systems}, auditor.lexicon
+    audits = {name: each.edits for name, each in done.items()}
+    structures = {name: each.structure for name, each in done.items() if each.structure}
+    warnings = [warning for each in done.values() for warning in each.warnings]
     progress("Comparing systems")
     intervals = _intervals(audits, structures)
     values = intervals.pivot(index="system", columns="metric", values="value")
     table = values.loc[list(audits), intervals["metric"].unique()].rename_axis(columns=None)
+    withheld = [key for key in table if any(each.withholds(str(key)) for each in done.values())]
     table.insert(0, "pairs", [len(each.pairs) for each in audits.values()])
     table.insert(1, "failed", [int(system.pairs["failed"].sum()) for system in systems])
     table["empty"] = [int((each.pairs.output.lengths == 0).sum()) for each in audits.values()]
-    table["sources_in_train"] = pd.Series(seen) if has_train else np.nan
+    table["sources_in_train"] = [int(each.sum()) for each in seen.values()] if has_train else np.nan
     table["masked_distance_beats_chance"] = [a.distance_beats_chance for a in audits.values()]
     table = table.join(pd.DataFrame([s.sizes for s in structures.values()], list(structures)))
+    unjudged = [each.withholds("pivot_edits_suffice") for each in done.values()]
+    if structure and any(unjudged):
+        table["successes"] = table["successes"].astype("Int64").mask(unjudged)
+    table.attrs["withheld"] = withheld
     tasks = pd.concat([system.pairs[["source", "target"]] for system in systems])
-    swaps = [substitutions(each.pairs).assign(system=name) for name, each in audits.items()]
+    swaps = [each.substitutions().assign(system=name) for name, each in done.items()]
     kind_of_pivots = "mined" if corpus.classes else None
     signature = method.signature(
         found,
@@ -98,20 +127,51 @@ def run_audit(
         intervals=intervals,
         comparisons=_comparisons(audits, structures, method.seed),
         substitutions=pd.concat(swaps, ignore_index=True)[["system", "removed", "added", "count"]],
-        sweep=pd.DataFrame() if lexicon else sweep(auditor, targeted, grid, masks),
+        sweep=pd.concat(sweeps or [pd.DataFrame()], ignore_index=True),
         pivots=found.table,
         classes=list(corpus.classes),
         warnings=list(dict.fromkeys([*warnings, *_different_tasks(audits)])),
         signature=str(signature),
         auditor=auditor,
+        auditors={name: each.auditor for name, each in done.items()},
         inputs=list(systems),
         audits=audits,
         samples={name: each.sample for name, each in structures.items()},
         parser=structure.parser.name if structure and structure.parser else None,
-        judge_accuracy=structure_audit.judge.accuracy
-        if structure_audit and structure_audit.judge
-        else np.nan,
+        judge_accuracy=float(np.mean(accuracies or np.nan)),
     )
+
+
+def _by_training_data(
+    auditor: Auditor, systems: Sequence[System], seen: Mapping[str, np.ndarray]
+) -> list[tuple[Auditor, list[System]]]:
+    """Each auditor with the systems whose own sources, and no others, its training data lacks.
+
+    The thresholds are the same for all, so adding a system moves no other's numbers.
+    """
+    groups: dict[frozenset[str], list[System]] = {}
+    for system in systems:
+        leaked = () if system.as_written else system.pairs["source"][seen[system.name]].tolist()
+        groups.setdefault(frozenset(leaked), []).append(system)
+    return [(auditor.without(key) if key else auditor, group) for key, group in groups.items()]
+
+
+def _audit_system(
+    auditor: Auditor, structure: StructureAudit | None, system: System, pairs: Pairs, leaked: int
+) -> _Audited:
+    faults = find_faults(auditor, pairs, structure)
+    found = _Audited(auditor, audit_pairs(auditor, pairs), faults)
+    found.edits.withhold(found.withholds)
+    if found.withholds("pivot_share"):
+        found.edits.table["modified_pivots"] = np.nan
+    if structure:
+        found.structure = structure.measure(pairs, parse=not found.withholds("tree_distance"))
+        found.structure.kinds.withhold(found.withholds)
+        if found.withholds("pivot_edits_suffice"):
+            found.structure.hybrids = None
+    notes = [*faults, *(() if found.withholds("modified") else check_pairs(pairs, leaked))]
+    found.warnings = [*auditor.warnings, *system.warnings, *(f"{system.name}: {n}" for n in notes)]
+    return found
 
 
 def _comparisons(

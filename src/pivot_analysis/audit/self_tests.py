@@ -4,11 +4,14 @@ Each test returns the reason to withhold them, which says what to do, or None. I
 withhold: too few sources decide nothing.
 """
 
+from collections.abc import Collection
 from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow.compute as pc
 
+from pivot_analysis.audit.edits import Pairs
+from pivot_analysis.audit.failures import overlap
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.encoder import Texts, string_array
 from pivot_analysis.stats import MISSING, Estimate, balanced_accuracy, wilson_interval
@@ -21,6 +24,12 @@ KNOWN_WORDS = 0.45
 COMMONEST_WORDS, FAMILIAR = 10, 0.25
 #: A source is unread below this share of known words, and this share of the sources may be.
 UNREAD_BELOW, UNREAD_SOURCES = 0.15, 0.1
+#: Text is not in a parser's language if fewer of its words are on that language's stop list.
+COMMON_WORDS = 0.15
+#: Pairs are misaligned if this many outputs, and these shares of them, belong to another source:
+#: one in a row nearby, one with the same target, or any.
+MIN_STRAYS, STRAY_SHARES = 5, (0.02, 0.12, 0.4)
+_SEARCHED_OUTPUTS, _SEARCHED_SOURCES = 300, 20_000
 
 
 class Vocabulary(NamedTuple):
@@ -112,3 +121,62 @@ def judge_fault(
     if vocabulary is not None and (fault := vocabulary_fault(vocabulary)):
         return fault
     return None if chosen is None or targets is None else target_fault(chosen, targets)
+
+
+def parser_fault(name: str, common_words: Collection[str], words: list[str]) -> str | None:
+    """Why a parser, whose language has the `common_words`, cannot read the sources' `words`."""
+    words = [word for word in words if any(map(str.isalpha, word))]
+    if not common_words or len(words) < MIN_WORDS:
+        return None
+    common = np.sum([word in common_words for word in words])
+    if wilson_interval(common, np.asarray(len(words)))[1] >= COMMON_WORDS:
+        return None
+    return (
+        f"only {common / len(words):.0%} of the sources' words are common in the language of the "
+        f"parser {name}. Name a parser of their language."
+    )
+
+
+def length_fault(random: Pairs) -> str | None:
+    """Why the `random` outputs are too easy to beat."""
+    wanted, drawn = random.source.lengths.mean(), random.output.lengths.mean()
+    if 2 / 3 * wanted - 1 < drawn < 3 / 2 * wanted + 1:
+        return None
+    return (
+        f"the training data has no texts of the sources' length ({wanted:.0f} tokens on average, "
+        f"and the nearest have {drawn:.0f}). Give --train texts of that length."
+    )
+
+
+def pairing_fault(pairs: Pairs) -> str | None:
+    """Why the rows cannot be pairs: outputs that miss their own source rewrite other ones.
+
+    A system that ignores its sources is poor, and passes.
+    """
+    sources, outputs = (side.bag(len(pairs.words)) for side in (pairs.source, pairs.output))
+    rarity = np.log((2 * len(pairs) + 2) / (1 + sources.sum(axis=0) + outputs.sum(axis=0)))
+    own = overlap(sources, outputs, rarity)
+    loose = np.flatnonzero((own < 0.3) & (pairs.output.lengths > 0))
+    if len(loose) < MIN_STRAYS:
+        return None
+    loose_share = len(loose) / len(pairs)
+    loose = loose[pairs.take(loose).first_rows(_SEARCHED_SOURCES)]
+    _, first = np.unique(pairs.source_keys[loose], return_index=True)
+    loose = loose[first]
+    asked = loose[:_SEARCHED_OUTPUTS]
+    shared = outputs[asked].multiply(rarity**2) @ sources[loose].T
+    partners = loose[(shared.toarray() / np.sqrt(sources[loose] @ rarity**2 + 1e-9)).argmax(axis=1)]
+    strays = overlap(sources[partners], outputs[asked], rarity) > own[asked] + 0.45
+    # A set with both directions holds the rewrites of some sources as sources of another target.
+    is_alike = (pairs.target[partners] == pairs.target[asked]) & (pairs.target[asked] >= 0)
+    is_alike |= loose_share > 0.9
+    kinds = (strays & (np.abs(partners - asked) <= 3), strays & is_alike, strays)
+    counts = np.array([len(np.unique(partners[each])) for each in kinds])
+    if not any((counts >= MIN_STRAYS) & (counts / len(asked) * loose_share >= STRAY_SHARES)):
+        return None
+    row, partner = min(zip(asked[strays], partners[strays], strict=True))
+    return (
+        "the pairs are misaligned: many outputs are unrelated to their own source and rewrite "
+        f"another, as the output of pair {row + 1} does the source of pair {partner + 1}. Put both "
+        "sides in one order, with an empty line for each missing output."
+    )

@@ -1,6 +1,7 @@
 """How far an audit's figures depend on its thresholds, its mask and its protocol."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,13 @@ import pandas as pd
 from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.edits import Pairs, modified_words
 from pivot_analysis.audit.measures import WITH_CHANCE
-from pivot_analysis.audit.summary import control_rows, totals
+from pivot_analysis.audit.summary import totals
+from pivot_analysis.corpus.sentences import Sentences
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.inputs.pairs import System
 from pivot_analysis.pivots.method import Method
 
-# The sweep and the ablation use a seeded sample of this many pairs of each system.
+# The sweep and the ablation use a sample of this many pairs of each system.
 SAMPLED_PAIRS = 2000
 SWEEP_GRID = {"p0": (0.5, 0.6, 0.7, 0.8, 0.9), "f0": (1, 10, 100)}
 _REPORTED = (*WITH_CHANCE, "distance_1")
@@ -36,19 +38,25 @@ class _Remeasured:
         return self._edits.assign(modified_pivots=self._modified.keep_tokens(is_pivot).lengths / 2)
 
 
-def _sampled(
+def sampled(system: System, pairs: Pairs) -> System:
+    """The system with only a sample of its encoded `pairs`, for a sweep or an ablation."""
+    return replace(system, pairs=system.pairs.iloc[np.sort(pairs.first_rows(SAMPLED_PAIRS))])
+
+
+def _encoded(
     auditor: Auditor, systems: Sequence[System]
 ) -> tuple[_Remeasured, _Remeasured, np.ndarray]:
-    """A sample of each system's pairs as one set, its chance control, and each pair's system."""
+    """The systems' pairs as one set, its chance control, and each pair's system."""
     frames = []
     for system in systems:
-        frame = system.pairs.iloc[control_rows(len(system.pairs), auditor.seed, SAMPLED_PAIRS)]
+        frame = system.pairs
         if not system.tokenized and auditor.corpus.tokenizer != "default":
             frame = frame.assign(**{side: normalize(frame[side]) for side in ("source", "output")})
         frames.append(frame)
     sample = pd.concat(frames)
     pairs, names = auditor.encode(sample), sample["system"].to_numpy()
-    return _Remeasured(pairs), _Remeasured(auditor.by_chance(pairs, names)), names
+    random = [auditor.by_chance(pairs.take(names == name)).output for name in pd.unique(names)]
+    return _Remeasured(pairs), _Remeasured(replace(pairs, output=Sentences.concat(random))), names
 
 
 def _totals_by_system(
@@ -83,7 +91,7 @@ def sweep(
     auditor: Auditor, systems: Sequence[System], grid: Mapping[str, Any], masks: tuple[str, ...]
 ) -> pd.DataFrame:
     """The main statistics at each (p0, f0) of `grid`, under each of `masks`."""
-    sample = _sampled(auditor, systems)
+    sample = _encoded(auditor, systems)
     return pd.DataFrame(
         row
         for p0 in grid["p0"]
@@ -107,5 +115,5 @@ def ablation(
             auditor = fit(methods[base].with_settings(**change))
             setting, value = next(iter(change.items()), ("", ""))
             masks = (auditor.protocol.mask,)
-            for row in _totals_by_system(auditor, *_sampled(auditor, systems), masks):
+            for row in _totals_by_system(auditor, *_encoded(auditor, systems), masks):
                 yield {"protocol": base, "setting": setting, "value": str(value), **row}

@@ -1,7 +1,7 @@
 """A system's measures with their intervals, beside their controls."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from pivot_analysis.measures import Measures, SystemTerms
 from pivot_analysis.stats import MISSING, Difference, Estimate
 
 ALPHA = 0.05
-# Controls use a seeded sample of this many pairs, which fixes a share to within half a point.
+# Controls use a sample of this many pairs, which fixes a share to within half a point.
 MAX_CONTROL_PAIRS = 50_000
 
 
@@ -46,6 +46,15 @@ class Measured:
         if name == "chance":
             self.against_chance = {key: test for key, (_, test) in own.minus(control, seed).items()}
 
+    def withhold(self, is_withheld: Callable[[str], bool]) -> None:
+        """Blank some measures and controls by their keys, with every test that rests on one."""
+        self.estimates |= dict.fromkeys(filter(is_withheld, self.estimates), MISSING)
+        tests = self.against_chance.items()
+        self.against_chance = {key: test for key, test in tests if not is_withheld(f"{key}_chance")}
+        measures = [each for each in self.terms.measures if not is_withheld(each.key)]
+        terms = {each.key: self.terms.terms[each.key] for each in measures}
+        self.terms = replace(self.terms, measures=measures, terms=terms)
+
     @property
     def distance_beats_chance(self) -> bool | None:
         """Whether the masked distance is significantly below chance. None if not tested."""
@@ -59,7 +68,7 @@ def audit_pairs(auditor: Auditor, pairs: Pairs) -> Measured:
     if not len(auditor.corpus.train):
         measured.estimates |= {f"{key}_chance": MISSING for key in WITH_CHANCE}
         return measured
-    rows = control_rows(len(pairs), auditor.seed)
+    rows = pairs.first_rows(MAX_CONTROL_PAIRS)
     random = auditor.measure(auditor.by_chance(pairs.take(rows)))
     compared = {key: EDITS[key] for key in WITH_CHANCE}
     measured.add_control("chance", random, compared, rows, auditor.seed)
@@ -78,10 +87,3 @@ def estimate_rows(
     for metric, estimate in estimates.items():
         p = against_chance[metric].p if metric in against_chance else np.nan
         yield {"metric": metric, **estimate._asdict(), "p_chance": p}
-
-
-def control_rows(n_pairs: int, seed: int, limit: int = MAX_CONTROL_PAIRS) -> np.ndarray:
-    """The pairs that controls are computed on: all of them, or a seeded sample."""
-    if n_pairs <= limit:
-        return np.arange(n_pairs)
-    return np.sort(np.random.default_rng(seed).choice(n_pairs, limit, replace=False))

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from pivot_analysis.audit.auditor import canonical
 from pivot_analysis.classifiers.judge import Judge
 from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.corpus.encoder import join_words
@@ -72,19 +73,19 @@ class PivotSwap:
         return sentences.with_ids(np.where(known, swapped, sentences.ids))
 
 
-def random_swap(source: Sentences, swapped: Sentences, pool: np.ndarray, seed: int) -> Sentences:
+def random_swap(source: Sentences, swapped: Sentences, pool: np.ndarray) -> Sentences:
     """The control: as many words as `swapped` changed, at random places, for words of `pool`."""
-    rng, rows = np.random.default_rng([seed, 4]), source.rows
+    rng, rows = np.random.default_rng(4), source.rows
     changed = (source.ids != swapped.ids)[np.lexsort((rng.random(len(rows)), rows))]
     return source.with_ids(np.where(changed, rng.choice(pool, len(rows)), source.ids))
 
 
-def disjoint_halves(corpus: Corpus, seed: int) -> tuple[Corpus, Corpus]:
-    """Two corpora that share no training sentence, each with half of every class."""
+def disjoint_halves(corpus: Corpus) -> tuple[Corpus, Corpus]:
+    """Two corpora that share no training sentence, each with half of every class by its keys."""
     train = corpus.final_train()
-    _, first, group = np.unique(train.hashes, return_index=True, return_inverse=True)
-    order = np.lexsort((np.random.default_rng(seed).random(len(first)), train.labels[first]))
-    side = (np.argsort(order) % 2 == 0)[group]
+    _, first, group = np.unique(train.keys, return_index=True, return_inverse=True)
+    labels = pd.Series(train.labels[first])
+    side = (labels.groupby(labels).rank(method="first", pct=True) > 0.5).to_numpy()[group]
     info = replace(corpus.info, dev_from_train=False)
     # Where dev was cut from train it is in the halves now, and no longer held out.
     dev = Split.empty() if corpus.info.dev_from_train else corpus.dev
@@ -92,12 +93,12 @@ def disjoint_halves(corpus: Corpus, seed: int) -> tuple[Corpus, Corpus]:
     return one, other
 
 
-def _test_sample(corpus: Corpus, per_class: int, seed: int) -> tuple[Split, np.ndarray]:
-    """Equally many test sentences of each class, and another class as the target of each."""
-    rng, labels, n_classes = np.random.default_rng(seed), corpus.test.labels, len(corpus.classes)
+def _test_sample(corpus: Corpus, per_class: int) -> tuple[Split, np.ndarray]:
+    """The first test sentences of each class, and another class as the target of each."""
+    rng, labels, n_classes = np.random.default_rng(0), corpus.test.labels, len(corpus.classes)
     groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
     size = min(per_class, *map(len, groups))
-    sample = corpus.test.take(np.sort(np.concatenate([rng.permutation(g)[:size] for g in groups])))
+    sample = corpus.test.take(np.sort(np.concatenate([g[:size] for g in groups])))
     return sample, (sample.labels + rng.integers(1, n_classes, len(sample))) % n_classes
 
 
@@ -114,28 +115,31 @@ def _shared_sources(released: pd.DataFrame, classes: list[str]) -> pd.DataFrame:
 def run_swap(
     corpus: Corpus, released: pd.DataFrame, settings: Mapping[str, Any], seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The baseline's pairs, and its success on test sentences beside two controls."""
-    corpus = corpus.retokenize("default")
+    """The baseline's pairs, and its success on test sentences beside two controls.
+
+    The halves and the sample depend on the sentences alone. `seed` seeds the intervals.
+    """
+    corpus = canonical(corpus.retokenize("default"))
     classes = list(corpus.classes)
     shared = _shared_sources(released, classes)
-    sample, targets = _test_sample(corpus, settings["sentences"], seed)
+    sample, targets = _test_sample(corpus, settings["sentences"])
     sources = corpus.decode(sample.sentences)
-    mining, judging = disjoint_halves(corpus.without([*sources, *shared["source"]]), seed)
+    mining, judging = disjoint_halves(corpus.without([*sources, *shared["source"]]))
     protocol = get_protocol("paper", balance="weight")
     swap = PivotSwap.fit(fit_pivots(mining, protocol, p0=settings["p0"], f0=settings["f0"]))
-    judge = Judge.fit(judging, seed)
+    judge = Judge.fit(judging)
 
     swapped = swap.rewrite(sample.sentences, targets)
     outputs = {
         "swap": swapped,
         "copy": sample.sentences,
-        "random": random_swap(sample.sentences, swapped, mining.train.sentences.ids, seed),
+        "random": random_swap(sample.sentences, swapped, mining.train.sentences.ids),
     }
     terms = {}
     for name, sentences in outputs.items():
         hits = judge.probabilities(corpus.decode(sentences)).argmax(axis=1) == targets
         table = pd.DataFrame({"success": hits})
-        terms[name] = SystemTerms.of(table, [_SUCCESS], table.index, targets)
+        terms[name] = SystemTerms.of(table, [_SUCCESS], sample.keys, targets)
     rows = [
         {
             "rewrite": name,

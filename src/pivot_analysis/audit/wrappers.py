@@ -47,9 +47,13 @@ _SHAPES = [
         ("sentence", rf"(?r)(?<={_STOP})[^\n]{{2,300}}?"),
     ]
 ]
+_ANSWER = regex.compile(rf"\W*?(?:\n|(?:\w+ ?){{0,3}}{_LABEL_END})\s*\S")
 _ENCLOSED = regex.compile(rf"(?s){_OPENING}(.+?){_CLOSING}")
-#: The marks of BPE, WordPiece and SentencePiece.
-_SUBWORDS = regex.compile(r"@@ | ##(?=\w)|[▁Ġ]")
+#: The marks of BPE, WordPiece and SentencePiece, and special tokens.
+_SUBWORDS = regex.compile(r"@@ | ##(?=\w)| ?￭ ?|[▁Ġ]|</w>")
+_SPACES = ("▁", "Ġ", "</w>")
+_SPECIAL = regex.compile(r"(?i)</?(?:s|pad|[be]os|sep|0x0a)>|<\|\w+\|>|\[(?:sep|cls|pad)\]")
+_BOLD = regex.compile(r"(?<![\w*])\*\*(\w[^*]*)\*\*(?![\w*])")
 
 
 class Unwrapped(NamedTuple):
@@ -84,6 +88,7 @@ def unwrapped(sources: list[str], outputs: list[str]) -> Unwrapped:
     quotes = list(on_outputs.enclosed())
     quotes = on_outputs.if_common(quotes) or [cut for cut in quotes if cut.row in wrapped]
     remove(on_outputs, "output", quotes)
+    remove(on_outputs, "output", list(on_outputs.inner_marks()))
     return found
 
 
@@ -217,7 +222,8 @@ class _Side:
         """Outputs that repeat their whole source, and then rewrite it."""
         for row, (text, source) in enumerate(zip(self.texts, self.others, strict=True)):
             head, echo, rest = text.partition(source or "\0")
-            if rest and not rest.lstrip().startswith(source) and _share_in(source, rest) > 0.4:
+            is_rewrite = _share_in(source, rest) > 0.4 or _ANSWER.match(rest)
+            if is_rewrite and not rest.lstrip().startswith(source):
                 yield _Cut(row, head + echo, rest)
 
     def enclosed(self) -> Iterator[_Cut]:
@@ -230,6 +236,14 @@ class _Side:
         """Outputs with their subwords joined."""
         for row, text in enumerate(self.texts):
             if (match := _SUBWORDS.search(text)) and match[0] not in self.others[row]:
-                joined = text.replace(" ", "") if match[0] in "▁Ġ" else text
-                rest = _SUBWORDS.sub(lambda mark: " " * (mark[0] in "▁Ġ"), joined)
+                joined = text.replace(" ", "") if match[0] in _SPACES else text
+                rest = _SUBWORDS.sub(lambda mark: " " * (mark[0] in _SPACES), joined)
                 yield _Cut(row, match[0], rest)
+
+    def inner_marks(self) -> Iterator[_Cut]:
+        """Outputs without special tokens and Markdown's bold."""
+        for row, text in enumerate(self.texts):
+            for pattern, replacement in ((_SPECIAL, " "), (_BOLD, r"\1")):
+                if (match := pattern.search(text)) and not pattern.search(self.others[row]):
+                    yield _Cut(row, match[0], pattern.sub(replacement, text))
+                    break

@@ -70,11 +70,13 @@ def run(args: Namespace) -> int:
 
 
 def _masked_distance_note(screen: Screen, audit: Audit) -> None:
-    if audit.systems["masked_distance_chance"].isna().all():
+    if audit.systems.attrs["withheld"]:
+        screen.line("  Some numbers are withheld, and shown as a dash. The warnings say why.")
+    elif audit.systems["masked_distance_chance"].isna().all():
         screen.line(
             "  Masked distance is no evidence without its chance level, which needs --train."
         )
-    elif len(names := audit.systems.index[~audit.systems["masked_distance_beats_chance"]]):
+    if len(names := audit.systems.index[audit.systems["masked_distance_beats_chance"].eq(False)]):
         screen.line(
             f"  Masked distance is no evidence of kept structure for {listing(names)}: it was not "
             "found to be below that of random sentences."
@@ -125,7 +127,7 @@ def _structure(screen: Screen, audit: Audit) -> None:
     if audit.parser:
         screen.heading(f"Parse trees, without copies ({audit.parser})")
         screen.estimates(audit.systems, audit.intervals, TREES, "parsed_pairs")
-    if audit.systems["judged_pairs"].any():
+    if measured(audit.systems, HYBRIDS) or audit.systems["judged_pairs"].any():
         accuracy = show(audit.judge_accuracy, ".0%")
         screen.heading(f"Successes that a part of the edits keeps (judge's accuracy: {accuracy})")
         screen.estimates(audit.systems, audit.intervals, HYBRIDS, "successes")

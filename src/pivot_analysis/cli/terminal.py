@@ -11,7 +11,7 @@ from pandas import DataFrame
 
 from pivot_analysis.measures import Measures
 from pivot_analysis.report.escape import escape_terminal
-from pivot_analysis.report.formats import DASH, estimates, measured
+from pivot_analysis.report.formats import DASH, estimates, measured, show
 
 #: Seconds of silence before progress is shown, and between lines of it in a log.
 QUIET_IN_TERMINAL, QUIET_IN_LOG = 0.5, 5.0
@@ -101,7 +101,7 @@ class Screen:
         rows, gap = [], [""] * len(counts)
         for name, numbers in by_system.items():
             values = [numbers[metric] for metric in shown]
-            rows.append([name, *(f"{systems[each][name]:,}" for each in counts), *map(str, values)])
+            rows.append([name, *(show(systems[n][name], ",") for n in counts), *map(str, values)])
             rows.append(["  95%", *gap, *(value.interval for value in values)])
             for suffix, label in _CONTROLS.items():
                 if any(levels := [str(numbers.get(metric + suffix, "")) for metric in shown]):

@@ -17,6 +17,7 @@ from pivot_analysis.messages import listing, plural, quoted
 #: A table's own columns follow its roles, with this before their names.
 OWN = "column "
 INDEX = f"{OWN}pandas index"
+_COUNTER = r"\D*(\d{1,15})"
 _CHANCE_COUNTER = 5  # So few rows of ratings may run from 1 to 5 by chance.
 
 
@@ -36,12 +37,18 @@ class Matches(NamedTuple):
 
 
 def rows_of(table: Table, roles: Mapping[str, int]) -> pd.DataFrame:
-    """A loaded table's trimmed cells by role, with each row's `file`, `unit` and `place`."""
+    """A loaded table's trimmed cells by role, with each row's `file`, `unit` and `place`.
+
+    `id_is_index` says that the `id` is only a DataFrame's index, which shows no order or repeat.
+    """
     cells = {role: table.values(table.first, i, role).to_pandas() for role, i in roles.items()}
     own = table.frame.loc[:, ~table.frame.columns.duplicated()].add_prefix(OWN)
+    made_id = len(table.columns) - 1 if table.id_is_index else None
+    own = own if made_id is None else own.drop(columns=f"{OWN}id")
     rows = pd.concat([pd.DataFrame(cells), own.reset_index(drop=True)], axis=1)
     if table.index is not None:
         rows[INDEX] = [str(label) for label in table.index[table.first.places]]
+    rows["id_is_index"] = made_id is not None and roles.get("id") == made_id
     return rows.assign(file=table.name, unit=table.unit, place=table.first.places)
 
 
@@ -136,7 +143,7 @@ def by_row(
         for name, theirs in [*shared, *((name, tests["source"]) for name in own)]
         if set(rows[name]) == set(theirs) and list(rows[name])[:size] != list(theirs)[:size]
     ]
-    if "id" in rows and "id" not in tests and not rows["id"].equals(rows.get(INDEX)):
+    if "id" in rows and "id" not in tests and not rows["id_is_index"].any():
         moved += ["id"] * (list(rows["id"]) != sorted(rows["id"], key=natural_order))
     moved += [c for c in shuffled_counters(rows) if list(rows[c]) != list(tests.get(c, []))]
     require_order(name, moved, options)
@@ -146,8 +153,10 @@ def by_row(
 def shuffled_counters(rows: pd.DataFrame) -> list[str]:
     """The columns of a file that number its rows, as an id or a saved index does, out of order."""
     found = []
-    for name in (c for c in rows if c.startswith(OWN) and not rows[c].equals(rows.get(INDEX))):
-        numbers = rows[name].str.extract(r"^\D*(\d{1,15})$")[0].astype(float)
+    for name in (c for c in rows if c.startswith(OWN) and c != INDEX):
+        if not rows[name][:_CHANCE_COUNTER].str.fullmatch(_COUNTER).all():
+            continue  # Most columns hold texts, which are slow to search.
+        numbers = rows[name].str.extract(f"^{_COUNTER}$")[0].astype(float)
         is_counter = numbers.is_unique and numbers.max() - numbers.min() == len(rows) - 1
         if is_counter and len(rows) > _CHANCE_COUNTER and not numbers.is_monotonic_increasing:
             found.append(name)

@@ -17,7 +17,6 @@ from pivot_analysis.inputs.columns import (
     pair_roles,
 )
 from pivot_analysis.inputs.joins import (
-    INDEX,
     by_row,
     join,
     place_of,
@@ -290,7 +289,7 @@ class PairReader:
     def _without_repeats(self, file: TextFile) -> pd.DataFrame:
         """A resumed run writes some rows twice. If ids repeat in no other way, those count once."""
         rows = file.rows
-        if "id" not in rows or (file.table.id_is_index and rows["id"].equals(rows[INDEX])):
+        if "id" not in rows or rows["id_is_index"].any():
             return rows
         repeats = rows.duplicated(rows.columns.intersection(PAIR_COLUMNS))
         sizes = rows["id"].value_counts()

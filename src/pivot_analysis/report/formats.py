@@ -51,8 +51,8 @@ class Number:
 
 
 def measured(systems: pd.DataFrame, measures: Measures) -> dict[str, Measure]:
-    """Those of `measures` that have a value for any system."""
-    known = systems.dropna(axis="columns", how="all")
+    """Those of `measures` that have a value for any system, or were withheld."""
+    known = [*systems.dropna(axis="columns", how="all"), *systems.attrs.get("withheld", ())]
     return {key: measure for key, measure in measures.items() if key in known}
 
 

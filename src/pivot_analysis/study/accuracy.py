@@ -8,6 +8,8 @@ import pandas as pd
 
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.health import Health
+from pivot_analysis.pivots.accuracy import accuracy_of
+from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.stats import balanced_accuracy, holm, paired_accuracy_test
 
 # The released code's default thresholds, reported beside the tuned ones.
@@ -23,15 +25,28 @@ def by_split(table: pd.DataFrame) -> dict[str, np.ndarray]:
     return {s: table.loc[table["split"] == s, "prediction"].to_numpy() for s in ("dev", "test")}
 
 
-def accuracy_table(corpus: Corpus, predictions: Predictions, health: Health) -> pd.DataFrame:
-    """Balanced accuracy on `all` sentences of dev and test, and on the `unseen` ones alone."""
+def accuracy_table(
+    corpus: Corpus,
+    predictions: Predictions,
+    fits: Mapping[tuple[str, str], PivotFit],
+    health: Health,
+) -> pd.DataFrame:
+    """Balanced accuracy on `all` sentences of dev and test, and on the `unseen` ones alone.
+
+    In a user's corpus, copies and the ties of the pivot `fits` count as they do in `analyze`.
+    """
     rows = []
     for (system, protocol), by_split in predictions.items():
         for split, predicted in by_split.items():
             labels = corpus.splits[split].labels
             subsets = {"all": np.ones(len(labels), bool), "unseen": health.unseen[split]}
+            fit = fits.get((system, protocol))
             for subset, keep in subsets.items():
-                estimate = balanced_accuracy(labels[keep], predicted[keep])
+                if corpus.info.is_own:
+                    credit = fit.credit(split) if fit else predicted == labels
+                    estimate = accuracy_of(corpus.splits[split], credit, keep)
+                else:
+                    estimate = balanced_accuracy(labels[keep], predicted[keep])
                 keys = {"system": system, "protocol": protocol, "split": split, "subset": subset}
                 rows.append({**keys, "sentences": int(keep.sum()), **estimate._asdict()})
     return pd.DataFrame(rows)

@@ -13,12 +13,11 @@ from pivot_analysis.audit.edits import Pairs, changed_words
 from pivot_analysis.audit.examples import pair_examples
 from pivot_analysis.audit.result import AuditResult
 from pivot_analysis.audit.run import run_audit
-from pivot_analysis.audit.sensitivity import ablation
+from pivot_analysis.audit.sensitivity import ablation, sampled
 from pivot_analysis.audit.structure.hybrids import Classify, judge_hybrids, successes
 from pivot_analysis.audit.structure.run import StructureAudit, StructureOptions
 from pivot_analysis.audit.structure.sample import sample_rows
 from pivot_analysis.audit.summary import estimate_rows, totals
-from pivot_analysis.audit.targets import with_targets
 from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.inputs.pairs import System, held_out_sources
 from pivot_analysis.pivots.lexicon import Lexicon
@@ -60,8 +59,7 @@ def audit_tables(
     }
     results = {n: run_audit(corpus_for(m), systems, m, **parts[n]) for n, m in methods.items()}
     paper = results["paper"]
-    systems = with_targets(systems, paper.auditor.corpus, seed)
-    chosen = [system for system in systems if system.name in studied]
+    chosen = [sampled(s, paper.audits[s.name].pairs) for s in systems if s.name in studied]
     pairs = pd.concat([_pairs(*item) for item in results.items()], ignore_index=True)
     shown = pairs[(pairs["protocol"] == "paper") & (not corpus.info.offensive)]
     strong = paper.auditor.at(settings["examples"]["p0"], settings["examples"]["f0"]).lexicon
@@ -109,7 +107,7 @@ def rejudged_hybrids(
     empty, pivots = Corpus(lexicon.words(), lexicon.classes, none, none, none), set(lexicon.words())
     for name, own in pairs[pairs["system"].isin(list(sizes))].groupby("system", sort=False):
         encoded = Pairs.encode(empty, own)
-        sample = encoded.take(sample_rows(encoded, sizes[str(name)], seed))
+        sample = encoded.take(sample_rows(encoded, sizes[str(name)]))
         found = judge_hybrids(sample, pivots, judge, seed)
         head = {"system": name, "judged_pairs": len(sample), "successes": successes(found).sum()}
         rows += [head | row for row in estimate_rows(found.estimates, found.against_chance)]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from pivot_analysis.stats import RESAMPLES, pearson, percentile_interval
+from pivot_analysis.stats import RESAMPLES, Z, pearson
 from pivot_analysis.study.published_values import (
     published_success,
     published_tables,
@@ -28,7 +28,7 @@ def correlate(points: pd.DataFrame, seed: int = 0) -> dict[str, Any]:
     """Pearson's r of `accuracy` and `success`, and the fitted line.
 
     `p` takes the points as independent, as the paper does. `p_by_dataset` permutes accuracies
-    among datasets and the interval resamples datasets, since one dataset's points share their x.
+    among datasets and the interval is Fisher's for that many, since a dataset's points share x.
     """
     group, _ = pd.factorize(points["dataset"])
     x, y, n = points["accuracy"].to_numpy(float), points["success"].to_numpy(float), group.max() + 1
@@ -40,9 +40,8 @@ def correlate(points: pd.DataFrame, seed: int = 0) -> dict[str, Any]:
         shuffles = rng.permuted(np.tile(np.arange(n), (20 * RESAMPLES, 1)), axis=1)
         orders = np.vstack([np.arange(n), shuffles])
     as_strong = np.abs(pearson(x_of[orders][:, group], y)) >= abs(r) - 1e-12
-    members = [np.flatnonzero(group == each) for each in range(n)]
-    draws = (np.concatenate([members[i] for i in d]) for d in rng.integers(n, size=(RESAMPLES, n)))
-    _, low, high = percentile_interval(r, np.array([pearson(x[i], y[i]) for i in draws]))
+    half = Z / np.sqrt(n - 3) if n > 3 else np.inf
+    low, high = np.tanh(np.arctanh(np.clip(r, -1 + 1e-12, 1 - 1e-12)) + np.array([-half, half]))
     t = abs(r) * np.sqrt((len(x) - 2) / max(1 - r * r, 1e-300))
     slope = r * y.std() / x.std() if np.isfinite(r) else np.nan
     return {

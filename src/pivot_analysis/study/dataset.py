@@ -29,17 +29,16 @@ def study_tables(
 ) -> dict[str, pd.DataFrame]:
     """The `STUDY_TABLES` of a corpus, given the method of each protocol."""
     fits = {name: method.fit(corpus) for name, method in methods.items()}
-    untuned = {
-        (accuracy.UNTUNED, name): {
-            split: fit.at(*accuracy.DEFAULT_THRESHOLDS).predict(split) for split in ("dev", "test")
-        }
-        for name, fit in fits.items()
+    voters = {
+        (accuracy.UNTUNED, n): fit.at(*accuracy.DEFAULT_THRESHOLDS) for n, fit in fits.items()
     }
+    untuned = {key: {s: fit.predict(s) for s in ("dev", "test")} for key, fit in voters.items()}
+    voters |= {("pivot", name): fit for name, fit in fits.items()}
     health, paper = check_health(corpus), fits["paper"]
     strong = paper.at(*example_thresholds)
     return {
         "health": _health_table(paper, health),
-        "accuracy": accuracy.accuracy_table(corpus, {**predictions, **untuned}, health),
+        "accuracy": accuracy.accuracy_table(corpus, {**predictions, **untuned}, voters, health),
         "tests": accuracy.paired_tests(corpus, predictions, paper.seed),
         "seeds": controls.across_seeds(methods, fits, seeds),
         "shuffled": controls.shuffled_labels(fits),

@@ -62,17 +62,17 @@ class WordSwap:
     one of the sources.
     """
 
-    def __init__(self, sources: Sequence[Parse], pivots: Collection[str], seed: int) -> None:
+    def __init__(self, sources: Sequence[Parse], pivots: Collection[str]) -> None:
         pools = defaultdict(set)
         for parse in sources:
             for i in parse.nodes:
                 pools[parse.tags[i], parse.labels[i]].add(parse.words[i])
         self._pools = {key: sorted(words) for key, words in pools.items() if len(words) > 1}
-        self._pivots, self._seed = pivots, seed
+        self._pivots = pivots
 
     def passage(self, parse: Parse) -> Passage:
         """A source and its rewrite, which is a copy if no word can be swapped."""
-        draw = zlib.crc32(" ".join([str(self._seed), *parse.words]).encode())
+        draw = zlib.crc32(" ".join(parse.words).encode())
         free = [i for i in parse.nodes if (parse.tags[i], parse.labels[i]) in self._pools]
         words = list(parse.words)
         if places := [i for i in free if words[i] in self._pivots] or free:

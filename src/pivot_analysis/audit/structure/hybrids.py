@@ -12,9 +12,10 @@ import pandas as pd
 from pivot_analysis.audit.edits import Pairs
 from pivot_analysis.audit.measures import HYBRIDS
 from pivot_analysis.audit.summary import Measured
-from pivot_analysis.classifiers.classes import capped, rows_by_class
+from pivot_analysis.classifiers.classes import capped
 from pivot_analysis.classifiers.judge import Judge
 from pivot_analysis.corpus.corpus import Corpus, Split
+from pivot_analysis.corpus.splits import split_folds
 
 JUDGED_PAIRS = 2000
 #: The audit's judge learns from about this many tokens, so its cost does not grow with the corpus.
@@ -70,10 +71,15 @@ def judge_hybrids(pairs: Pairs, pivots: Collection[str], judge: Classify, seed: 
     sources, outputs = texts["source"].tolist(), texts["output"].tolist()
     before, after = judge(sources + outputs).argmax(axis=1).reshape(2, n) == pairs.target
     success = after & ~before & (pairs.output.lengths > 0)
-    rows, rng = np.flatnonzero(success), np.random.default_rng([seed, 6])
+    rows = np.flatnonzero(success)
     kept = np.zeros((n, 4), bool)
     if len(rows):
-        mixed = [text for i in rows for text in hybrids(sources[i], outputs[i], pivots, rng)]
+        draws = np.unique(pairs.source_keys, return_inverse=True)[1]  # Repeated pairs draw alike.
+        mixed = [
+            text
+            for i in rows
+            for text in hybrids(sources[i], outputs[i], pivots, np.random.default_rng(draws[i]))
+        ]
         verdicts = judge(mixed).argmax(axis=1).reshape(len(rows), -1)
         kept[rows] = verdicts == pairs.target[rows, None]
     columns = ["pivot_edits_suffice", "other_edits_suffice"]
@@ -90,15 +96,15 @@ def successes(measured: Measured) -> np.ndarray:
     return measured.table["success"].to_numpy()
 
 
-def quick_judge(corpus: Corpus, seed: int) -> Judge:
+def quick_judge(corpus: Corpus) -> Judge:
     """An untuned judge from a sample of the training data, tested on sentences outside it."""
     train, test = corpus.train, corpus.test if len(corpus.test) else corpus.dev
     size = max(JUDGE_TOKENS * len(train) // max(len(train.sentences.ids), 1), _MIN_SENTENCES)
-    train = capped(train, size, seed)
+    train = capped(train, size, 0)
     if not len(test):
-        groups = rows_by_class(train.labels, np.random.default_rng(seed))
-        held = np.isin(np.arange(len(train)), np.concatenate([rows[9::10] for rows in groups]))
-        train, test = train.take(~held), train.take(held)
-    test = capped(test, size // 4, seed)
+        held = split_folds(train, 10) == 9
+        if len(np.unique(train.labels[~held])) == len(corpus.classes):
+            train, test = train.take(~held), train.take(held)
+    test = capped(test, size // 4, 0)
     test = test.take(~np.isin(test.hashes, train.hashes))
-    return Judge.fit(replace(corpus, train=train, dev=Split.empty(), test=test), seed)
+    return Judge.fit(replace(corpus, train=train, dev=Split.empty(), test=test))

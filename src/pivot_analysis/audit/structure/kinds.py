@@ -1,4 +1,4 @@
-"""The kind of each pair: copy, pivot swap or unrelated by its words, and else by its trees."""
+"""The kind of each pair: copy, pivot swap or low overlap by its words, and else by its trees."""
 
 from itertools import pairwise
 
@@ -10,9 +10,9 @@ from pivot_analysis.audit.edits import Pairs
 from pivot_analysis.audit.measures import KINDS
 from pivot_analysis.audit.structure.sample import PASSAGE_TOKENS
 
-UNRELATED_BELOW = 0.25
+LOW_OVERLAP = 0.25
 #: Any two long texts share their function words, so they are also compared by pairs of words.
-LONG_UNRELATED_BELOW = 0.15
+LONG_LOW_OVERLAP = 0.15
 #: One word more or less, such as "not", is no change of structure.
 MAX_TREE_EDITS = 1
 
@@ -37,17 +37,17 @@ def word_kinds(pairs: Pairs, is_pivot: np.ndarray) -> pd.DataFrame:
     rules = {
         "copy": pairs.source.hashes() == pairs.output.hashes(),
         "pivot_swap": filled & equal_in(is_word & ~is_pivot) & ~equal_in(is_word),
-        "unrelated": (overlap < UNRELATED_BELOW) | _long_and_unrelated(pairs),
+        "low_overlap": (overlap < LOW_OVERLAP) | _long_with_low_overlap(pairs),
     }
     kind = np.select(list(rules.values()), list(rules), "unparsed")
     return pd.DataFrame({"kind": kind, "overlap": overlap})
 
 
-def _long_and_unrelated(pairs: Pairs) -> np.ndarray:
+def _long_with_low_overlap(pairs: Pairs) -> np.ndarray:
     found = np.minimum(pairs.source.lengths, pairs.output.lengths) > PASSAGE_TOKENS
     for row in np.flatnonzero(found).tolist():
         a, b = (set(pairwise(side[row].tolist())) for side in (pairs.source, pairs.output))
-        found[row] = 2 * len(a & b) < LONG_UNRELATED_BELOW * (len(a) + len(b))
+        found[row] = 2 * len(a & b) < LONG_LOW_OVERLAP * (len(a) + len(b))
     return found
 
 

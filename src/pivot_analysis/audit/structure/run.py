@@ -22,15 +22,12 @@ from pivot_analysis.audit.structure.hybrids import (
 )
 from pivot_analysis.audit.structure.kinds import with_kind_columns, with_trees, word_kinds
 from pivot_analysis.audit.structure.sample import (
-    MAX_PASSAGES,
-    PASSAGE_TOKENS,
     rows_within_budget,
     sample_rows,
 )
 from pivot_analysis.audit.summary import Measured
 from pivot_analysis.classifiers.judge import Judge
 from pivot_analysis.errors import InputError
-from pivot_analysis.messages import plural
 from pivot_analysis.stats import MISSING, Difference, Estimate
 
 if TYPE_CHECKING:
@@ -39,8 +36,6 @@ if TYPE_CHECKING:
 PARSED_PAIRS = 2000
 #: The anchors and the kinds' chance levels use the first this many pairs of a sample.
 ANCHORED_PAIRS = 300
-#: Text is not in the parser's language if fewer of its words are on that language's stop list.
-MIN_COMMON_WORDS = 0.15
 
 
 @dataclass(frozen=True)
@@ -72,7 +67,6 @@ class SystemStructure:
     """The share of each kind and, with a parser, the distances."""
     hybrids: Measured | None
     """None without training data for a judge."""
-    warnings: list[str]
 
     @property
     def estimates(self) -> dict[str, Estimate]:
@@ -109,17 +103,17 @@ class StructureAudit:
         """None unless the corpus has sentences of every class."""
         corpus = self.auditor.corpus
         sizes = np.bincount(corpus.train.labels, minlength=len(corpus.classes))
-        return quick_judge(corpus, self.auditor.seed) if len(sizes) > 1 and sizes.all() else None
+        return quick_judge(corpus) if len(sizes) > 1 and sizes.all() else None
 
     @cached_property
     def _pivots(self) -> set[str]:
         return set(self.auditor.lexicon.table["word"].tolist())
 
-    def measure(self, pairs: Pairs) -> SystemStructure:
+    def measure(self, pairs: Pairs, parse: bool = True) -> SystemStructure:
         """Judge the hybrids of a sample of the pairs, and find the kinds and distances of one."""
-        seed, parser, hybrids = self.auditor.seed, self.options.parser, None
+        seed, parser, hybrids = self.auditor.seed, self.options.parser if parse else None, None
         size = self.options.parsed_pairs if parser else JUDGED_PAIRS
-        order = sample_rows(pairs, max(size, JUDGED_PAIRS), seed)
+        order = sample_rows(pairs, max(size, JUDGED_PAIRS))
         rows, judged, anchored = (
             order[: rows_within_budget(pairs.source.lengths[order], limit)]
             for limit in (size, JUDGED_PAIRS, min(size, ANCHORED_PAIRS))
@@ -129,27 +123,28 @@ class StructureAudit:
                 pairs.take(judged), self._pivots, self.judge.probabilities, seed
             )
         sample = pairs.take(rows)
-        table = self._describe(sample)
-        warnings = _warnings(parser, table["parses"].tolist()) if parser else []
+        table = self._describe(sample, parser)
         measured = Measured.of(sample, table, TREES | KINDS, seed)
         first = slice(len(anchored))
         if len(self.auditor.corpus.train):
-            random = self._describe(self.auditor.by_chance(pairs.take(anchored)))
+            random = self._describe(self.auditor.by_chance(pairs.take(anchored)), parser)
             measured.add_control("chance", random, TREES | KINDS, first, seed)
-            warnings += _unmatched_lengths(random)
         else:
             measured.estimates |= {f"{key}_chance": MISSING for key in measured.terms.terms}
         if parser:
             noise = self._noise(parser, table["parses"][first].tolist())
             measured.add_control("noise", noise, TREES, first, seed)
+        elif self.options.parser:
+            controls = ("", "_chance", "_noise")
+            measured.estimates |= {key + each: MISSING for each in controls for key in TREES}
         table["success"] = table.index.isin(np.flatnonzero(successes(hybrids)) if hybrids else [])
-        return SystemStructure(table.set_axis(rows), measured, hybrids, warnings)
+        return SystemStructure(table.set_axis(rows), measured, hybrids)
 
-    def _describe(self, pairs: Pairs) -> pd.DataFrame:
+    def _describe(self, pairs: Pairs, parser: Parser | None) -> pd.DataFrame:
         lengths = {"source_length": pairs.source.lengths, "output_length": pairs.output.lengths}
         texts = pairs.texts().assign(target=pairs.target, **lengths)
         table = word_kinds(pairs, self.auditor.is_pivot(pairs.words))
-        if parser := self.options.parser:
+        if parser:
             passages = distances.split_pairs(parser, texts)
             parsed = distances.parse_pairs(parser, passages, self.progress)
             table = with_trees(table, distances.measure_trees(parsed))
@@ -158,36 +153,8 @@ class StructureAudit:
 
     def _noise(self, parser: Parser, pairs: list[distances.ParsedPair]) -> pd.DataFrame:
         sources = [source for pair in pairs for source, _ in pair]
-        swap = distances.WordSwap(sources, self._pivots, self.auditor.seed)
+        swap = distances.WordSwap(sources, self._pivots)
         swapped = [[swap.passage(source) for source, _ in pair] for pair in pairs]
         changed = np.array([any(a != b for a, b in pair) for pair in swapped])
         trees = distances.measure_trees(distances.parse_pairs(parser, swapped, self.progress))
         return trees.assign(edited=changed)
-
-
-def _unmatched_lengths(random: pd.DataFrame) -> list[str]:
-    wanted, drawn = random["source_length"].mean(), random["output_length"].mean()
-    if 2 / 3 < drawn / wanted < 3 / 2:
-        return []
-    return [
-        f"the training data has no texts of the sources' length ({wanted:.0f} tokens on average, "
-        f"and the nearest have {drawn:.0f}), so the chance levels are too easy to beat."
-    ]
-
-
-def _warnings(parser: Parser, pairs: list[distances.ParsedPair]) -> list[str]:
-    warnings = []
-    words = [source.words[i] for pair in pairs for source, _ in pair for i in source.nodes]
-    common = sum(word in parser.common_words for word in words)
-    if parser.common_words and len(words) >= 100 and common < MIN_COMMON_WORDS * len(words):
-        warnings.append(
-            f"the sources may not be in the language of the parser {parser.name}: only "
-            f"{common / len(words):.0%} of their words are common in it. Its trees then mean "
-            "nothing. Name a parser of their language."
-        )
-    if cut := sum(len(pair) == MAX_PASSAGES for pair in pairs):
-        warnings.append(
-            f"in {plural(cut, 'long pair')}, trees were compared only for the first "
-            f"{MAX_PASSAGES} passages, of at most {PASSAGE_TOKENS} tokens each."
-        )
-    return warnings

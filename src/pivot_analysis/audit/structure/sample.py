@@ -1,35 +1,22 @@
 """What is parsed or judged of a system's pairs: a sample, with long pairs cut into passages."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 import numpy as np
 
-from pivot_analysis.audit.edits import Pairs, word_keys
+from pivot_analysis.audit.edits import Pairs
 from pivot_analysis.audit.structure.hybrids import align
 
 #: A longer source counts as one pair for each of this many tokens.
 PASSAGE_TOKENS = 50
-#: Of a longer pair, only this many passages are compared.
-MAX_PASSAGES = 40
 _SENTENCE_ENDS = frozenset(".!?。؟।")
 
 Passage = tuple[tuple[str, ...], tuple[str, ...]]
 
 
-def sample_rows(pairs: Pairs, size: int, seed: int) -> np.ndarray:
-    """The rows of at most `size` pairs, in a seeded order.
-
-    The order depends on the words alone, so systems with the same sources get the same sample,
-    and a smaller sample is the start of a larger one.
-    """
-    salt = np.random.default_rng([seed, 5]).integers(1 << 63, size=2, dtype=np.uint64) | 1
-    ranks = pairs.source_keys * salt[0]
-    ranks = (ranks ^ (ranks >> 32)) * salt[1]
-    last = min(size, len(pairs)) - 1
-    rows = np.flatnonzero(ranks <= np.partition(ranks, last)[last])
-    outputs = word_keys(pairs.output.take(rows), pairs.words)
-    rows = rows[np.lexsort((outputs, pairs.target[rows], ranks[rows]))]
+def sample_rows(pairs: Pairs, size: int) -> np.ndarray:
+    """The `first_rows` of some pairs, as far as their passages number at most `size`."""
+    rows = pairs.first_rows(size)
     return rows[: rows_within_budget(pairs.source.lengths[rows], size)]
 
 
@@ -46,7 +33,7 @@ def passages(source: Sequence[str], output: Sequence[str]) -> list[Passage]:
     """
     if max(len(source), len(output)) <= PASSAGE_TOKENS:
         return [(tuple(source), tuple(output))]
-    return list(islice(_cut(source, output), MAX_PASSAGES))
+    return list(_cut(source, output))
 
 
 def _cut(source: Sequence[str], output: Sequence[str]) -> Iterator[Passage]:

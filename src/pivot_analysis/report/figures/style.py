@@ -20,7 +20,7 @@ COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7
 INK, MUTED = "#1b2130", "#5b6475"
 KIND_COLOURS = {  # as in page.css
     **{"kind_copy": "#b8bec9", "kind_pivot_swap": "#56b4e9", "kind_reworded": "#4cc0a0"},
-    **{"kind_unparsed": "#d9cf7a", "kind_restructured": "#e69f00", "kind_unrelated": "#cc79a7"},
+    **{"kind_unparsed": "#d9cf7a", "kind_restructured": "#e69f00", "kind_low_overlap": "#cc79a7"},
 }
 _FALLBACK_FONTS = ("Noto Sans CJK SC", "Hiragino Sans", "Microsoft YaHei", "Arial Unicode MS")
 
