@@ -80,12 +80,13 @@ rule audit:
         comparisons=AUDIT / "comparisons.parquet",
         warnings=AUDIT / "warnings.parquet",
         substitutions=AUDIT / "substitutions.parquet",
+        survivors=AUDIT / "survivors.parquet",
         examples=AUDIT / "examples.parquet",
         sweep=AUDIT / "sweep.parquet",
         ablation=AUDIT / "ablation.parquet",
         structure=AUDIT / "structure.parquet",
         kind_examples=AUDIT / "kind_examples.parquet",
-        csv=[AUDIT / f"{name}.csv" for name in ("summary", "pairs", "comparisons")],
+        csv=[AUDIT / f"{name}.csv" for name in ("summary", "pairs", "comparisons", "survivors")],
     log:
         LOGS / "audit/{dataset}.log",
     benchmark:

@@ -15,7 +15,7 @@ DEFINITION = "How many times longer the outputs are."
 
 
 def audit_measures():
-    groups = ("EDITS", "DETAILS", "TREES", "HYBRIDS", "KINDS")
+    groups = ("EDITS", "DETAILS", "TREES", "HYBRIDS", "DIFFICULTY", "KINDS")
     return {key: each for group in groups for key, each in getattr(of_audit, group).items()}
 
 

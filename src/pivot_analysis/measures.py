@@ -48,6 +48,8 @@ class Measure:
     in_table: bool = True
     """Whether a measure of the leaderboard is in the table for a paper unless columns are named."""
     percent_in_tables: bool = False
+    gap_of: tuple[str, str] | None = None
+    """The keys of two earlier shares of different sources, if it is the first minus the second."""
 
     def __getstate__(self) -> dict[str, Any]:
         """Results can be pickled, and show their measures without computing them again."""
@@ -60,7 +62,7 @@ class Measure:
     @property
     def description(self) -> str:
         """The definition with the range and the direction."""
-        span = "0 to 100%" if self.is_share else self.range
+        span = "0 to 100%" if self.is_share and not self.gap_of else self.range
         facts = [span and f"from {span}", self.better and f"{self.better} is better"]
         summary = ", and ".join(filter(None, facts))
         return (
@@ -129,8 +131,11 @@ class SystemTerms:
     def estimates(self, seed: int) -> dict[str, stats.Estimate]:
         """Each measure with its 95% interval."""
         codes = np.unique(self.sources, return_inverse=True)[1]
-        found = {}
+        found: dict[str, stats.Estimate] = {}
         for measure in self.measures:
+            if measure.gap_of:
+                found[measure.key] = stats.gap_interval(*(found[key] for key in measure.gap_of))
+                continue
             sums = [np.bincount(codes, term) for term in self._known(measure.key)[0]]
             value = measure.pool(np.sum(sums, axis=1)[None])[0]
             resampled = measure.pool(stats.bootstrap_sums(*sums, seed=seed))

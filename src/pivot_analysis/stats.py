@@ -118,6 +118,13 @@ def widen_count(mean: Estimate, events: int, n: int) -> Estimate:
     return mean._replace(high=max(mean.high, high * (mean.value * n / events if events else 1)))
 
 
+def gap_interval(a: Estimate, b: Estimate) -> Estimate:
+    """`a` minus `b`, which are independent, from their own intervals (Newcombe's method)."""
+    gap = a.value - b.value
+    below = math.hypot(a.value - a.low, b.high - b.value)
+    return Estimate(gap, gap - below, gap + math.hypot(a.high - a.value, b.value - b.low))
+
+
 def share_interval(hits: np.ndarray, trials: np.ndarray, seed: int = 0) -> Estimate:
     """`sum(hits) / sum(trials)` over items, with a bootstrap interval. See `widen_share`."""
     if not np.sum(trials):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from pivot_analysis.audit.difficulty import strong_lexicon
 from pivot_analysis.audit.edits import UNKNOWN, Pairs, measure_edits, word_keys
 from pivot_analysis.corpus.corpus import SPLITS, Corpus, Split
 from pivot_analysis.corpus.encoder import Texts
@@ -68,6 +69,11 @@ class Auditor:
     def lexicon(self) -> Lexicon:
         """The pivots by name."""
         return self.pivots.lexicon if isinstance(self.pivots, PivotFit) else self.pivots
+
+    @cached_property
+    def strong(self) -> Lexicon:
+        """The strong pivots, which decide what a hard case is."""
+        return strong_lexicon(self.pivots)
 
     def encode(self, pairs: pd.DataFrame, tokenized: bool = True) -> Pairs:
         """Encode a table of `source`, `output` and `target`. See `Pairs.encode`."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from pivot_analysis.measures import Measure, by_key
+from pivot_analysis.measures import Measure, by_key, ratio
 
 MAX_DISTANCE = 6
 WITH_CHANCE = ("modified", "pivot_share", "masked_distance", "distance_0")
@@ -162,6 +162,40 @@ HYBRIDS = by_key(
         ".1%",
         needs="classes",
         per_pair=_among("other_edits_suffice", "success"),
+    ),
+)
+_WITH, _WITHOUT = (_among("success", group) for group in ("with_pivots", "without_pivots"))
+DIFFICULTY = by_key(
+    Measure(
+        "success_with_pivots",
+        "With strong pivots",
+        "The successes among sources that hold a strong pivot of another class than the target. "
+        "Only sources that the judge does not give the target count.",
+        ".1%",
+        needs="classes",
+        column="with_pivots",
+        per_pair=_WITH,
+    ),
+    Measure(
+        "success_without_pivots",
+        "Without strong pivots",
+        "The successes among the other such sources, which need more than a swap of those words.",
+        ".1%",
+        needs="classes",
+        column="without_pivots",
+        per_pair=_WITHOUT,
+    ),
+    Measure(
+        "difficulty_gap",
+        "Gap",
+        "Success with strong pivots minus success without them.",
+        ".1%",
+        range="-100 to 100%",
+        needs="classes",
+        column="with_pivots",
+        per_pair=lambda pairs: (*_WITH(pairs), *_WITHOUT(pairs)),
+        pool=lambda sums: ratio(sums) - ratio(sums[:, 2:]),
+        gap_of=("success_with_pivots", "success_without_pivots"),
     ),
 )
 KINDS = by_key(

@@ -31,6 +31,8 @@ class AuditResult:
     comparisons: pd.DataFrame
     """`a` minus `b` on the sources that both have. `p_holm` corrects for the pairs of systems."""
     substitutions: pd.DataFrame
+    survivors: pd.DataFrame
+    """For each system and strong pivot: how often it was `met` and `left`, and `replaced_by`."""
     sweep: pd.DataFrame
     """The main statistics at other thresholds, on a sample of pairs. Empty for a saved lexicon."""
     pivots: pd.DataFrame
@@ -91,6 +93,8 @@ class AuditResult:
             values["intervals"] = dict(zip(own.index, own[["low", "high"]].to_numpy(), strict=True))
             values["p_chance"] = own["p_chance"].dropna().to_dict()
             values["substitutions"] = swaps.drop(columns="system").to_dict("records")
+            left = self.survivors[self.survivors["system"] == name]
+            values["survivors"] = left.drop(columns="system").to_dict("records")
         summary = {
             "format": "pivot-analysis/audit",
             "version": FORMAT_VERSION,

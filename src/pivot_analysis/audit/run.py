@@ -10,6 +10,7 @@ import pandas as pd
 from pivot_analysis.audit.auditor import Auditor, audited_form
 from pivot_analysis.audit.checks import check_pairs, in_training_data
 from pivot_analysis.audit.cleaning import cleaned
+from pivot_analysis.audit.difficulty import surviving_pivots
 from pivot_analysis.audit.edits import Pairs, substitutions
 from pivot_analysis.audit.result import AuditResult
 from pivot_analysis.audit.sensitivity import SWEEP_GRID, sampled, sweep
@@ -43,6 +44,10 @@ class _Audited:
 
     def substitutions(self) -> pd.DataFrame:
         return substitutions(self.edits.pairs)[: 0 if self.withholds("modified") else None]
+
+    def survivors(self) -> pd.DataFrame:
+        found = surviving_pivots(self.edits.pairs, self.auditor.strong)
+        return found[: 0 if self.withholds("pivot_share_chance") else None]
 
 
 def run_audit(
@@ -112,7 +117,6 @@ def run_audit(
         table["successes"] = table["successes"].astype("Int64").mask(unjudged)
     table.attrs["withheld"] = withheld
     tasks = pd.concat([system.pairs[["source", "target"]] for system in systems])
-    swaps = [each.substitutions().assign(system=name) for name, each in done.items()]
     kind_of_pivots = "mined" if corpus.classes else None
     signature = method.signature(
         found,
@@ -126,7 +130,8 @@ def run_audit(
         systems=table,
         intervals=intervals,
         comparisons=_comparisons(audits, structures, method.seed),
-        substitutions=pd.concat(swaps, ignore_index=True)[["system", "removed", "added", "count"]],
+        substitutions=_by_system({name: each.substitutions() for name, each in done.items()}),
+        survivors=_by_system({name: each.survivors() for name, each in done.items()}),
         sweep=pd.concat(sweeps or [pd.DataFrame()], ignore_index=True),
         pivots=found.table,
         classes=list(corpus.classes),
@@ -140,6 +145,10 @@ def run_audit(
         parser=structure.parser.name if structure and structure.parser else None,
         judge_accuracy=float(np.mean(accuracies or np.nan)),
     )
+
+
+def _by_system(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(tables, names=["system", None]).reset_index(0).reset_index(drop=True)
 
 
 def _by_training_data(

@@ -8,13 +8,14 @@ import numpy as np
 from pivot_analysis.audit import self_tests
 from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.edits import Pairs
-from pivot_analysis.audit.measures import HYBRIDS, TREES
+from pivot_analysis.audit.measures import DIFFICULTY, HYBRIDS, TREES
 from pivot_analysis.audit.structure.hybrids import JUDGED_PAIRS
 from pivot_analysis.audit.structure.run import StructureAudit
 from pivot_analysis.audit.structure.sample import sample_rows
 from pivot_analysis.pivots.lexicon import Lexicon
 
-_OF_PIVOTS = ("pivot_share", "kind_pivot_swap", *HYBRIDS)
+_OF_JUDGE = (*HYBRIDS, *DIFFICULTY)
+_OF_PIVOTS = ("pivot_share", "kind_pivot_swap", *_OF_JUDGE)
 
 
 class Fault(NamedTuple):
@@ -54,7 +55,7 @@ def _corpus_faults(
         return key.startswith((*_OF_PIVOTS, *masked))
 
     def of_judge(key: str) -> bool:
-        return key.startswith(tuple(HYBRIDS))
+        return key.startswith(_OF_JUDGE)
 
     def of_chance(key: str) -> bool:
         return key.endswith("_chance")
@@ -70,11 +71,11 @@ def _corpus_faults(
     if corpus.classes and (reason := _pivot_fault(auditor.lexicon, sources)):
         yield Fault("the measures of pivots are", of_pivots, reason)
     if judge and (reason := self_tests.judge_fault(judge.held_out, len(corpus.classes))):
-        yield Fault("the hybrids are", of_judge, reason)
+        yield Fault("the successes and hybrids are", of_judge, reason)
     elif judge:
         chosen = judge.probabilities(sources).argmax(axis=1)
         if reason := self_tests.target_fault(chosen, sample.target):
-            what = "the hybrids and the chance levels are"
+            what = "the successes, hybrids and chance levels are"
             yield Fault(what, lambda key: of_judge(key) or of_chance(key), reason)
 
 

@@ -5,7 +5,7 @@ from math import nan
 
 from pivot_analysis.api.audit import Audit, AuditOptions, audit_systems
 from pivot_analysis.api.method import MethodOptions
-from pivot_analysis.audit.measures import EDITS, HYBRIDS, KINDS, TREES
+from pivot_analysis.audit.measures import DIFFICULTY, EDITS, HYBRIDS, KINDS, TREES
 from pivot_analysis.audit.structure.parser import import_spacy_without_torch
 from pivot_analysis.cli import flags
 from pivot_analysis.cli.terminal import Screen, print_json, print_readings, print_warnings, progress
@@ -61,6 +61,7 @@ def run(args: Namespace) -> int:
         _comparisons(screen, audit, HYBRIDS | TREES, "Paired differences on the samples")
         _sweep(screen, audit)
         _substitutions(screen, audit)
+        _survivors(screen, audit)
         screen.line()
         screen.line(f"Signature: {audit.signature}", "dim")
         if args.out:
@@ -122,6 +123,16 @@ def _substitutions(screen: Screen, audit: Audit) -> None:
         screen.table(["system", "removed", "added", "count"], rows, left=3)
 
 
+def _survivors(screen: Screen, audit: Audit) -> None:
+    top = audit.survivors.query("left > 0").groupby("system", sort=False).head(SHOWN_SUBSTITUTIONS)
+    if len(top):
+        screen.heading("Strong pivots that are left most often")
+        names = top["system"].where(~top["system"].duplicated(), "")
+        counts = (top[column].astype(str) for column in ("met", "left"))
+        rows = zip(names, top["word"], top["replaced_by"], *counts, strict=True)
+        screen.table(["system", "pivot", "else replaced by", "met", "left"], rows, left=3)
+
+
 def _structure(screen: Screen, audit: Audit) -> None:
     """The tree distances, the hybrids and the kinds, as far as the audit has them."""
     if audit.parser:
@@ -131,5 +142,8 @@ def _structure(screen: Screen, audit: Audit) -> None:
         accuracy = show(audit.judge_accuracy, ".0%")
         screen.heading(f"Successes that a part of the edits keeps (judge's accuracy: {accuracy})")
         screen.estimates(audit.systems, audit.intervals, HYBRIDS, "successes")
+        if measured(audit.systems, DIFFICULTY):
+            screen.heading("Success by difficulty, on sources that the judge has right")
+            screen.estimates(audit.systems, audit.intervals, DIFFICULTY, "judged_pairs")
     screen.heading("Kinds of pair" + ("" if audit.parser else " (--parser tells more)"))
     screen.estimates(audit.systems, audit.intervals, KINDS, "sampled_pairs")

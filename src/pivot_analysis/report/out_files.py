@@ -30,7 +30,14 @@ from pivot_analysis.storage import StrPath, write_frame, write_json, write_text
 
 HARD_KINDS = KINDS[1:]
 _ANALYSIS = ("report.html", "analysis.json", "lexicon.json", "pivots.csv", "examples.parquet")
-_AUDIT = ("systems.csv", "comparisons.csv", "substitutions.csv", "sweep.csv", "edits.csv")
+_AUDIT = (
+    "systems.csv",
+    "comparisons.csv",
+    "substitutions.csv",
+    "survivors.csv",
+    "sweep.csv",
+    "edits.csv",
+)
 _EVALUATION = (
     *("evaluation.html", "evaluation.json", "leaderboard.csv", "intervals.csv", "comparisons.csv"),
     *("sentences.csv", "sentences.parquet", "pivot_roles.csv", "tradeoff.png", "tradeoff.pdf"),
@@ -83,6 +90,7 @@ def write_audit(folder: StrPath, audit: AuditResult) -> list[str]:
         write_csv(stage / "systems.csv", audit.intervals, "%.6g")
         write_csv(stage / "comparisons.csv", audit.comparisons, "%.6g")
         write_csv(stage / "substitutions.csv", audit.substitutions)
+        write_csv(stage / "survivors.csv", audit.survivors)
         write_csv(stage / "sweep.csv", audit.sweep, "%.6g")
         write_csv(stage / "edits.csv", pairs)
         write_frame(stage / "edits.parquet", pairs)

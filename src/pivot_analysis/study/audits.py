@@ -71,6 +71,7 @@ def audit_tables(
         "comparisons": pd.concat(comparisons, ignore_index=True),
         "warnings": pd.DataFrame({"warning": paper.warnings}, dtype=str),
         "substitutions": paper.substitutions[["removed", "added", "count", "system"]],
+        "survivors": paper.survivors,
         "examples": pair_examples(shown, strong, seed),
         "sweep": paper.sweep,
         "ablation": pd.DataFrame(ablation(methods, chosen, fit) if chosen else []),

@@ -9,13 +9,15 @@ import Levenshtein
 import numpy as np
 import pandas as pd
 
+from pivot_analysis.audit.difficulty import difficulty_columns
 from pivot_analysis.audit.edits import Pairs
-from pivot_analysis.audit.measures import HYBRIDS
+from pivot_analysis.audit.measures import DIFFICULTY, HYBRIDS
 from pivot_analysis.audit.summary import Measured
 from pivot_analysis.classifiers.classes import capped
 from pivot_analysis.classifiers.judge import Judge
 from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.corpus.splits import split_folds
+from pivot_analysis.pivots.lexicon import Lexicon
 
 JUDGED_PAIRS = 2000
 #: The audit's judge learns from about this many tokens, so its cost does not grow with the corpus.
@@ -62,8 +64,10 @@ def hybrids(
     ]
 
 
-def judge_hybrids(pairs: Pairs, pivots: Collection[str], judge: Classify, seed: int) -> Measured:
-    """The share of successes that each hybrid keeps.
+def judge_hybrids(
+    pairs: Pairs, pivots: Collection[str], judge: Classify, seed: int, strong: Lexicon | None = None
+) -> Measured:
+    """The successes that each hybrid keeps and, given `strong` pivots, those by difficulty.
 
     A success is a pair whose output the judge gives the target class, and whose source it does not.
     """
@@ -86,7 +90,9 @@ def judge_hybrids(pairs: Pairs, pivots: Collection[str], judge: Classify, seed: 
     own, chance = (
         pd.DataFrame(half, columns=columns).assign(success=success) for half in np.hsplit(kept, 2)
     )
-    measured = Measured.of(pairs, own, HYBRIDS, seed)
+    if strong is not None:
+        own = own.assign(**difficulty_columns(pairs, strong, before, after).to_dict("series"))
+    measured = Measured.of(pairs, own, HYBRIDS | DIFFICULTY, seed)
     measured.add_control("chance", chance, HYBRIDS, slice(None), seed)
     return measured
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.edits import Pairs
-from pivot_analysis.audit.measures import HYBRIDS, KINDS, TREES
+from pivot_analysis.audit.measures import DIFFICULTY, HYBRIDS, KINDS, TREES
 from pivot_analysis.audit.structure import distances
 from pivot_analysis.audit.structure.hybrids import (
     JUDGED_PAIRS,
@@ -72,6 +72,7 @@ class SystemStructure:
     def estimates(self) -> dict[str, Estimate]:
         """Every statistic and control."""
         unjudged = {name + suffix: MISSING for suffix in ("", "_chance") for name in HYBRIDS}
+        unjudged |= dict.fromkeys(DIFFICULTY, MISSING)
         return (self.hybrids.estimates if self.hybrids else unjudged) | self.kinds.estimates
 
     @property
@@ -120,7 +121,11 @@ class StructureAudit:
         )
         if self.judge:
             hybrids = judge_hybrids(
-                pairs.take(judged), self._pivots, self.judge.probabilities, seed
+                pairs.take(judged),
+                self._pivots,
+                self.judge.probabilities,
+                seed,
+                self.auditor.strong,
             )
         sample = pairs.take(rows)
         table = self._describe(sample, parser)
