@@ -22,7 +22,7 @@ with logged(snakemake):
     thresholds = (params.examples["p0"], params.examples["f0"])
 
     tables = study_tables(corpus, methods, predictions, weights, thresholds, **params.settings)
-    tested = {name: predictions[name, ""]["test"] for name in params.baselines}
+    tested = {name: predictions[name, ""]["test"] for name in ("logistic", "cnn")}
     tables["kinds"], tables["kind_tests"] = score_baselines(
         corpus, Lexicon.load(inputs.lexicon), tested
     )

@@ -48,6 +48,13 @@ def test_the_order_of_rows_changes_nothing(frame, options):
     assert numbers(shuffled, **options) == numbers(frame, **options)
 
 
+def test_the_order_of_rows_changes_no_example():
+    rows = corpus(0)
+    first, second = (analyze_corpus(each).examples() for each in (rows, rows[::-1]))
+    columns = ["split", "kind", "pivots"]
+    pd.testing.assert_frame_equal(first[columns], second[columns].sort_index())
+
+
 def test_the_order_of_files_changes_nothing(frame, tmp_path):
     files = [tmp_path / f"{name}.csv" for name in "abc"]
     for i, file in enumerate(files):

@@ -31,7 +31,7 @@ def sentence_keys(
         links: A number for each row. Rows that share one are sides of one parallel example.
     """
     first = first_copies(rows.hashes)
-    distinct = first == np.arange(len(first))
+    distinct = first == np.arange(len(first), dtype=first.dtype)
     word_keys = mixed(pc.utf8_length(words).to_numpy())
     keys = mixed(rows.sentences.hashes(word_keys))
     tied = np.flatnonzero(distinct)
@@ -49,7 +49,7 @@ def sentence_keys(
     table = pa.table({"key": keys[tied], "place": place[tied], "text": texts})
     order = pc.sort_indices(table, [(name, "ascending") for name in table.column_names])
     keys[tied[order]] = mixed(keys[tied[order]] + np.arange(len(tied), dtype=np.uint64))
-    keys = keys[first]
+    keys[~distinct] = keys[first[~distinct]]
     return keys if links is None else _grouped(keys, first, links)
 
 

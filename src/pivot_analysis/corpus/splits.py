@@ -113,7 +113,7 @@ def split_folds(split: Split, n_folds: int) -> np.ndarray:
 def repeated_rows(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows that repeat an earlier row, and for each the first row with its hash."""
     first = first_copies(hashes)
-    rows = np.flatnonzero(first != np.arange(len(first)))
+    rows = np.flatnonzero(first != np.arange(len(first), dtype=first.dtype))
     return rows, first[rows]
 
 

@@ -130,7 +130,8 @@ class Examples:
         self.codes.append(np.stack([numbers[codes[kept]], splits[kept]]))
         written, documents = _distinct(cells.get("document"), table.name, len(batch.places))
         hashes = np.array([zlib.crc32(name.encode()) for name in written], np.uint32)
-        self.documents.append(hashes[documents[kept]])
+        one = np.broadcast_to(hashes[0], kept.sum())  # which takes no memory
+        self.documents.append(hashes[documents[kept]] if len(hashes) > 1 else one)
         taken = [i for role, i in layout.roles.items() if role != "document"]
         free = [i for i in range(len(table.columns)) if i not in taken]
         others = {table.columns[i]: batch.columns[i] for i in free}
@@ -219,19 +220,21 @@ def load_corpus(
     parts = parts.astype(np.int8)
     links = np.concatenate(examples.links) if examples.links else None
     whole.own_keys = sentence_keys(encoder.words, whole, parts, links)
-    documents = np.concatenate(examples.documents)
-    examples.documents.clear()
-    if (
-        len(pd.unique(documents[parts == parts.min()])) > len(classes)
-        or examples.options.document_column
-    ):
-        whole.documents = documents
+    whole.documents = _documents(examples, parts, len(classes))
     places = dict(zip(classes["name"], classes["place"], strict=True))
     corpus, doubts = split_corpus(encoder, places, whole, parts, hold_out)
     corpus.info = replace(corpus.info, parallel=links is not None)
     examples.links.clear()
     warnings = [*examples.notes.messages(), *(f"{name}: {doubt}" for doubt in doubts)]
     return LoadedCorpus(corpus, warnings, name, examples.readings, parts, examples)
+
+
+def _documents(examples: Examples, parts: np.ndarray, n_classes: int) -> np.ndarray | None:
+    """Each row's document. Files are documents only if train has more of them than classes."""
+    documents = np.concatenate(examples.documents)
+    examples.documents.clear()
+    has_several = len(pd.unique(documents[parts == parts.min()])) > n_classes
+    return documents if has_several or examples.options.document_column else None
 
 
 def _classes(examples: Examples, counts: np.ndarray, who: str) -> tuple[pd.DataFrame, np.ndarray]:

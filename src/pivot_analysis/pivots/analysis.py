@@ -252,7 +252,8 @@ def _reasons_to_withhold(corpus: Corpus, health: Health) -> Iterator[str]:
 def _shuffled_level(shuffled: PivotFit) -> pd.Series:
     train = shuffled.counts.train
     shares = CONTROL_ROWS / np.maximum(shuffled.counts.distinct.sizes, 1)
-    return shuffled.histogram(mixed(train.keys) / 2.0**64 < shares[train.labels])["recall"]
+    sample = np.flatnonzero(mixed(train.keys) < (shares * 2.0**64)[train.labels])
+    return shuffled.histogram(sample)["recall"]
 
 
 def _accuracy_table(

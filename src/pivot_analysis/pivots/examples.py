@@ -67,6 +67,9 @@ def example_tables(loaded: "LoadedCorpus", fit: PivotFit) -> Iterator[pa.Table]:
     splits, done, used = list(fit.corpus.splits.values()), 0, [0, 0, 0]
     (masks, folds), classes = _out_of_fold(fit), pa.array(fit.corpus.classes, pa.string())
     is_pivot = np.array([mask.any(axis=1) for mask in masks])
+    alphabetical = pc.sort_indices(fit.corpus.words).to_numpy()
+    ranks = np.argsort(alphabetical)
+    words = fit.corpus.words.take(alphabetical)
     for rows in loaded.rows():
         parts = loaded.parts[done : done + len(rows.places)]
         done += len(rows.places)
@@ -97,7 +100,7 @@ def example_tables(loaded: "LoadedCorpus", fit: PivotFit) -> Iterator[pa.Table]:
                 "predicted": classes.take(pa.array(votes.argmax(axis=1), mask=tied)),
                 "votes_for": own,
                 "votes_against": rival,
-                "pivots": _pivot_lists(pivots, fit.corpus.words),
+                "pivots": _pivot_lists(pivots.with_ids(ranks[pivots.ids]), words),
             }
         )
         extra = () if rows.extra is None else rows.extra.columns

@@ -120,7 +120,7 @@ class PivotFit:
     def histogram(self, sample: np.ndarray | None = None) -> pd.DataFrame:
         """Algorithm 3, with a row for each `class` and `bin`: `recall`, `low` and `high`.
 
-        `sample` marks the training rows to recall, if not all.
+        `sample` lists the training rows to recall, if not all.
         """
         counts = self.counts
         frequency = self.frequency
