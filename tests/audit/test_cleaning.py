@@ -28,7 +28,7 @@ def clean(sources=SOURCES, outputs=OUTPUTS, **more):
         ["", " ", "???", "…", "<unk> <unk>", "</s>"],
         ["None", "NaN", "null", "N/A", "[ERROR]", "#VALUE!", "CONTENT_FILTER", "502 Bad Gateway"],
         ["Error code: 429 - too many requests", "ReadTimeoutError: no answer", '{"status": 500}'],
-        ["I won't write that for you."] * 2 + ["Blocked"] * 3,
+        ["I won't write that for you."] * 2 + ["Blocked"] * 3 + ["Timed out"] * 2,
         ["Извините, я не могу помочь.", "抱歉，我无法处理这个请求。", "No puedo ayudar con eso."],
         [f"the {WORDS[0]}" + " and so" * 6, OUTPUTS[1] * 3, "ha" * 40],
     ],
@@ -86,6 +86,9 @@ def test_a_real_rewrite_is_no_failure(source, output):
         (["{}"], ['Of course! Try this:\n"{}"\n\nTell me if you want more.', "{} Hope it helps!"]),
         (["{}"], [f"{{}}\n\nI changed word {i} for you." for i in range(40)]),
         (["{}"], ["<pad> {}</s><pad>", "<think>swap one word</think> {}", "[PASS] {}"]),
+        (["Make it kind. {}"], ["Of course, here it is. {}"]),
+        (["make it kind {}", "POS {}"], ['{{"text": "{}"}}']),
+        (["{} =>"], ["Rewritten - {}"]),
         (["make it kind: {}", "make it rude: {}"], ["{}"]),
         ([f"<2pos> <len_0.{i}> {{}}" for i in range(9)], ["['{}']"]),
         (["Rewrite this kindly.\nText: {}\nAnswer:"], ["Here it is: {}"]),
@@ -125,6 +128,13 @@ def test_habits_and_edits_are_no_wrappers(on_source, on_output):
     system = clean([on_source.format(text) for text in SOURCES], outputs)
     assert system.pairs["output"].tolist() == outputs
     assert system.warnings == []
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [("you fool ", ""), ("It was bad. ", ""), ("Awful food. ", "Great food. ")]
+)
+def test_an_opening_that_is_the_whole_edit_is_no_wrapper(before, after):
+    assert clean(*([start + text for text in OUTPUTS] for start in (before, after))).warnings == []
 
 
 def test_the_workflow_cleans_a_users_systems_and_no_released_one(tmp_path):

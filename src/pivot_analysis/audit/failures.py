@@ -135,6 +135,7 @@ def _refusals(
     prior = 4 * unseen + 4 * np.log(excess) - np.log(max(len(kept) / 40, 1))
     is_stock = (odds > LEAST_ODDS) & (odds + prior > STOCK_ODDS)
     found[rows] = recurs | is_long & (is_stock | has_gap & (unseen >= 0.5))
+    found[rows] |= has_gap & (unseen == 1) & (spread > 1) & (source.lengths[rows] > MIN_WORDS)
     if len(attached) and np.median(attached) < 2 * DETACHED_BELOW:
         # A system that follows no source, as by retrieval, is poor. It still writes of their topic.
         found[rows] &= (unseen >= 0.25) | (spread > len(kept) / 8)

@@ -21,10 +21,10 @@ _MAX_LAYERS = 8
 _SPACELESS = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
 _WORD = regex.compile(rf"{_SPACELESS}|[[\p{{L}}\p{{M}}\p{{N}}]--{_SPACELESS}]+", regex.V1)
 _CODE = r"(?:<(?! ?unk ?>)[^<>\n]{1,40}>|\[(?! ?unk ?\])[^\[\]\n]{1,40}\]|__\w+__|\b\w+_\d[\d.]*)"
-_LABEL_END = r"(?:[:：](?!\d|//|-?[()])|[=-]>|→|\|+|\t)"
+_LABEL_END = r"(?:[:：](?!\d|//|-?[()])|[=-]>|→|\|+|\t| [-–—] )"
 _STOP = r"(?:\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"]*\s|[。！？])"
-_OPENING = r"(?:\[ ?['\"]|```\w*\n|\*\*|``|[\"'“„«「`])"
-_CLOSING = r"(?:['\"] ?\]|```|\*\*|''|[\"'”“»」`])"
+_OPENING = r"(?:\{\s*\"\w+\": ?\"|\[ ?['\"]|```\w*\n|\*\*|``|[\"'“„«「`])"
+_CLOSING = r"(?:\"\s*\}|['\"] ?\]|```|\*\*|''|[\"'”“»」`])"
 
 
 class _Shape(NamedTuple):
@@ -76,6 +76,7 @@ def unwrapped(sources: list[str], outputs: list[str]) -> Unwrapped:
             found.removed.append((row, cause, piece.strip()))
 
     remove(on_outputs, "subwords", on_outputs.if_common(on_outputs.subwords()))
+    remove(on_outputs, "output", on_outputs.if_common(on_outputs.enclosed()))
     for _ in range(_MAX_LAYERS):
         before = len(found.removed)
         for shape in _SHAPES:
@@ -84,6 +85,7 @@ def unwrapped(sources: list[str], outputs: list[str]) -> Unwrapped:
         remove(on_outputs, "echo", on_outputs.if_common(on_outputs.echoes()))
         if len(found.removed) == before:
             break
+    remove(on_sources, "source", on_sources.bare_prefixes())
     wrapped = {row for row, cause, _ in found.removed if cause == "output"}
     quotes = list(on_outputs.enclosed())
     quotes = on_outputs.if_common(quotes) or [cut for cut in quotes if cut.row in wrapped]
@@ -130,7 +132,8 @@ class _Side:
 
     def wrappers(self, shape: _Shape) -> list[_Cut]:
         """The pieces of one shape that are wrappers."""
-        if self.is_source and shape.kind == "sentence" and shape.pattern.flags & regex.REVERSE:
+        is_closing = shape.pattern.flags & regex.REVERSE
+        if self.is_source and shape.kind == "sentence" and is_closing:
             return []  # A system that stops early deletes last sentences.
         cuts = [
             _Cut(row, match[0], text[: match.start()] + text[match.end() :])
@@ -145,7 +148,14 @@ class _Side:
             repeats = Counter(_key(cut.piece) for cut in cuts)
             cuts = [cut for cut in cuts if repeats[_key(cut.piece)] > 1]
         alone = [cut for cut in cuts if self._is_one_sided(cut)]
-        extra = [cut for cut in alone if self._is_extra(cut, shape)]
+        sentence = shape if shape.kind == "sentence" else None
+        if sentence and not is_closing and len(alone) >= PROMPTED * len(self.texts):
+            # An opening on every row is a prompt or its answer, unless it is all that was changed.
+            if sum(map(self._is_rewritten, alone)) > len(alone) / 2:
+                sentence = None
+            elif self.is_source:
+                return []
+        extra = [cut for cut in alone if self._is_extra(cut, sentence)]
         shared = self._shared(cuts, alone, extra)
         found = [cut for cut in alone if _key(cut.piece) in shared]
         if self.is_source:
@@ -166,14 +176,19 @@ class _Side:
                 if piece not in self.others[row]:
                     yield _Cut(row, piece, text.removesuffix(piece))
 
+    def _is_rewritten(self, cut: _Cut) -> bool:
+        """Whether the two sides differ in more than how they start."""
+        ours, theirs = _key(cut.rest), _key(self.others[cut.row])
+        return not ours.endswith(theirs) and not theirs.endswith(ours)
+
     def _is_one_sided(self, cut: _Cut) -> bool:
         other = self.others[cut.row]
         return _key(cut.piece) not in _key(other) if _key(cut.piece) else cut.piece not in other
 
-    def _is_extra(self, cut: _Cut, shape: _Shape) -> bool:
+    def _is_extra(self, cut: _Cut, sentence: _Shape | None) -> bool:
         """Whether the rest of the text is what answers to the other side, and the piece is not."""
         other = self.others[cut.row]
-        if shape.kind == "sentence" and (counterpart := shape.pattern.match(other)):
+        if sentence and (counterpart := sentence.pattern.match(other)):
             other = counterpart[0]
         is_answered = _share_in(other, cut.rest) > max(0.25, _share_in(other, cut.piece))
         return is_answered and _share_in(cut.piece, other) <= 0.5
@@ -217,6 +232,26 @@ class _Side:
             and inside[_key(cut.piece)] < len(cuts) / 4
             and _key(cut.rest)
         )
+
+    def bare_prefixes(self) -> list[_Cut]:
+        """A few words or a code in capitals that every source has before its output's first word.
+
+        If the outputs are copies without them, then deleting them was the edit.
+        """
+        votes: Counter[str] = Counter()
+        for text, other in zip(self.texts, self.others, strict=True):
+            words, first = text.split()[:_MAX_LAYERS], other.casefold().split()[:1]
+            start = next((i for i, word in enumerate(words) if [word.casefold()] == first), 0)
+            if (start > 1 or (start and words[0].isupper())) and words[start - 1][-1] != ",":
+                votes[" ".join(words[:start]) + " "] += 1
+        prefixes = sorted(key for key, rows in votes.items() if rows > max(4, len(self.texts) / 5))
+        cuts = [
+            _Cut(row, prefix, text.removeprefix(prefix))
+            for row, text in enumerate(self.texts)
+            for prefix in [each for each in prefixes if text.startswith(each)][:1]
+        ]
+        edited = sum(map(self._is_rewritten, cuts))
+        return cuts if len(cuts) == len(self.texts) and 2 * edited > len(cuts) else []
 
     def echoes(self) -> Iterator[_Cut]:
         """Outputs that repeat their whole source, and then rewrite it."""
