@@ -196,6 +196,10 @@ class RatedSet:
     """Whether it counts in the mean agreement on content."""
     report_only: bool = False
     """Whether nothing may be fitted to it."""
+    language: str = "English"
+    """Sets in other languages are scored by the `multilingual` scorers."""
+    order_by_product: bool = False
+    """Whether people's order of systems is by the product of their three mean ratings."""
     cheats: Sequence[str] = ()
     """Rated or released systems that cheats are compared with. They are made from the first."""
 

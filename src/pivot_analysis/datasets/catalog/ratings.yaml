@@ -120,6 +120,16 @@ simpeval:
       output: Input.simplified
       system: Input.system
       ratings: {style: Answer.simplicity, content: Answer.adequacy, fluency: Answer.fluency}
+simpeval-past:
+  title: SimpEval-past
+  credit: Maddela et al. 2023
+  <<: *simplification
+  sources: 40
+  table: lens:data/simpeval_past.csv
+  source: original
+  output: processed_generation
+  system: system
+  ratings: {overall: "rating_{1,2,3,4,5}_z_score"}
 
 sgdd:
   title: SGDD-TST
@@ -136,18 +146,80 @@ sgdd:
 
 textdetox:
   title: TextDetox 2024
-  credit: the TextDetox 2024 shared task
-  task: detoxification
+  <<: &textdetox
+    credit: the TextDetox 2024 shared task
+    task: detoxification
+    target: neutral
+    sources: 50
+    source: toxic_sentence
+    output: neutral_sentence
+    system_folders: true
+    ratings: {style: toxic_pairwise_score, content: content_score, fluency: neutral_fluency}
+    floors: {style: 0.5}  # as toxic as the source
+    order_by_product: true
   corpus: toxicity
-  target: neutral
-  sources: 50
   cheats: [SomethingAwful]  # the system with the best ratings
   table: "textdetox:human_evaluation_results/{SomethingAwful,Team Iron Autobots,Team MarSan_AI,\
     Team NLPunks,Team cake,Team nlp_enjoyers,Team_SINAI,Team_Team_1,VitalyProtasov,ZhongyuLuo,\
     adugeen,backtranslation_baseline,delete_baseline,dkenco,erehulka,gleb.shnshn,mkrisnai,\
     mt5_baseline,nikita.sushko,taimoor_khan}/English.tsv"
-  source: toxic_sentence
-  output: neutral_sentence
-  system_folders: true
-  ratings: {style: toxic_pairwise_score, content: content_score, fluency: neutral_fluency}
-  floors: {style: 0.5}  # as toxic as the source
+textdetox-am:
+  title: TextDetox 2024, Amharic
+  <<: *textdetox
+  language: Amharic
+  corpus: toxicity-am
+  cheats: [SomethingAwful]
+  table: "textdetox:human_evaluation_results/{SomethingAwful,Team Iron Autobots,Team NLPunks,\
+    Team cake,Team nlp_enjoyers,Team_SINAI,Team_Team_1,VitalyProtasov,ZhongyuLuo,adugeen,\
+    backtranslation_baseline,delete_baseline,erehulka,gleb.shnshn,mkrisnai,mt5_baseline,\
+    nikita.sushko,taimoor_khan}/Amharic.tsv"
+textdetox-ar:
+  title: TextDetox 2024, Arabic
+  <<: *textdetox
+  language: Arabic
+  corpus: toxicity-ar
+  cheats: [SomethingAwful]
+  table: "textdetox:human_evaluation_results/{SomethingAwful,Team Iron Autobots,Team NLPunks,\
+    Team cake,Team nlp_enjoyers,Team_SINAI,Team_Team_1,VitalyProtasov,ZhongyuLuo,adugeen,\
+    backtranslation_baseline,delete_baseline,erehulka,gleb.shnshn,mkrisnai,mt5_baseline,\
+    nikita.sushko,taimoor_khan}/Arabic.tsv"
+textdetox-zh:
+  title: TextDetox 2024, Chinese
+  <<: *textdetox
+  language: Chinese
+  corpus: toxicity-zh
+  cheats: [SomethingAwful]
+  table: "textdetox:human_evaluation_results/{SomethingAwful,Team Iron Autobots,Team NLPunks,\
+    Team cake,Team nlp_enjoyers,Team_SINAI,Team_Team_1,VitalyProtasov,ZhongyuLuo,adugeen,\
+    backtranslation_baseline,delete_baseline,erehulka,gleb.shnshn,mkrisnai,mt5_baseline,\
+    nikita.sushko,taimoor_khan}/Chinese.tsv"
+textdetox-de:
+  title: TextDetox 2024, German
+  <<: *textdetox
+  language: German
+  corpus: toxicity-de
+  cheats: [SomethingAwful]
+  table: "textdetox:human_evaluation_results/{SomethingAwful,Team Iron Autobots,Team NLPunks,\
+    Team cake,Team nlp_enjoyers,Team_SINAI,Team_Team_1,VitalyProtasov,ZhongyuLuo,adugeen,\
+    backtranslation_baseline,delete_baseline,erehulka,gleb.shnshn,mkrisnai,mt5_baseline,\
+    nikita.sushko,taimoor_khan}/German.tsv"
+textdetox-hi:
+  title: TextDetox 2024, Hindi
+  <<: *textdetox
+  language: Hindi
+  corpus: toxicity-hi
+  cheats: [SomethingAwful]
+  table: "textdetox:human_evaluation_results/{SomethingAwful,Team Iron Autobots,Team NLPunks,\
+    Team cake,Team nlp_enjoyers,Team_SINAI,Team_Team_1,VitalyProtasov,ZhongyuLuo,adugeen,\
+    backtranslation_baseline,delete_baseline,erehulka,gleb.shnshn,mkrisnai,mt5_baseline,\
+    nikita.sushko,taimoor_khan}/Hindi.tsv"
+textdetox-es:
+  title: TextDetox 2024, Spanish
+  <<: *textdetox
+  language: Spanish
+  corpus: toxicity-es
+  cheats: [SomethingAwful]
+  table: "textdetox:human_evaluation_results/{SomethingAwful,Team Iron Autobots,Team NLPunks,\
+    Team cake,Team nlp_enjoyers,Team_SINAI,Team_Team_1,VitalyProtasov,ZhongyuLuo,adugeen,\
+    backtranslation_baseline,delete_baseline,erehulka,gleb.shnshn,mkrisnai,mt5_baseline,\
+    nikita.sushko,taimoor_khan}/Spanish.tsv"

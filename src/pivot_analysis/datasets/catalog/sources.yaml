@@ -98,6 +98,9 @@ repositories:  # every file taken from one needs a line in checksums.tsv
   textdetox:
     repo: textdetox/textdetox_clef_2024
     commit: 344924b14e6297742700002b796162c85d20e193
+  textdetox-pairs:
+    repo: TextDetoxification/work
+    commit: b8a4d9c4b3986301d4debe82eea2b112b01ce1a3
   tian:
     repo: YouzhiTian/Structured-Content-Preservation-for-Unsupervised-Text-Style-Transfer
     commit: a79fe26e5d182826fcf2644c852d22b283d8f63a

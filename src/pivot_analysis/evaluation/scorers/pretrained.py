@@ -11,6 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+import regex
 from scipy import special
 
 from pivot_analysis.evaluation.recipe import ModelUse
@@ -22,6 +23,8 @@ _VALUES_VERSION = 2
 """Part of the cache's key. Raise it when a network's values change."""
 _NO_SPACE_BEFORE = re.compile(r" (?=[.,!?;:%)\]]|n't\b|'(?:s|m|d|re|ve|ll)\b)")
 _NO_SPACE_AFTER = re.compile(r"(?<=[($\[]) ")
+_SPACELESS = r"[\p{Han}\p{Hiragana}\p{Katakana}ー。、]"
+_NO_SPACE_BETWEEN = regex.compile(rf"(?<={_SPACELESS}) (?={_SPACELESS})")
 FORMAT_VERSION = 1
 _SAVE_EVERY = 1024  # sentences; an interrupted run loses at most this many
 _QUERY_SIZE = 500  # below SQLite's oldest limit on parameters
@@ -37,7 +40,7 @@ def as_prose(tokens: str) -> str:
     Every side goes through this, so a system is not rewarded for its casing or spacing.
     """
     text = _NO_SPACE_AFTER.sub("", _NO_SPACE_BEFORE.sub("", tokens))
-    text = re.sub(r"\bi\b", "I", text)
+    text = re.sub(r"\bi\b", "I", _NO_SPACE_BETWEEN.sub("", text))
     return text[:1].upper() + text[1:]
 
 
