@@ -6,6 +6,7 @@ A file is named by a reference, ``source:path``, and ``{a,b}`` in one stands for
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from math import nan
 from typing import Any, Self
 
 from pivot_analysis.errors import InputError
@@ -175,8 +176,8 @@ class RatedPart:
     """The columns of `style`, `content`, `fluency` and `overall`. Several are averaged."""
     codes: Mapping[Any, float] = field(default_factory=dict)
     """The rating for each answer, unless the answers are ratings."""
-    floors: Mapping[str, float] = field(default_factory=dict)
-    """The rating that is complete failure, for aspects whose scale goes lower."""
+    least_style: float = nan
+    """The rating of style that is complete failure, if the scale goes lower."""
 
 
 @dataclass(frozen=True)
@@ -196,7 +197,7 @@ class RatedSet:
     """Whether it counts in the mean agreement on content."""
     report_only: bool = False
     """Whether nothing may be fitted to it."""
-    language: str = "English"
+    english: bool = True
     """Sets in other languages are scored by the `multilingual` scorers."""
     order_by_product: bool = False
     """Whether people's order of systems is by the product of their three mean ratings."""

@@ -34,7 +34,8 @@ LI_MODELS = [
 ]
 RATED = ["human_style", "human_content", "human_fluency"]
 RATINGS = [*RATED, "human_overall"]
-COLUMNS = ["task", "corpus", "item", "systems", "source", "output", "reference", "target", *RATINGS]
+COLUMNS = ["task", "corpus", "item", "systems", "source", "output", "reference", "target"]
+COLUMNS += [*RATINGS, "least_style"]
 _LI_QUESTIONS = dict(zip(RATED, ("sentiment", "topic", "grammaticality"), strict=True))
 _MIR_QUESTIONS = {
     "human_style": "style_transfer_intensity",
@@ -91,15 +92,13 @@ def _read_part(part: RatedPart, file: str, path: Path) -> pd.DataFrame:
         reference="" if part.reference == "" else rows[part.reference],
         target=decode_labels(target, part.targets, file) if part.targets else target,
         systems=rows[part.system] if part.system else name,
+        least_style=part.least_style,
     )
     for aspect, named in part.ratings.items():
         answers = rows[[named] if isinstance(named, int) else expand(named)]
         if part.codes:
             answers = answers.apply(decode_labels, args=(part.codes, file))
-        rating = answers.apply(pd.to_numeric).mean(axis=1)
-        if aspect in part.floors:
-            rating = rating.clip(lower=part.floors[aspect])
-        table[f"human_{aspect}"] = rating
+        table[f"human_{aspect}"] = answers.apply(pd.to_numeric).mean(axis=1)
     return table
 
 

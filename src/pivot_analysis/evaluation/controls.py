@@ -78,7 +78,7 @@ def strongest_pivots(models: CorpusModels) -> dict[str, str]:
     if models.lexicon is None:
         return {}
     table = models.lexicon.table.sort_values("low", ascending=False, kind="stable")
-    words = table[table["word"].str.isalpha()].groupby("class").head(ADDED_PIVOTS)
+    words = table[table["word"].str[0].str.isalpha()].groupby("class").head(ADDED_PIVOTS)
     return {str(name): " ".join(rows) for name, rows in words.groupby("class")["word"]}
 
 

@@ -72,10 +72,4 @@ def correction_notes(stored: Identity, current: Identity, what: str, effect: str
     """A line if the scorers have changed since `what` was stored, which says the `effect`."""
     if dict(stored) == dict(current):
         return []
-    note = f"{what} comes from an earlier version of these scorers. {effect}"
-    if stored.get("scaling") == FIRST_SCALING:
-        note += (
-            " It keeps the first scaling of style, which rewards pivots that are added to a copy. "
-            "To end that, fit your answers again with `pivots preferences fit`."
-        )
-    return [note]
+    return [f"{what} comes from an earlier version of these scorers. {effect}"]

@@ -45,7 +45,7 @@ _KINDS = {
 _CHOICES = {
     "value": ("probability", "decision"),
     "against": ("source", "references"),
-    "text": ("written", "normalised"),
+    "text": ("written", "normalised", "characters"),
     "judge": ("corpus", "panel", "model"),
 }
 _TYPES: dict[str, Any] = {"label": str | int, "labels": dict, "weights": dict, "max_tokens": int}
@@ -58,6 +58,8 @@ class ModelUse(NamedTuple):
     name: str
     revision: str | None = None
     max_tokens: int | None = None
+    reads_all: bool = False
+    """Whether a text beyond the model's limit is read in pieces, and not cut."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,20 @@ class Scorer:
         """Its pretrained model, if it has one."""
         if not isinstance(self.model, str):
             return None
-        return ModelUse(_KINDS[self.kind].network, self.model, self.revision, self.max_tokens)
+        network = _KINDS[self.kind].network
+        return ModelUse(network, self.model, self.revision, self.max_tokens, self.is_own)
+
+    @property
+    def pair_uses(self) -> dict[str, ModelUse]:
+        """A blend's cross-encoders, by role."""
+        named = {"sts_model": self.sts, "nli_model": self.nli}
+        return {r: ModelUse("cross-encoder", n, reads_all=True) for r, n in named.items() if n}
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is one of our own kinds, which clean a text and read all of it."""
+        is_cleaned = self.text in ("normalised", "characters")
+        return is_cleaned or self.kind in ("panel", "content", "blend")
 
     @property
     def needs_classes(self) -> bool:
@@ -126,14 +141,12 @@ class Recipe:
             for aspect, scorer in self.aspects.items()
             if scorer.use
         }
-        pairs = {"sts_model": self.similarity.sts, "nli_model": self.similarity.nli}
-        return found | {r: ModelUse("cross-encoder", name) for r, name in pairs.items() if name}
+        return found | self.similarity.pair_uses
 
     @property
     def is_literal(self) -> bool:
         """Whether it has only the public kinds, which read every text as it is written."""
-        own = {"panel", "content", "blend"} & {each.kind for each in self.aspects.values()}
-        return not own and self.fluency.text != "normalised"
+        return not any(each.is_own for each in self.aspects.values())
 
     def to_dict(self) -> dict[str, Any]:
         """The recipe as a file has it."""

@@ -12,7 +12,7 @@ from pivot_analysis.options import options_from
 from pivot_analysis.storage import StrPath, read_versioned
 
 Section = Mapping[str, Any]
-FITTED_SETS = ("local", "pretrained", "sentiment", "universal")
+FITTED_SETS = ("local", "pretrained", "sentiment", "universal", "multilingual")
 MODEL_RECORD = ("model record", 1)
 RATED_SCORES = ("rated scores", 1)
 """The formats of what `download_model` and the target `agreement` record."""

@@ -155,7 +155,7 @@ textdetox:
     output: neutral_sentence
     system_folders: true
     ratings: {style: toxic_pairwise_score, content: content_score, fluency: neutral_fluency}
-    floors: {style: 0.5}  # as toxic as the source
+    least_style: 0.5  # as toxic as the source
     order_by_product: true
   corpus: toxicity
   cheats: [SomethingAwful]  # the system with the best ratings
@@ -166,7 +166,8 @@ textdetox:
 textdetox-am:
   title: TextDetox 2024, Amharic
   <<: *textdetox
-  language: Amharic
+  task: detoxification in Amharic
+  english: false
   corpus: toxicity-am
   cheats: [SomethingAwful]
   table: "textdetox:human_evaluation_results/{SomethingAwful,Team Iron Autobots,Team NLPunks,\
@@ -176,7 +177,8 @@ textdetox-am:
 textdetox-ar:
   title: TextDetox 2024, Arabic
   <<: *textdetox
-  language: Arabic
+  task: detoxification in Arabic
+  english: false
   corpus: toxicity-ar
   cheats: [SomethingAwful]
   table: "textdetox:human_evaluation_results/{SomethingAwful,Team Iron Autobots,Team NLPunks,\
@@ -186,7 +188,8 @@ textdetox-ar:
 textdetox-zh:
   title: TextDetox 2024, Chinese
   <<: *textdetox
-  language: Chinese
+  task: detoxification in Chinese
+  english: false
   corpus: toxicity-zh
   cheats: [SomethingAwful]
   table: "textdetox:human_evaluation_results/{SomethingAwful,Team Iron Autobots,Team NLPunks,\
@@ -196,7 +199,8 @@ textdetox-zh:
 textdetox-de:
   title: TextDetox 2024, German
   <<: *textdetox
-  language: German
+  task: detoxification in German
+  english: false
   corpus: toxicity-de
   cheats: [SomethingAwful]
   table: "textdetox:human_evaluation_results/{SomethingAwful,Team Iron Autobots,Team NLPunks,\
@@ -206,7 +210,8 @@ textdetox-de:
 textdetox-hi:
   title: TextDetox 2024, Hindi
   <<: *textdetox
-  language: Hindi
+  task: detoxification in Hindi
+  english: false
   corpus: toxicity-hi
   cheats: [SomethingAwful]
   table: "textdetox:human_evaluation_results/{SomethingAwful,Team Iron Autobots,Team NLPunks,\
@@ -216,7 +221,8 @@ textdetox-hi:
 textdetox-es:
   title: TextDetox 2024, Spanish
   <<: *textdetox
-  language: Spanish
+  task: detoxification in Spanish
+  english: false
   corpus: toxicity-es
   cheats: [SomethingAwful]
   table: "textdetox:human_evaluation_results/{SomethingAwful,Team Iron Autobots,Team NLPunks,\

@@ -4,7 +4,7 @@
 scored on a task that it has not seen. Intervals resample sources.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -29,8 +29,8 @@ from pivot_analysis.stats import (
     text_keys,
 )
 
-MEAN = "mean"
-"""In place of a set's name: the mean over the `headline` sets."""
+MEAN, LANGUAGES = "mean", "other languages"
+"""In place of a set's name: the mean over the `headline` sets, and over those not in English."""
 _BASELINES = {
     "bleu": "self-BLEU",
     "chrf": "self-chrF",
@@ -69,9 +69,10 @@ def task_agreement(
     scored, tricked, fits, blend = {}, [], {}, None
     for name, recipe in recipes.items():
         own = rated[rated["scorers"] == name]
-        # The sentiment scorers differ from these only in a classifier that suits one task.
+        # These two were rated on one kind of task, and scale their aspects as `pretrained` does.
         others = rated[(rated["scorers"] == "pretrained") & ~rated["task"].isin(own["task"])]
-        known = pd.concat([own, others] if name == "sentiment" else [own]).query("fitted")
+        is_narrow = name in ("sentiment", "multilingual")
+        known = pd.concat([own, others] if is_narrow else [own]).query("fitted")
         fit = partial(task_fits.TaskFit.fit, recipe=recipe, corpora=corpora, seed=seed)
         whole = fit(known)
         fits[name], blend = whole.aggregate, whole.blend or blend
@@ -87,13 +88,13 @@ def task_agreement(
             tricked += [each.score(rows).assign(fit=label) for label, each in by_fit.items()]
     tables = {
         "correlations": _correlations(scored, declared, seed),
-        "system_order": pd.DataFrame(_system_order(scored, declared, seed)),
+        "system_order": _system_order(scored, declared, seed),
         "cheats": pd.DataFrame(row for rows in tricked for row in _cheats(rows, seed)),
     }
     return TaskAgreement(tables, fits, blend)
 
 
-def _measures(rows: pd.DataFrame, scorers: str, is_first: bool) -> Iterator[tuple[str, str, Any]]:
+def _measures(rows: pd.DataFrame, scorers: str) -> Iterator[tuple[str, str, Any]]:
     """For each aspect of the ratings, the measures of one set of scorers, with their names."""
     for aspect, column in _ASPECTS.items():
         yield aspect, f"{scorers} {aspect}", rows[column]
@@ -104,8 +105,8 @@ def _measures(rows: pd.DataFrame, scorers: str, is_first: bool) -> Iterator[tupl
         yield "content", "universal content, as shipped", rows["shipped_sim"]
         yield "content", "STS cross-encoder", rows["part_sts"]
     for column, label in _BASELINES.items():
-        is_their_turn = scorers == "pretrained" if column == "sim_encoder" else is_first
-        if is_their_turn and column in rows:
+        takers = ["pretrained"] if column == "sim_encoder" else ["local", "multilingual"]
+        if scorers in takers and column in rows:
             aspects = ["content"] if column.endswith("_mask") else ["content", "overall"]
             yield from ((aspect, label, rows[column]) for aspect in aspects)
 
@@ -114,9 +115,9 @@ def _correlations(
     scored: Mapping[str, pd.DataFrame], declared: Mapping[str, RatedSet], seed: int
 ) -> pd.DataFrame:
     found = []
-    for position, (scorers, table) in enumerate(scored.items()):
+    for scorers, table in scored.items():
         for name, rows in table.groupby("rated_set", sort=False):
-            for aspect, measure, values in _measures(rows, scorers, position == 0):
+            for aspect, measure, values in _measures(rows, scorers):
                 rating = rows["overall" if aspect == "overall" else f"human_{aspect}"]
                 both = pd.DataFrame({"x": values, "y": rating, "item": rows["item"]}).dropna()
                 if len(both):
@@ -124,16 +125,31 @@ def _correlations(
                     found.append((aspect, measure, name, len(both), *rho))
     columns = ["aspect", "measure", "rated_set", "outputs", "spearman", "low", "high"]
     table = pd.DataFrame(found, columns=columns)
-    headline = [name for name in declared if declared[name].headline]
-    counted = table[(table["aspect"] == "content") & table["rated_set"].isin(headline)]
-    for measure, rows in counted.groupby("measure", sort=False):
-        if len(rows) == len(headline):  # The sets' errors are independent.
-            mean = rows["spearman"].mean()
-            half = np.linalg.norm(rows["high"] - rows["low"]) / 2 / len(rows)
-            found.append(
-                ("content", measure, MEAN, rows["outputs"].sum(), mean, mean - half, mean + half)
-            )
+    content = table[table["aspect"] == "content"]
+    for measure, name, rows in _groups_for_means(content, declared):
+        found.append(("content", measure, name, rows["outputs"].sum(), *_mean(rows)))
     return pd.DataFrame(found, columns=columns).sort_values("aspect", kind="stable")
+
+
+def _groups_for_means(
+    table: pd.DataFrame, declared: Mapping[str, RatedSet]
+) -> Iterator[tuple[Any, str, pd.DataFrame]]:
+    """Each measure's rows of all the `headline` sets, and of all the other languages."""
+    groups = {
+        MEAN: [name for name, each in declared.items() if each.headline],
+        LANGUAGES: [name for name, each in declared.items() if not each.english],
+    }
+    for name, sets in groups.items():
+        for measure, rows in table[table["rated_set"].isin(sets)].groupby("measure", sort=False):
+            if len(rows) == len(sets):
+                yield measure, name, rows
+
+
+def _mean(rows: pd.DataFrame) -> Estimate:
+    """The mean correlation over sets, whose errors are independent."""
+    mean = rows["spearman"].mean()
+    half = float(np.linalg.norm(rows["high"] - rows["low"])) / 2 / len(rows)
+    return Estimate(mean, mean - half, mean + half)
 
 
 def _spearman(both: pd.DataFrame, paired: bool, seed: int) -> Estimate:
@@ -149,35 +165,46 @@ def _spearman(both: pd.DataFrame, paired: bool, seed: int) -> Estimate:
     return percentile_interval(float(pearson(x, y)), resampled)
 
 
-def _order_agreement(ours: np.ndarray, human: np.ndarray, seed: int) -> Estimate:
-    """Spearman's rho between the systems' means in two tables of sources by systems."""
-    shares = np.full(len(human), 1 / len(human))
-    draws = np.random.default_rng(seed).multinomial(len(human), shares, RESAMPLES)
-    weights = np.vstack([np.ones(len(human)), draws])
-    means = (
-        weights @ np.nan_to_num(side) / (weights @ np.isfinite(side)) for side in (ours, human)
+def _order_agreement(ours: np.ndarray, human: Sequence[np.ndarray], seed: int) -> Estimate:
+    """Spearman's rho between the systems' means in `ours` and the product of those in `human`.
+
+    All are tables of sources by systems.
+    """
+    shares = np.full(len(ours), 1 / len(ours))
+    draws = np.random.default_rng(seed).multinomial(len(ours), shares, RESAMPLES)
+    weights = np.vstack([np.ones(len(ours)), draws])
+    first, *others = (
+        weights @ np.nan_to_num(side) / (weights @ np.isfinite(side)) for side in (ours, *human)
     )
-    rho = pearson(*(rankdata(each, axis=1) for each in means))
+    rho = pearson(rankdata(first, axis=1), rankdata(np.prod(others, axis=0), axis=1))
     return percentile_interval(rho[0], rho[1:])
+
+
+def _peoples_order(rows: pd.DataFrame, declared: RatedSet) -> list[pd.DataFrame]:
+    """Tables of sources by systems. The product of their means orders the systems."""
+    if declared.study == ratings.LI:
+        return [ratings.by_system(rows, 1.0 * ratings.success(rows))[ratings.LI_MODELS]]
+    columns = ratings.RATED if declared.order_by_product else ["overall"]
+    return [ratings.by_system(rows, rows[column]) for column in columns]
 
 
 def _system_order(
     scored: Mapping[str, pd.DataFrame], declared: Mapping[str, RatedSet], seed: int
-) -> Iterator[dict[str, Any]]:
-    """Li's seven systems are ordered by their success, and others by their mean overall rating."""
-    for position, (scorers, table) in enumerate(scored.items()):
+) -> pd.DataFrame:
+    found = []
+    for scorers, table in scored.items():
         for name, rows in table.dropna(subset="overall").groupby("rated_set", sort=False):
-            is_li = declared[str(name)].study == ratings.LI
-            human = ratings.by_system(
-                rows, 1.0 * ratings.success(rows) if is_li else rows["overall"]
-            )
-            human = human[ratings.LI_MODELS] if is_li else human
-            for aspect, measure, values in _measures(rows, scorers, position == 0):
-                if aspect == "overall" and human.shape[1] >= _LEAST_SYSTEMS:
-                    ours = ratings.by_system(rows, values).reindex_like(human)
-                    rho = _order_agreement(ours.to_numpy(), human.to_numpy(), seed)
-                    keys = {"rated_set": name, "systems": human.shape[1], "measure": measure}
-                    yield keys | dict(zip(("spearman", "low", "high"), rho, strict=True))
+            human = _peoples_order(rows, declared[str(name)])
+            systems = human[0].shape[1]
+            for aspect, measure, values in _measures(rows, scorers):
+                if aspect == "overall" and systems >= _LEAST_SYSTEMS:
+                    tables = (ratings.by_system(rows, values), *human)
+                    ours, *theirs = (each.reindex_like(human[0]).to_numpy() for each in tables)
+                    found.append((name, systems, measure, *_order_agreement(ours, theirs, seed)))
+    columns = ["rated_set", "systems", "measure", "spearman", "low", "high"]
+    for measure, name, rows in _groups_for_means(pd.DataFrame(found, columns=columns), declared):
+        found.append((name, rows["systems"].max(), measure, *_mean(rows)))
+    return pd.DataFrame(found, columns=columns)
 
 
 def _cheats(rows: pd.DataFrame, seed: int) -> Iterator[dict[str, Any]]:

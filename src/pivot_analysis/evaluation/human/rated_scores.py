@@ -41,7 +41,9 @@ def rated_data(
         if name in declared.corpora:
             table = load_rated_set(declared, released, sources)
             table = sample_sources(table, declared.sources or len(table), seed)
-            tables.append(table[table["corpus"] == name].assign(rated_set=key))
+            tables.append(
+                table[table["corpus"] == name].assign(rated_set=key, english=declared.english)
+            )
     rated = pd.concat(tables, ignore_index=True)
     return corpus, rated, _rivals_of_cheats(rated, released, sources.registry.rated_sets, seed)
 
@@ -82,7 +84,9 @@ def score_rated(
     judged = pd.concat([rated["source"], rated["reference"], rivals["source"]])
     models = CorpusModels.fit(corpus, judged[judged != ""], load_resources(options[0]))
     tasks = set(rated["task"])
-    suited = [each for each in options if each.scorers != "sentiment" or tasks == {"sentiment"}]
+    is_english = rated["english"].all()
+    suits = {"sentiment": tasks == {"sentiment"}, "multilingual": not is_english}
+    suited = [each for each in options if suits.get(str(each.scorers), is_english)] or options[:1]
     sets = [Scorers(models, load_resources(each), runner) for each in suited]
     masking = replace(models, style_words=load_words(_STYLE_WORDS.get(min(tasks))))
     seed, tricks = options[0].seed, rivals

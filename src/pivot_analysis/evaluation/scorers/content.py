@@ -1,7 +1,7 @@
 """Our own scorers of similarity, which read normalised text under the mask."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.recipe import ModelUse, Scorer
 from pivot_analysis.evaluation.scorers import similarity
 from pivot_analysis.evaluation.scorers.aspect import Aspect, Batch, Columns, Context
+from pivot_analysis.evaluation.scorers.passages import by_passage, passages
 from pivot_analysis.evaluation.scorers.pretrained import as_prose
 from pivot_analysis.evaluation.scorers.retention import masked
 from pivot_analysis.evaluation.scorers.style import Judging
@@ -55,7 +56,7 @@ class Content(Aspect):
 
     def _embed(self, texts: Texts) -> np.ndarray:
         assert self._encoder
-        return self._context.runner.vectors(self._encoder, [*map(as_prose, texts)])
+        return self._context.runner.text_vectors(self._encoder, texts)
 
     @cached_property
     def _content_vectors(self) -> similarity.Embed:
@@ -67,27 +68,28 @@ class Content(Aspect):
     def _masked(self, texts: Texts) -> list[str]:
         return masked(texts, self._context.models.masks[self._context.mask])
 
-    def _similarity(self, sources: Texts, outputs: Texts) -> np.ndarray:
-        sides, vectors = (
-            (self._masked(sources), self._masked(outputs)),
-            self._context.models.vectors,
-        )
+    def _compare(self, sources: Texts, outputs: Texts) -> np.ndarray:
+        vectors = self._context.models.vectors
         if self._encoder:
-            return similarity.cosine(self._content_vectors, *sides)
+            return similarity.cosine(self._content_vectors, sources, outputs)
         if vectors:
-            return (similarity.cosine(vectors.embed, *sides) + similarity.chrf(*sides)) / 2
-        return similarity.chrf(*sides)
+            return (vectors.cosine(sources, outputs) + similarity.chrf(sources, outputs)) / 2
+        return similarity.chrf(sources, outputs)
+
+    def _similarity(self, sources: Texts, outputs: Texts) -> np.ndarray:
+        return by_passage(self._compare, self._masked(sources), self._masked(outputs))
 
     @cached_property
     def _unrelated(self) -> float:
-        texts = self._context.models.real.texts
+        texts = [passages(text)[0] for text in self._context.models.real.texts]
         half = len(texts) // 2  # The sample is in class order, so this pairs unlike classes.
         return min(self._similarity(texts, texts[half:] + texts[:half]).mean(), 1 - _LEAST_RANGE)
 
     def _plain_cosine(self, batch: Batch) -> Columns:
         if not self._encoder:
             return {}
-        return {"sim_encoder": similarity.cosine(self._embed, batch.sources, batch.outputs)}
+        cosine = partial(similarity.cosine, self._embed)
+        return {"sim_encoder": by_passage(cosine, batch.sources, batch.outputs)}
 
     def score(self, batch: Batch) -> Columns:
         sim = self._similarity(batch.sources, batch.outputs)
@@ -110,7 +112,8 @@ class Blend(Content):
                 "changed" if judge and _reversal_rate(judge) >= _REVERSES_FROM else "kept"
             )
         self._weights = (scorer.weights or {})[self.meaning]
-        self._sts, self._nli = (ModelUse("cross-encoder", str(n)) for n in (scorer.sts, scorer.nli))
+        absent = ModelUse("cross-encoder", "")
+        self._sts, self._nli = (scorer.pair_uses.get(r, absent) for r in ("sts_model", "nli_model"))
         super().__init__(scorer, context)
         self.facts["meaning"] = self.meaning
 
@@ -152,19 +155,14 @@ class Blend(Content):
 
     def score(self, batch: Batch) -> Columns:
         columns = self._plain_cosine(batch)
-        sources, outputs = (
-            np.array(self._masked(s), object) for s in (batch.sources, batch.outputs)
-        )
-        filled, kept = outputs != "", batch.retained
-        edited = (sources != outputs) & filled
+        sides, kept = [*map(self._masked, (batch.sources, batch.outputs))], batch.retained
         for name in self._weights:
-            part = filled.astype(float)
             if name == "facts":
                 lost = kept["names"] + kept["numbers"] - kept["names_kept"] - kept["numbers_kept"]
-                part *= 0.5 ** lost.to_numpy()
-            elif edited.any():
-                part[edited] = self._part(name, list(sources[edited]), list(outputs[edited]))
-            columns[f"part_{name}"] = part.clip(0, 1)
+                lost /= [len(passages(text)) for text in batch.sources]
+                columns["part_facts"] = 0.5 ** lost.to_numpy() * [*map(bool, batch.outputs)]
+            else:
+                columns[f"part_{name}"] = by_passage(partial(self._part, name), *sides).clip(0, 1)
         sim = blend(pd.DataFrame(columns), self._weights)
         return {"factor": sim.clip(0, 1), "sim": sim, "scaled_sim": 100 * sim} | columns
 

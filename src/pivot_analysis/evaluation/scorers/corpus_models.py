@@ -14,6 +14,7 @@ from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.evaluation.scorers import similarity
 from pivot_analysis.evaluation.scorers.ngram_lm import NgramLanguageModel
+from pivot_analysis.evaluation.scorers.passages import by_passage
 from pivot_analysis.evaluation.scorers.resources import Resources
 from pivot_analysis.evaluation.scorers.retention import find_names, masked
 from pivot_analysis.evaluation.scorers.style import Verdicts
@@ -26,6 +27,7 @@ from pivot_analysis.stats import text_keys
 MAX_TRAIN = 1_000_000
 REAL_SENTENCES = 400
 PROBE_SENTENCES = 1000
+LETTER_MODEL_WORDS = 300_000
 MASK_P0, MASK_F0 = 0.7, 10
 _FEW = 10
 
@@ -156,6 +158,20 @@ class CorpusModels:
         found = zip(normalize(table["word"]), table["class"], strict=True)
         return {word: name for word, name in found if word and " " not in word}
 
+    @cached_property
+    def letter_model(self) -> NgramLanguageModel:
+        """It needs no word boundaries, and learns from a few hundred sentences."""
+        train = self.corpus.train
+        size = int(LETTER_MODEL_WORDS / max(train.sentences.lengths.mean(), 1))
+        texts = self.corpus.decode(_sample(self.corpus, train, size).sentences)
+        return NgramLanguageModel.of_letters(sorted({*texts} - {*self.real.texts}))
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        """The words of the training data."""
+        ids = np.unique(self.corpus.train.sentences.ids)
+        return frozenset(self.corpus.words.take(ids).to_pylist())
+
     @property
     def masks(self) -> dict[str, frozenset[str]]:
         """The words that each available mask hides. Protected words are never hidden."""
@@ -172,7 +188,7 @@ class CorpusModels:
             sides = masked(sources, words), masked(outputs, words)
             suffix = "" if mask == "none" else f"_{mask}_mask"
             if self.vectors:
-                columns[f"sim_vectors{suffix}"] = similarity.cosine(self.vectors.embed, *sides)
+                columns[f"sim_vectors{suffix}"] = by_passage(self.vectors.cosine, *sides)
             columns[f"chrf{suffix}"] = similarity.chrf(*sides)
         if self.language_model:
             found = perplexity(self.language_model.losses, outputs)
@@ -206,7 +222,7 @@ def _held_out(corpus: Corpus, train: Split) -> Split | None:
     return pool if sizes.min() >= 1 and sizes.sum() >= _FEW else None
 
 
-def _sample(corpus: Corpus, split: Split, size: int, seed: int) -> Split:
+def _sample(corpus: Corpus, split: Split, size: int, seed: int = 0) -> Split:
     """Distinct sentences, equally many of each class.
 
     They are chosen by hash, so holding out other sources leaves the sample, and the cached scores

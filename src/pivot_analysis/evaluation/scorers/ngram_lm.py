@@ -1,14 +1,17 @@
-"""A language model trained on both styles of the corpus: interpolated Kneser-Ney trigrams."""
+"""A language model trained on both styles of the corpus: Kneser-Ney n-grams."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
+import regex
 
 from pivot_analysis.corpus.corpus import Sentences
 
 _DISCOUNT = 0.75
 _UNKNOWN, _START, _END = 0, 1, 2
-_MAX_WORDS = 2_000_000  # three ids must fit in 63 bits
+_SHORTFALL_WEIGHT = 10
+_FINAL_MARKS = regex.compile(r"(?r)[\p{P}\s]+$")
 
 
 class _Counts:
@@ -36,39 +39,73 @@ class NgramLanguageModel:
     Without the sharing, a string of nonsense words would be cheap to predict.
     """
 
-    recipe = "kneser-ney-3-v1"
-
-    def __init__(self, sentences: Sentences, words: Sequence[str]) -> None:
+    def __init__(
+        self, sentences: Sentences, words: Sequence[str], of_letters: bool = False
+    ) -> None:
+        """Trigrams of words, or 5-grams if the `words` are letters."""
+        self._order, self._split = (5, list) if of_letters else (3, str.split)
+        self.recipe = f"kneser-ney-{self._order}-v2"
+        self.name = f"Kneser-Ney {'5-grams of letters' if of_letters else 'trigrams'}"
         counts = np.bincount(sentences.ids, minlength=len(words))
-        common = np.argsort(-counts, kind="stable")[: min((counts > 1).sum(), _MAX_WORDS)]
+        most = int(2 ** (63 / self._order)) - _END - 2  # An n-gram's ids must fit in 63 bits.
+        common = np.argsort(-counts, kind="stable")[: min((counts > 1).sum(), most)]
         codes = np.full(len(words), _UNKNOWN, dtype=np.int64)
         codes[common] = np.arange(len(common)) + _END + 1
         self._code = {words[word]: int(codes[word]) for word in common}
         self._size = len(common) + _END + 1
         self._rare_words = max(int((counts == 1).sum()), len(common), 1)
-        self._trigrams = _Counts(self._keys(codes[sentences.ids], sentences.lengths), self._size)
-        self._bigrams = _Counts(self._trigrams.keys % self._size**2, self._size)
-        self._unigrams = _Counts(self._bigrams.keys % self._size, self._size)
+        keys = self._keys(codes[sentences.ids], sentences.lengths)
+        self._alone = (np.bincount(keys % self._size, minlength=self._size) + 1) / len(keys)
+        self._counts: list[_Counts] = []
+        for order in reversed(range(self._order)):
+            self._counts.insert(0, _Counts(keys, self._size))
+            keys = self._counts[0].keys % self._size**order
+
+    @classmethod
+    def of_letters(cls, texts: Sequence[str]) -> Self:
+        """5-grams of the letters of normalised texts."""
+        letters, ids = np.unique(list("".join(texts)), return_inverse=True)
+        sentences = Sentences(ids, np.cumsum([0, *map(len, texts)]))
+        return cls(sentences, letters.tolist(), of_letters=True)
 
     def losses(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Each text's negative log-likelihood, and its number of words plus the sentence end."""
-        rows = [[self._code.get(word, _UNKNOWN) for word in text.split()] for text in texts]
+        owner, loss, _ = self._token_losses(texts)
+        return np.bincount(owner, loss), np.bincount(owner)
+
+    def disorder(self, texts: Sequence[str]) -> np.ndarray:
+        """A graded loss for each word, which weighs broken joints more than rare words.
+
+        A joint is broken as far as a word is less likely there than it is anywhere. A missing
+        final stop is none.
+        """
+        owner, loss, shortfall = self._token_losses([_FINAL_MARKS.sub("", t) for t in texts])
+        words = np.diff(owner, append=-1) == 0  # all but each text's end
+        total = np.bincount(owner, (loss + _SHORTFALL_WEIGHT * shortfall) * words)
+        return total / np.bincount(owner, words).clip(1)
+
+    def _token_losses(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each token: its text, its loss, and by how much that exceeds its loss alone."""
+        rows = [[self._code.get(word, _UNKNOWN) for word in self._split(text)] for text in texts]
         lengths = np.array([len(row) for row in rows], dtype=np.int64)
         keys = self._keys(np.array([c for row in rows for c in row], dtype=np.int64), lengths)
-        word = keys % self._size
-        p = self._unigrams.interpolate(word, np.full(len(keys), 1 / (self._size - 1)))
-        p = self._trigrams.interpolate(keys, self._bigrams.interpolate(keys % self._size**2, p))
+        word, p = keys % self._size, np.full(len(keys), 1 / (self._size - 1))
+        for order, counts in enumerate(self._counts, 1):
+            p = counts.interpolate(keys % self._size**order, p)
         loss = -np.log(p) + np.log(self._rare_words) * (word == _UNKNOWN)
-        owner = np.repeat(np.arange(len(rows)), lengths + 1)
-        return np.bincount(owner, loss, minlength=len(rows)), lengths + 1
+        shortfall = np.log(self._alone[word] / p).clip(0)
+        return np.repeat(np.arange(len(rows)), lengths + 1), loss, shortfall
 
     def _keys(self, codes: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        """The packed trigram that ends at each word and at each sentence end."""
-        padded = np.full(len(codes) + 3 * len(lengths), _START, dtype=np.int64)
-        padded[np.arange(len(codes)) + 3 * np.repeat(np.arange(len(lengths)), lengths) + 2] = codes
-        padded[np.cumsum(lengths + 3) - 1] = _END
-        at = np.flatnonzero(padded != _START)
-        return (padded[at - 2] * self._size + padded[at - 1]) * self._size + padded[at]
+        """The packed n-gram that ends at each word and at each sentence end."""
+        order, owners = self._order, np.repeat(np.arange(len(lengths)), lengths)
+        padded = np.full(len(codes) + order * len(lengths), _START, dtype=np.int64)
+        padded[np.arange(len(codes)) + order * owners + order - 1] = codes
+        padded[np.cumsum(lengths + order) - 1] = _END
+        at, keys = np.flatnonzero(padded != _START), np.int64(0)
+        for back in reversed(range(order)):
+            keys = keys * self._size + padded[at - back]
+        return np.asarray(keys)
 
 
 def _lookup(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from pivot_analysis.evaluation.scorers.aspect import Aspect, Batch, Columns, Con
 from pivot_analysis.evaluation.scorers.label_judge import LabelJudge
 from pivot_analysis.evaluation.scorers.pretrained import as_prose
 from pivot_analysis.evaluation.scorers.style import Surface
+from pivot_analysis.evaluation.scorers.surviving import surviving_evidence
 from pivot_analysis.stats import balanced_mean
 
 _LEAST_RANGE = 0.05
@@ -76,7 +77,7 @@ class PanelStyle(Aspect):
         surface = self._surface = Surface(sample.written, sample.labels) if as_written else None
 
         def features(tokens: Texts, written: Texts) -> np.ndarray:
-            vectors = self._context.runner.vectors(encoder, [*map(as_prose, tokens)])
+            vectors = self._context.runner.text_vectors(encoder, tokens)
             return np.hstack([vectors, surface(written)]) if surface else vectors
 
         known = features(sample.texts, sample.written)
@@ -121,11 +122,12 @@ class PanelStyle(Aspect):
         was, now = self.judge(sources), self.judge(outputs)
         before = self._graded(batch.sources, sources, content)
         after = self._graded(batch.outputs, outputs, content)
-        surviving = style.surviving_evidence(
+        surviving = surviving_evidence(
             lambda tokens: self._members[0](tokens, [*map(as_prose, tokens)]),
             _without(batch.sources, content),
             _without(batch.outputs, content),
             target,
+            self._context.models.vocabulary,
         )
         # Discount the gain from new words by the share of the source's style that is left.
         restyled = self._surface and self.keeps_meaning
@@ -133,7 +135,7 @@ class PanelStyle(Aspect):
         gain = after[at] - before[at] - surviving * np.maximum(after[at] - same_words[at], 0)
         low, gap = self._scale(content)
         if self._context.scaling == FIRST_SCALING:
-            gain = after[at] - low[target]
+            gain += before[at] - low[target]
         success = ((now.chosen == target) & filled).astype(int)
         return {
             "factor": success,

@@ -16,6 +16,7 @@ from scipy import special
 
 from pivot_analysis.evaluation.recipe import ModelUse
 from pivot_analysis.evaluation.scorers.hub import Model, file_digest, find_model
+from pivot_analysis.evaluation.scorers.passages import halves, mean_vectors
 
 Progress = Callable[[str], None]
 Texts = Sequence[str]
@@ -91,6 +92,10 @@ class ModelRunner:
         """An encoder's unit vector for each text."""
         return self._rows(use, texts)[:, :-1]
 
+    def text_vectors(self, use: ModelUse, tokens: Texts) -> np.ndarray:
+        """`vectors` of normalised texts, of which long ones are read passage by passage."""
+        return mean_vectors(lambda texts: self.vectors(use, [*map(as_prose, texts)]), tokens)
+
     def losses(self, use: ModelUse, texts: Texts) -> tuple[np.ndarray, np.ndarray]:
         """Each text's negative log-likelihood, and the number of tokens it is summed over."""
         rows = self._rows(use, texts).astype(np.float64)
@@ -113,6 +118,25 @@ class ModelRunner:
         return self._rows(use, texts if second is None else _as_json(texts, second))[:, -1] > 0
 
     def _rows(self, use: ModelUse, texts: Texts) -> np.ndarray:
+        """The network's values. If it `reads_all`, a text that it would cut is read in halves."""
+        rows = self._cached(use, texts)
+        cut = np.flatnonzero(rows[:, -1] > 0)
+        if not (use.reads_all and len(cut)):
+            return rows
+        is_pair = use.network == "cross-encoder"
+        pieces = [piece for row in cut for piece in _halved(texts[row], is_pair)]
+        values = self._rows(use, pieces).reshape(len(cut), 2, -1)
+        sizes = np.reshape([len(piece) + 1 for piece in pieces], (-1, 2, 1))
+        rows[cut] = (values * sizes).sum(axis=1) / sizes.sum(axis=1)
+        if use.network == "language model":
+            rows[cut] = values.sum(axis=1)
+        elif use.network == "encoder":
+            rows[cut] /= np.linalg.norm(rows[cut], axis=1, keepdims=True)
+        elif self.model(use).activation == "sigmoid" and len(self.model(use).labels) > 1:
+            rows[cut] = values.max(axis=1)  # Such a label is present if it is anywhere.
+        return rows
+
+    def _cached(self, use: ModelUse, texts: Texts) -> np.ndarray:
         if use not in self._caches:
             key = f"{use.network}-v{_VALUES_VERSION}:{self.model(use).revision}:{use.max_tokens}"
             self._caches[use] = ScoreCache(self._folder, key)
@@ -121,6 +145,10 @@ class ModelRunner:
             self._progress(f"{Path(use.name).name}: {step}")
 
         return np.stack(self._caches[use].fetch(texts, lambda new: [*self.load(use)(new)], tell))
+
+
+def _halved(text: str, is_pair: bool) -> Texts:
+    return _as_json(*map(halves, json.loads(text))) if is_pair else halves(text)
 
 
 def _as_json(first: Texts, second: Texts) -> list[str]:

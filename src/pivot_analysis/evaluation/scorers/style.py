@@ -12,11 +12,6 @@ from pivot_analysis.classifiers.classes import class_weights
 TEMPERATURE = 3.0
 """Raters see degrees of style where a calibrated classifier sees near certainty."""
 _PROBE_PENALTY = 0.1
-_NEGATIONS = frozenset({"not", "n't", "no", "never", "hardly", "barely", "cannot", "without"})
-_NEGATION_REACH = 4  # words, up to any punctuation
-_LEAST_EVIDENCE = 0.5
-
-LogProbabilities = Callable[[Sequence[str]], np.ndarray]
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _SENTENCE_END = regex.compile(r"[.!?;]+\s+(?=\p{L}{2}|[AIai]\s)")
 _LEAST_EXPLAINED = 0.03
@@ -65,39 +60,6 @@ def fit_probe(
     best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B")
     weights = best.x.reshape(-1, len(classes))
     return lambda new: special.log_softmax(new @ weights[:-1] + weights[-1], axis=1)
-
-
-def surviving_words(source: str, output: str) -> str:
-    """The words of a normalised source that its output keeps, and does not newly negate."""
-    old = source.split()
-    kept, reach = set(), 0
-    for word in output.split():
-        if word in _NEGATIONS and word not in old:
-            reach = _NEGATION_REACH
-        elif reach and word[0].isalnum():
-            reach -= 1
-        else:
-            reach = 0
-            kept.add(word)
-    return " ".join(word for word in old if word in kept)
-
-
-def surviving_evidence(
-    judge: LogProbabilities, sources: Sequence[str], outputs: Sequence[str], target: np.ndarray
-) -> np.ndarray:
-    """The share of each source's evidence against the target that its output still holds.
-
-    Evidence is the judge's log odds. A source with next to none has nothing that could survive.
-    """
-
-    def evidence(texts: Sequence[str]) -> np.ndarray:
-        log_p = judge(texts)
-        own = np.arange(log_p.shape[1]) == target[:, None]
-        return np.where(own, -np.inf, log_p).max(axis=1) - log_p[own]
-
-    kept = [surviving_words(*pair) for pair in zip(sources, outputs, strict=True)]
-    share = evidence(kept) / np.maximum(evidence(sources), _LEAST_EVIDENCE)
-    return np.clip(share, 0, 1) * np.array([bool(text) for text in kept])
 
 
 def _case(text: str, words: list[str]) -> list[float]:

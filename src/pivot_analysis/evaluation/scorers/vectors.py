@@ -1,6 +1,5 @@
 """Pang and Gimpel's similarity: the cosine between idf-weighted means of word vectors."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -28,7 +27,7 @@ class VectorFile(NamedTuple):
 class WordVectors:
     """Sentence vectors from a GloVe or word2vec file, or from the corpus itself.
 
-    A word with no vector gets a fixed random one, so that two unknown names still differ.
+    A word with no vector is a dimension of its own, so that two unknown names still differ.
     `learned` is the `table` of an earlier fit to the same sentences.
     """
 
@@ -44,32 +43,30 @@ class WordVectors:
         self._idf = dict(zip(words, np.log(len(sentences) / np.maximum(holding, 1)), strict=True))
         self._idf[MASK] = 1.0  # as light as a common word
         self._rarest = float(np.log(len(sentences)))
-        self.recipe = f"idf-vectors-v1:{file.digest}" if file else "idf-corpus-vectors-v1"
+        self.recipe = f"idf-vectors-v1:{file.digest}" if file else "idf-corpus-vectors-v2"
         self.table = file.vectors if file else learned or corpus_vectors(sentences, words, seed)
         sample = list(islice(self.table.values(), 1000))
         self._width = len(sample[0]) if sample else _DIMENSIONS
         self._length = float(np.median(np.linalg.norm(sample, axis=1))) if sample else 1.0
 
-    def embed(self, texts: Sequence[str]) -> np.ndarray:
-        """One unit vector per text; zero for an empty one."""
+    def cosine(self, sources: Sequence[str], outputs: Sequence[str]) -> np.ndarray:
+        """The cosine of each normalised pair's vectors; 0 if a side is empty."""
         column: dict[str, int] = {}
+        texts = [*sources, *outputs]
         rows = [[column.setdefault(word, len(column)) for word in text.split()] for text in texts]
-        offsets = np.cumsum([0, *map(len, rows)])
-        counts = sparse.csr_array(
-            (np.ones(offsets[-1]), [c for row in rows for c in row], offsets),
-            shape=(len(texts), len(column)),
-        )
-        table = np.zeros((len(column), self._width))
-        for word, row in column.items():
-            table[row] = max(self._idf.get(word, self._rarest), 1e-6) * self._vector(word)
-        return _unit(counts @ table)
+        ids = np.array([number for row in rows for number in row], int)
+        idf = np.array([max(self._idf.get(word, self._rarest), 1e-6) for word in column])
+        bags = sparse.csr_array((idf[ids], ids, np.cumsum([0, *map(len, rows)])))
+        bags.sum_duplicates()
+        absent = np.zeros(self._width)
+        known = bags @ np.array([self.table.get(word, absent) for word in column])
+        unknown = bags @ sparse.diags_array([self._length * (w not in self.table) for w in column])
 
-    def _vector(self, word: str) -> np.ndarray:
-        if word in self.table:
-            return self.table[word]
-        seed = hashlib.blake2b(word.encode("utf-8", "surrogatepass"), digest_size=8).digest()
-        vector = np.random.default_rng(list(seed)).standard_normal(self._width)
-        return vector * (self._length / np.linalg.norm(vector))
+        def dot(left: slice, right: slice) -> np.ndarray:
+            return (known[left] * known[right]).sum(1) + (unknown[left] * unknown[right]).sum(1)
+
+        old, new = slice(len(sources)), slice(len(sources), None)
+        return (dot(old, new) / np.sqrt(dot(old, old) * dot(new, new)).clip(1e-12)).clip(-1, 1)
 
 
 def corpus_vectors(sentences: Sentences, words: Sequence[str], seed: int) -> dict[str, np.ndarray]:
