@@ -150,7 +150,6 @@ textdetox:
     credit: the TextDetox 2024 shared task
     task: detoxification
     target: neutral
-    sources: 50
     source: toxic_sentence
     output: neutral_sentence
     system_folders: true
@@ -158,6 +157,7 @@ textdetox:
     least_style: 0.5  # as toxic as the source
     order_by_product: true
   corpus: toxicity
+  sources: 50
   cheats: [SomethingAwful]  # the system with the best ratings
   table: "textdetox:human_evaluation_results/{SomethingAwful,Team Iron Autobots,Team MarSan_AI,\
     Team NLPunks,Team cake,Team nlp_enjoyers,Team_SINAI,Team_Team_1,VitalyProtasov,ZhongyuLuo,\

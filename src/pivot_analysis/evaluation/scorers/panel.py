@@ -16,6 +16,8 @@ from pivot_analysis.evaluation.scorers.surviving import surviving_evidence
 from pivot_analysis.stats import balanced_mean
 
 _LEAST_RANGE = 0.05
+_AMPLE_SENTENCES = 20_000
+"""With fewer, the judge knows few style words, and has less say in graded style than the probe."""
 
 Texts = Sequence[str]
 
@@ -33,6 +35,7 @@ class PanelStyle(Aspect):
         self._surface: Surface | None = None
         self._members: list[Callable[[Texts, Texts], np.ndarray]] = []
         self._scales: dict[frozenset[str], tuple[np.ndarray, np.ndarray]] = {}
+        self._weights: list[float] | None = None
         self.keeps_meaning = False
         corpus_judge, as_written = context.models.judge, scorer.text == "written"
         identities, names = [], []
@@ -54,6 +57,7 @@ class PanelStyle(Aspect):
             names.append(own.name)
         elif encoder:
             self._members.append(self._probe(encoder, as_written))
+            self._weights = [min(len(context.models.corpus.train) / _AMPLE_SENTENCES, 1), 1]
             self.uses, digest = [encoder], context.runner.weights_digest(encoder)
             identities.append(f"probe(encoder-v1:{digest}{'+surface-v1' * as_written})")
             names.append(f"a linear probe on {encoder.name}")
@@ -84,16 +88,17 @@ class PanelStyle(Aspect):
         probe = style.fit_probe(known, sample.labels, self._context.models.corpus.classes)
         return lambda tokens, written: probe(features(tokens, written))
 
-    def _log_probabilities(self, tokens: Texts, written: Texts) -> np.ndarray:
-        """The members' mean, for the words of `tokens` in the case and punctuation of `written`."""
-        return np.mean([member(tokens, written) for member in self._members], axis=0, dtype=float)
+    def _opinions(self, tokens: Texts, written: Texts) -> np.ndarray:
+        """Each member's log-probabilities for `tokens`, in the case and marks of `written`."""
+        return np.array([member(tokens, written) for member in self._members], float)
 
     def _panel_verdicts(self, written: Texts) -> style.Verdicts:
-        p = np.exp(self._log_probabilities(normalize(written), written))
+        p = np.exp(self._opinions(normalize(written), written).mean(axis=0))
         return style.Verdicts(p / p.sum(axis=1, keepdims=True), p.argmax(axis=1))
 
     def _graded(self, tokens: Texts, written: Texts, content: frozenset[str]) -> np.ndarray:
-        return style.softened(self._log_probabilities(_without(tokens, content), written))
+        opinions = self._opinions(_without(tokens, content), written)
+        return style.softened(np.average(opinions, axis=0, weights=self._weights))
 
     def _scale(self, content: frozenset[str]) -> tuple[np.ndarray, np.ndarray]:
         """For each class: its graded style in other classes' sentences, and the gap to its own."""

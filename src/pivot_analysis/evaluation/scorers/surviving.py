@@ -24,11 +24,13 @@ def surviving_words(source: str, output: str, known: Container[str]) -> set[str]
     """
     old, new = set(source.split()), output.split()
     kept, removed = set(), {word for word in old - {*new} if word[0].isalnum()}
+    extra = sum("'" not in word for word in new if word not in old)
+    is_padded = extra > 1 and (output.startswith(source) or output.endswith(source))
     for _, run in groupby(new, lambda word: word[0].isalnum() or word[0] == "'"):
         clause = list(run)
         added = [at for at, word in enumerate(clause) if word not in old]
         negations = [at for at in added if clause[at] in _NEGATIONS]
-        if not negations or len(added) > _SHORT_EDIT:
+        if not negations or len(added) > _SHORT_EDIT or is_padded:
             kept.update(clause[: negations[0]] if negations and removed else clause)
     odd = set(_odd_spellings(new, old, known))
     return (kept & old) | {word for word in removed if any(_is_like(word, new) for new in odd)}
