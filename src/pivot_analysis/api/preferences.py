@@ -12,7 +12,7 @@ from pivot_analysis.audit.checks import check_system
 from pivot_analysis.audit.targets import with_targets
 from pivot_analysis.evaluation.human.preferences import sample_comparisons
 from pivot_analysis.evaluation.human.refit import ScoredPreferences
-from pivot_analysis.evaluation.identity import SCALING, correction_notes
+from pivot_analysis.evaluation.identity import correction_notes, scaling_of
 from pivot_analysis.evaluation.options import ScorerOptions, default_cache
 from pivot_analysis.evaluation.scorers.pretrained import ModelRunner
 from pivot_analysis.evaluation.scorers.resources import load_resources
@@ -55,7 +55,7 @@ def fit_preferences(
     options = options_from(ScorerOptions, flags).for_stored(stored)
     training = read_training(train, options_from(CorpusOptions, flags), options.seed)
     # Pooled preferences keep their scores, so the new ones must be scaled as those were.
-    resources = replace(load_resources(options), scaling=stored.get("scaling", SCALING))
+    resources = replace(load_resources(options), scaling=scaling_of(stored))
     runner = ModelRunner(options.device, default_cache(), progress)
     scorers = Scorers.fit(training.corpus, key["source"], resources, runner, training.written)
     own = ScoredPreferences.score(scorers, texts, Path(training.name).name)

@@ -14,11 +14,12 @@ from pivot_analysis.evaluation.recipe import ASPECTS
 
 Identity = Mapping[str, str]
 
-SCALING, FIRST_SCALING = "scaled-v2", "scaled-v1"
+SCALING, FIRST_SCALING = "scaled-v3", "scaled-v1"
 """Under the first scaling, A is the graded style itself and not its gain over the source."""
-_MINILM, _DISTILGPT2 = "53aa51172d14", "e1ff18884359"
+_MINILM, _DISTILGPT2, _LABSE = "53aa51172d14", "e1ff18884359", "77d8e1f2dbab"
 _OWN_WEIGHTS = {
     "pretrained": {_MINILM, _DISTILGPT2},
+    "multilingual": {_LABSE},
     "sentiment": {_MINILM, _DISTILGPT2, "7c3919835e44"},
     "universal": {_MINILM, _DISTILGPT2, "130e4eac1170", "ec9c5b6a08b6"},
 }
@@ -36,6 +37,11 @@ def scorers_of(identity: Identity, has_style_model: bool = False) -> Any:
     if not (similarity.startswith("encoder") and fluency.startswith("causal-lm")):
         return "local"
     return "sentiment" if "classifier" in style and not has_style_model else "pretrained"
+
+
+def scaling_of(identity: Identity) -> str:
+    """The scaling of style under which its curves or scores apply."""
+    return FIRST_SCALING if identity.get("scaling") == FIRST_SCALING else SCALING
 
 
 def mask_of(identity: Identity) -> str:

@@ -14,7 +14,7 @@ from pivot_analysis.storage import StrPath
 
 ASPECTS = ("style", "similarity", "fluency")
 JOINTS = ("product", "geometric-mean", "mean", "minimum")
-BLEND_PARTS = ("chrf", "cosine", "facts", "sts", "entails", "entailed")
+BLEND_PARTS = ("chrf", "cosine", "facts", "length", "sts", "entails", "entailed")
 _FOLDER = Path(__file__).parent / "recipes"
 SHIPPED = tuple(sorted(path.stem for path in _FOLDER.glob("*.yaml")))
 
@@ -267,5 +267,6 @@ def _check_weights(scorer: Scorer, place: str) -> None:
         _require_keys(weights, (), [part for part in BLEND_PARTS if part not in absent], place)
         numbers = [each for each in weights.values() if isinstance(each, int | float)]
         is_valid = len(numbers) == len(weights) and abs(sum(numbers) - 1) < 1e-6
-        if not is_valid or min(numbers) < 0 or weights.get("facts") == 1:
-            raise InputError(f"{place}: must be shares that sum to 1, not all for facts.")
+        has_mean = any(weights[part] for part in weights.keys() - {"facts", "length"})
+        if not is_valid or min(numbers) < 0 or not has_mean:
+            raise InputError(f"{place}: must be shares that sum to 1, not all for discounts.")

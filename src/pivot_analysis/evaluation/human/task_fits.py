@@ -20,7 +20,7 @@ PREFERENCES_A_TASK = 4000
 LEAST_WEIGHTS = np.array(
     [
         *(0.1, 0.75, 0.25, 0.1, 0.1, 0.01),
-        *(0.1, 0.75, 0.5, 0.25, 0.25),
+        *(0.25, 1.25, 0.75, 0.25, 0.25),
         *(0.25, 0.25, 0.1, 0.1, 0.01, 0.01),
         0.01,
     ]
@@ -28,6 +28,7 @@ LEAST_WEIGHTS = np.array(
 """For f's ramps of style, similarity and perplexity. Rated systems seldom copy, ignore their source
 or scramble it, so the ratings alone leave too little cost on that."""
 _RIDGE = 0.02
+_DRAWS = 20
 
 Weights = Mapping[str, Mapping[str, float]]
 
@@ -103,12 +104,11 @@ def with_blend(rated: pd.DataFrame, weights: Weights) -> pd.DataFrame:
 
 
 def task_preferences(rated: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """Equally many preferences from each task, between two outputs of one source."""
-    tables = []
+    """Equally many preferences from each task, between any two outputs of one rated set."""
+    tables, rng = [], np.random.default_rng(seed)
     for _, rows in rated.dropna(subset="overall").groupby("task"):
-        keys = rows[["rated_set", "item", "overall"]].assign(row=np.arange(len(rows)))
-        both = keys.merge(keys, on=["rated_set", "item"]).query("overall_x > overall_y")
-        table = fitting.preference_table(rows, both["row_x"].to_numpy(), both["row_y"].to_numpy())
-        order = np.random.default_rng(seed).permutation(len(table))
-        tables.append(table.iloc[np.resize(order, PREFERENCES_A_TASK)] if len(table) else table)
+        first, second = rng.integers(len(rows), size=(2, _DRAWS * PREFERENCES_A_TASK))
+        sets, overall = rows["rated_set"].to_numpy(), rows["overall"].to_numpy()
+        won = (sets[first] == sets[second]) & (overall[first] > overall[second])
+        tables.append(fitting.preference_table(rows, first[won], second[won])[:PREFERENCES_A_TASK])
     return pd.concat(tables, ignore_index=True)

@@ -19,6 +19,7 @@ from pivot_analysis.signature import words_digest
 
 _LEAST_RANGE = 0.05
 _LOG_RANGE = 8
+_DISCOUNTS = {"facts": "lost names and numbers", "length": "lost length"}
 _REVERSES_FROM = 0.5
 _FRAMES = ("it was {} .", "this is really {} .", "they are {} .")
 _OPPOSITES = "good:bad great:terrible excellent:poor wonderful:disappointing amazing:awful"
@@ -128,12 +129,13 @@ class Blend(Content):
         }
         used = [(*parts[name], weight) for name, weight in self._weights.items() if name in parts]
         self.uses = [self._encoder, *(use for _, use, _ in used if use)]
-        self.identity = f"blend-v2+encoder-v1:{self._context.runner.weights_digest(self._encoder)}"
+        self.identity = f"blend-v3+encoder-v1:{self._context.runner.weights_digest(self._encoder)}"
         total = sum(weight for *_, weight in used)
         listed = (f"{name} ({weight / total:.2f})" for name, _, weight in used)
         self.method = f"a weighted mean of {', '.join(listed)}"
-        if most := self._weights.get("facts"):
-            self.method += f", less up to {most:.0%} for lost names and numbers"
+        for name, loss in _DISCOUNTS.items():
+            if most := self._weights.get(name):
+                self.method += f", less up to {most:.0%} for {loss}"
 
     def _entailment(self, premises: Texts, hypotheses: Texts) -> np.ndarray:
         runner = self._context.runner
@@ -141,17 +143,22 @@ class Blend(Content):
         if "entailment" not in labels:
             raise InputError(f"The model {self._nli.name!r} has no label 'entailment'.")
         log_p = special.log_softmax(runner.pair_scores(self._nli, premises, hypotheses), axis=1)
-        return 1 + log_p[:, labels.index("entailment")] / _LOG_RANGE
+        return log_p[:, labels.index("entailment")]
 
     def _part(self, name: str, sources: Texts, outputs: Texts) -> np.ndarray:
         if name == "chrf":
             return similarity.chrf(sources, outputs)
+        if name == "length":
+            sizes = [[len(text) + 1 for text in side] for side in (sources, outputs)]
+            return np.minimum(np.divide(sizes[1], sizes[0]), 1)
         if name == "cosine":
             return similarity.cosine(self._embed, sources, outputs)
         before, after = [*map(as_prose, sources)], [*map(as_prose, outputs)]
         if name == "sts":
             return self._context.runner.pair_scores(self._sts, before, after)[:, 0]
-        return self._entailment(*((before, after) if name == "entails" else (after, before)))
+        if name == "entails":
+            return 1 + self._entailment(before, after) / _LOG_RANGE
+        return np.exp(self._entailment(after, before))
 
     def score(self, batch: Batch) -> Columns:
         columns = self._plain_cosine(batch)
@@ -168,15 +175,16 @@ class Blend(Content):
 
 
 def blend(parts: pd.DataFrame, weights: Mapping[str, float]) -> np.ndarray:
-    """The weighted mean of the `part_` columns. Lost `facts` take their weight's share off it.
+    """The weighted mean of the `part_` columns. Each discount takes up to its weight off that.
 
-    As one more term of the mean, they would pay any rewrite of a source that has none.
+    As further terms of the mean, they would pay any text that is long enough.
     """
-    shares = {name: weight for name, weight in weights.items() if name != "facts"}
+    shares = {name: weight for name, weight in weights.items() if name not in _DISCOUNTS}
     values = parts[[f"part_{name}" for name in shares]].to_numpy(float)
     mean = np.average(values, axis=1, weights=[*shares.values()])
-    lost = 1 - parts["part_facts"].to_numpy(float) if "facts" in weights else 0
-    return mean * (1 - weights.get("facts", 0) * lost)
+    for name in filter(weights.get, _DISCOUNTS):
+        mean *= 1 - weights[name] * (1 - parts[f"part_{name}"].to_numpy(float))
+    return mean
 
 
 def _reversal_rate(judge: Judging) -> float:

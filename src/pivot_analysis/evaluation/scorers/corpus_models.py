@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.classifiers.classes import capped_rows
 from pivot_analysis.classifiers.judge import Judge
 from pivot_analysis.corpus.corpus import Corpus, Split
+from pivot_analysis.corpus.sentences import mixed
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.evaluation.scorers import similarity
 from pivot_analysis.evaluation.scorers.ngram_lm import NgramLanguageModel
@@ -95,33 +95,24 @@ class CorpusModels:
         `written` is for a corpus whose tokeniser dropped the case. `trained` is the judge and the
         vectors of an earlier fit to the same data.
         """
-        written, seed = written or corpus.decode_rows, resources.options.seed
+        written = written or corpus.decode_rows
         if resources.lexicon:
             resources.lexicon.require_classes(corpus.classes)
         whole, distinct = corpus.retokenize("default"), frozenset(sources.unique())
         corpus, warnings = whole.hold_out(list(distinct))
-        judge, table = trained or (Judge.fit(corpus, seed), None)
-        train, words = corpus.final_train(), corpus.words.to_pylist()
-        if len(train) > MAX_TRAIN:
-            train = train.take(capped_rows(train.labels, MAX_TRAIN, seed))
-        method = Method(get_protocol("paper", balance="weight"), MASK_P0, MASK_F0, seed=seed)
-        held_out = _held_out(corpus, train)
-        if held_out is None:
-            warnings.append(
-                "Too few held-out sentences differ from the training data, so scores are scaled "
-                "against training sentences and fluency is judged harshly."
-            )
-        real = _sample(corpus, train if held_out is None else held_out, REAL_SENTENCES, seed)
-        samples = _as_written(
-            [real, _sample(corpus, corpus.train, PROBE_SENTENCES, seed)], whole, written
-        )
+        judge, table = trained or (Judge.fit(corpus), None)
+        train, words = _sample(corpus.final_train(), MAX_TRAIN), corpus.words.to_pylist()
+        method = Method(get_protocol("paper", balance="weight"), MASK_P0, MASK_F0)
+        real, unseen = _held_out(corpus, train)
+        probed = _balanced_sample(corpus.train, PROBE_SENTENCES)
+        samples = _as_written([real, probed], whole, written)
         return cls(
             corpus,
             whole.digest()[:16],
             distinct,
             judge,
-            WordVectors(train.sentences, words, resources.vectors, seed, table),
-            NgramLanguageModel(train.sentences, words),
+            WordVectors(train.sentences, words, resources.vectors, table),
+            NgramLanguageModel(unseen.sentences, words),
             resources.lexicon or method.fit(corpus).lexicon,
             resources.style_words,
             resources.protected,
@@ -135,7 +126,7 @@ class CorpusModels:
     def of_sources(cls, corpus: Corpus, sources: pd.Series, resources: Resources) -> Self:
         """For an empty corpus. The sources stand in for real sentences, and have no classes."""
         texts = pd.Series(sources.unique())
-        written = list(texts[text_keys(texts, resources.options.seed).argsort()[:REAL_SENTENCES]])
+        written = list(texts[text_keys(texts, 0).argsort()[:REAL_SENTENCES]])
         real = Sample(normalize(written), np.full(len(written), -1), written)
         if resources.lexicon:
             resources.lexicon.require_classes(corpus.classes)
@@ -163,7 +154,7 @@ class CorpusModels:
         """It needs no word boundaries, and learns from a few hundred sentences."""
         train = self.corpus.train
         size = int(LETTER_MODEL_WORDS / max(train.sentences.lengths.mean(), 1))
-        texts = self.corpus.decode(_sample(self.corpus, train, size).sentences)
+        texts = self.corpus.decode(_sample(train, size).sentences)
         return NgramLanguageModel.of_letters(sorted({*texts} - {*self.real.texts}))
 
     @cached_property
@@ -214,26 +205,37 @@ def perplexity(losses: Losses, texts: Sequence[str]) -> tuple[np.ndarray, np.nda
     return np.where(tokens > 0, np.exp(loss / np.maximum(tokens, 1)), np.nan), tokens
 
 
-def _held_out(corpus: Corpus, train: Split) -> Split | None:
-    """Dev and test sentences that no model was trained on, if every class has enough."""
+def _held_out(corpus: Corpus, train: Split) -> tuple[Split, Split]:
+    """Real sentences, and what of `train` a language model may learn without seeing them.
+
+    They are from dev and test if every class has enough there that `train` lacks.
+    """
     pool = Split.concat([corpus.dev, corpus.test])
-    pool = pool.take(~np.isin(pool.sentences.hashes(), train.sentences.hashes()))
+    pool = pool.take(~np.isin(pool.hashes, train.hashes))
     sizes = np.bincount(pool.labels, minlength=len(corpus.classes))
-    return pool if sizes.min() >= 1 and sizes.sum() >= _FEW else None
+    if sizes.min() >= 1 and sizes.sum() >= _FEW:
+        return _balanced_sample(pool, REAL_SENTENCES), train
+    real = _balanced_sample(train, min(len(np.unique(train.hashes)) // _FEW, REAL_SENTENCES))
+    rest = train.take(~np.isin(train.hashes, real.hashes))
+    return real, rest if len(rest) else train
 
 
-def _sample(corpus: Corpus, split: Split, size: int, seed: int = 0) -> Split:
+def _sample(split: Split, size: int) -> Split:
+    """At most `size` rows, in an order that is neither the file's nor the seed's."""
+    return split.take(np.lexsort((split.labels, mixed(split.keys)))[:size])
+
+
+def _balanced_sample(split: Split, size: int) -> Split:
     """Distinct sentences, equally many of each class.
 
-    They are chosen by hash, so holding out other sources leaves the sample, and the cached scores
+    They are chosen by key, so holding out other sources leaves the sample, and the cached scores
     of it, nearly unchanged.
     """
-    multiplier = np.random.default_rng(seed).integers(2**63, dtype=np.uint64) | np.uint64(1)
-    keys, chosen = split.sentences.hashes() * multiplier, []
-    for label in range(len(corpus.classes)):
+    keys, chosen, labels = mixed(split.keys), [], np.unique(split.labels)
+    for label in labels:
         rows = np.flatnonzero((split.labels == label) & (split.sentences.lengths > 0))
         first = np.unique(keys[rows], return_index=True)[1]
-        chosen.append(rows[first[: max(size // len(corpus.classes), _FEW)]])
+        chosen.append(rows[first[: max(size // len(labels), 1)]])
     return split.take(np.concatenate(chosen))
 
 
@@ -242,8 +244,8 @@ def _as_written(parts: Sequence[Split], whole: Corpus, written: Written) -> list
     hashes = np.concatenate([split.labelled_hashes() for split in whole.splits.values()])
     wanted = np.concatenate([part.labelled_hashes() for part in parts])
     rows = np.flatnonzero(np.isin(hashes, wanted))
-    found, first = np.unique(hashes[rows], return_index=True)
-    text = dict(zip(found, written(rows[first]), strict=True))
+    # Of several spellings of one sentence, the first in the alphabet stands for all.
+    text = dict(sorted(zip(hashes[rows].tolist(), written(rows), strict=True), reverse=True))
     return [
         Sample(
             whole.decode(part.sentences),

@@ -16,6 +16,7 @@ from pivot_analysis.evaluation.scorers.surviving import surviving_evidence
 from pivot_analysis.stats import balanced_mean
 
 _LEAST_RANGE = 0.05
+_REWORDING = 50
 _AMPLE_SENTENCES = 20_000
 """With fewer, the judge knows few style words, and has less say in graded style than the probe."""
 
@@ -139,8 +140,12 @@ class PanelStyle(Aspect):
         same_words = self._graded(batch.sources, outputs, content) if restyled else before
         gain = after[at] - before[at] - surviving * np.maximum(after[at] - same_words[at], 0)
         low, gap = self._scale(content)
+        scaled = 100 * gain / gap[target]
+        # Raters see more restyling in more new words, if those move towards the target at all.
+        reworded = np.array([*map(_reworded, batch.sources, batch.outputs)])
+        scaled += np.minimum(_REWORDING * reworded, 3 * scaled.clip(0))
         if self._context.scaling == FIRST_SCALING:
-            gain += before[at] - low[target]
+            scaled = 100 * (gain + before[at] - low[target]) / gap[target]
         success = ((now.chosen == target) & filled).astype(int)
         return {
             "factor": success,
@@ -150,8 +155,14 @@ class PanelStyle(Aspect):
             "style": after[at],
             "panel_intensity": style.intensity(before, after, target),
             "surviving_style": surviving,
-            "scaled_style": 100 * gain / gap[target],
+            "scaled_style": scaled,
         }
+
+
+def _reworded(source: str, output: str) -> float:
+    """The share of the source's words that others have replaced."""
+    old, new = set(source.split()), set(output.split())
+    return min(len(old - new), len(new - old)) / max(len(old), 1)
 
 
 def _without(texts: Texts, content: frozenset[str]) -> list[str]:

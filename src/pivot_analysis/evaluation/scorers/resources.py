@@ -13,7 +13,7 @@ import numpy as np
 from pivot_analysis.corpus.tokenize import tokenize
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit
-from pivot_analysis.evaluation.identity import SCALING
+from pivot_analysis.evaluation.identity import scaling_of
 from pivot_analysis.evaluation.options import ScorerOptions, WordSource
 from pivot_analysis.evaluation.recipe import Recipe
 from pivot_analysis.evaluation.scorers.hub import file_digest
@@ -62,7 +62,7 @@ def load_resources(
         vectors=None if path is None else VectorFile(read_vectors(path), file_digest(path)),
         lexicon=None if lexicon is None else Lexicon.load(lexicon),
         fit=stored,
-        scaling=stored.recipe.get("scaling", SCALING) if stored else SCALING,
+        scaling=scaling_of(stored.recipe if stored else {}),
     )
     files = (
         (options.scorers, "recipe", 1),

@@ -36,7 +36,6 @@ class WordVectors:
         sentences: Sentences,
         words: Sequence[str],
         file: VectorFile | None,
-        seed: int,
         learned: Mapping[str, np.ndarray] | None = None,
     ) -> None:
         holding = np.asarray(sentences.bag(len(words)).sum(axis=0, dtype=np.int64)).ravel()
@@ -44,7 +43,7 @@ class WordVectors:
         self._idf[MASK] = 1.0  # as light as a common word
         self._rarest = float(np.log(len(sentences)))
         self.recipe = f"idf-vectors-v1:{file.digest}" if file else "idf-corpus-vectors-v2"
-        self.table = file.vectors if file else learned or corpus_vectors(sentences, words, seed)
+        self.table = file.vectors if file else learned or corpus_vectors(sentences, words)
         sample = list(islice(self.table.values(), 1000))
         self._width = len(sample[0]) if sample else _DIMENSIONS
         self._length = float(np.median(np.linalg.norm(sample, axis=1))) if sample else 1.0
@@ -69,13 +68,14 @@ class WordVectors:
         return (dot(old, new) / np.sqrt(dot(old, old) * dot(new, new)).clip(1e-12)).clip(-1, 1)
 
 
-def corpus_vectors(sentences: Sentences, words: Sequence[str], seed: int) -> dict[str, np.ndarray]:
-    """Unit vectors from the leading eigenvectors of the words' positive PMI matrix."""
-    rng = np.random.default_rng(seed)
-    if len(sentences) > _MAX_SENTENCES:
-        sentences = sentences.take(np.sort(rng.choice(len(sentences), _MAX_SENTENCES, False)))
-    counts = np.bincount(sentences.ids, minlength=len(words))
-    kept = np.argsort(-counts, kind="stable")[: min((counts >= _MIN_COUNT).sum(), _MAX_WORDS)]
+def corpus_vectors(sentences: Sentences, words: Sequence[str]) -> dict[str, np.ndarray]:
+    """Unit vectors from the leading eigenvectors of the words' positive PMI matrix.
+
+    They are learnt from the first sentences. Neither the words' ids nor their letters matter.
+    """
+    sentences = sentences.take(np.arange(min(len(sentences), _MAX_SENTENCES)))
+    seen, first, counts = np.unique(sentences.ids, return_index=True, return_counts=True)
+    kept = seen[np.lexsort((first, -counts))[: min((counts >= _MIN_COUNT).sum(), _MAX_WORDS)]]
     codes = np.full(len(words), -1)
     codes[kept] = np.arange(len(kept))
     near = _cooccurrences(codes[sentences.ids], sentences.lengths, len(kept))
@@ -84,6 +84,7 @@ def corpus_vectors(sentences: Sentences, words: Sequence[str], seed: int) -> dic
     totals = np.asarray(near.sum(axis=1)).ravel()
     pmi = np.log(near.data * totals.sum() / (totals[near.row] * totals[near.col]))
     matrix = sparse.csr_array((np.maximum(pmi, 0), (near.row, near.col)), shape=near.shape)
+    rng = np.random.default_rng(0)
     basis = rng.standard_normal((len(kept), min(len(kept), _DIMENSIONS + 20)))
     for _ in range(4):  # subspace iteration: seeded, and sure to finish on any matrix
         basis = np.linalg.qr(matrix @ basis)[0]
