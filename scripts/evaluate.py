@@ -10,7 +10,7 @@ with logged(snakemake):
     from pivot_analysis.evaluation.options import default_cache
     from pivot_analysis.evaluation.own_scores import load_scores
     from pivot_analysis.evaluation.result import DatasetEvaluation
-    from pivot_analysis.evaluation.run import run_evaluation
+    from pivot_analysis.evaluation.run import as_measured, run_evaluation
     from pivot_analysis.evaluation.scorers.pretrained import ModelRunner
     from pivot_analysis.evaluation.scorers.resources import load_resources
     from pivot_analysis.evaluation.scorers.scorer_set import Scorers
@@ -22,13 +22,13 @@ with logged(snakemake):
     inputs, params = snakemake.input, snakemake.params
     corpus = Corpus.load(inputs.corpus)
     infos = load_system_info(inputs.systems)
-    systems = load_pairs(inputs.pairs, infos)
     asked = plan.scorer_options(params.settings, params.seed, params.device)
     options = plan.available(asked, inputs.models)
     warnings = list(plan.missing_models(inputs.models).values())
     if warnings:
         warnings.append("The scorers that were asked for are unavailable. These are `local`.")
     resources = load_resources(options, fit=None if warnings else params.settings["fit"])
+    systems = as_measured(load_pairs(inputs.pairs, infos), resources.recipe)
 
     def written(positions):
         """A user's own sentences, whose case the encoded corpus does not keep."""

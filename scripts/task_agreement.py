@@ -15,7 +15,7 @@ with logged(snakemake):
     inputs, outputs = snakemake.input, snakemake.output
     rated = pd.concat(map(read_frame, inputs.rated), ignore_index=True)
     cheats = pd.concat(map(read_frame, inputs.cheats), ignore_index=True)
-    about = {"recipes": {}, "corpora": {}, "missing": {}}
+    about = {"recipes": {}, "corpora": {}, "missing": {}, "faults": {}}
     for path in inputs.scorers:
         for key, values in read_versioned(path, *RATED_SCORES).items():
             about[key] |= values

@@ -15,7 +15,7 @@ from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.options import ScorerOptions, default_cache
 from pivot_analysis.evaluation.own_scores import OwnScores, load_scores
 from pivot_analysis.evaluation.result import EvaluationResult
-from pivot_analysis.evaluation.run import run_evaluation
+from pivot_analysis.evaluation.run import as_measured, run_evaluation
 from pivot_analysis.evaluation.scorers.label_judge import own_classes
 from pivot_analysis.evaluation.scorers.pretrained import ModelRunner
 from pivot_analysis.evaluation.scorers.resources import Resources, load_resources
@@ -125,7 +125,7 @@ def evaluate_systems(call: EvaluateCall) -> Evaluation:
     runner = ModelRunner(call.device, default_cache(), call.tell)
     parsed: dict[str, Table] = {}
     training = read_classes(call, resources, runner, lambda: _all_pairs(call, parsed))
-    systems = read_rewrites(call, training, parsed)
+    systems = as_measured(read_rewrites(call, training, parsed), resources.recipe)
     call.tell("Training the scorers")
     sources = pd.concat([system.pairs["source"] for system in systems])
     scorers = Scorers.fit(training.corpus, sources, resources, runner, training.written)

@@ -1,5 +1,6 @@
 """`Evaluator`: scorers that are trained once and used many times."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
@@ -17,9 +18,15 @@ from pivot_analysis.api.evaluation import (
 from pivot_analysis.api.evaluator_files import load_scorers, save_scorers
 from pivot_analysis.api.reading import Train
 from pivot_analysis.errors import InputError
+from pivot_analysis.evaluation import withholding
 from pivot_analysis.evaluation.options import default_cache
 from pivot_analysis.evaluation.recipe import Classify
-from pivot_analysis.evaluation.run import FIRST_COLUMNS, with_judged_targets
+from pivot_analysis.evaluation.run import (
+    FIRST_COLUMNS,
+    as_measured,
+    as_written,
+    with_judged_targets,
+)
 from pivot_analysis.evaluation.scorers.pretrained import ModelRunner
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
 from pivot_analysis.inputs.notes import Notes
@@ -79,7 +86,7 @@ class Evaluator:
         """
         _require_known(keywords, _OF_SYSTEMS)
         call = EvaluateCall(None, systems, **keywords)
-        read = read_rewrites(call, self._training, {})
+        read = as_measured(read_rewrites(call, self._training, {}), self._scorers.recipe)
         scorers = self._for(text for system in read for text in system.pairs["source"])
         return evaluate(call, self._training, read, scorers)
 
@@ -91,6 +98,7 @@ class Evaluator:
     ) -> pd.DataFrame:
         """A row of scores for each pair, without the intervals, controls and checks.
 
+        A scorer that fails its self-test on these sources gives NaN, and logs why.
         The rows are in order, and keep the index of any Series that is given.
 
         Args:
@@ -100,9 +108,16 @@ class Evaluator:
                 does not give the source.
         """
         pairs = _pairs(sources, outputs, target, self.classes)
-        scorers = self._for(pairs["source"])
-        (system,) = with_judged_targets([System("", pairs.assign(source_class=None))], scorers)
-        scored = scorers.score_pairs(system.pairs[list(pairs)], self._fit)
+        given = System("", pairs.assign(system="", source_class=None))
+        (stated,) = as_measured([given], self._scorers.recipe)
+        scorers = self._for(stated.pairs["source"])
+        (system,) = with_judged_targets([stated], scorers)
+        tasks = stated.pairs.drop_duplicates(["source", "target"])
+        faults = {fault: [""] for fault in withholding.scorer_faults(scorers, tasks)}
+        for reason in withholding.reasons(faults, [""]):
+            logging.getLogger(__name__).warning(reason)
+        scored = withholding.withhold(scorers.score_pairs(system.pairs, self._fit), faults)
+        scored = as_written(scored).drop(columns=["system", "source_class"])
         scored = scored[list(dict.fromkeys([*FIRST_COLUMNS[1:], *scored]))]
         indexes = [each.index for each in (sources, outputs, target) if isinstance(each, pd.Series)]
         if not all(index.equals(indexes[0]) for index in indexes):

@@ -10,13 +10,15 @@ import pandas as pd
 from pivot_analysis.api.reading import Train, read_training
 from pivot_analysis.audit.checks import check_system
 from pivot_analysis.audit.targets import with_targets
+from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.human.preferences import sample_comparisons
 from pivot_analysis.evaluation.human.refit import ScoredPreferences
 from pivot_analysis.evaluation.identity import correction_notes, scaling_of
 from pivot_analysis.evaluation.options import ScorerOptions, default_cache
 from pivot_analysis.evaluation.scorers.pretrained import ModelRunner
 from pivot_analysis.evaluation.scorers.resources import load_resources
-from pivot_analysis.evaluation.scorers.scorer_set import Scorers, judge_facts
+from pivot_analysis.evaluation.scorers.scorer_set import Scorers
+from pivot_analysis.evaluation.withholding import scorer_faults
 from pivot_analysis.inputs.notes import Reading
 from pivot_analysis.inputs.options import CorpusOptions, PairOptions
 from pivot_analysis.inputs.systems import load_systems
@@ -33,7 +35,7 @@ def sample_preferences(
     training = read_training(train, options_from(CorpusOptions, flags), seed)
     read = load_systems(systems, training.corpus.classes, options_from(PairOptions, flags))
     unseen, _ = training.corpus.hold_out(pd.concat([each.pairs["source"] for each in read]))
-    filled = with_targets(read, unseen, seed)
+    filled = with_targets(read, unseen, 0)
     checks = [warning for system in filled for warning in check_system(training.corpus, system)]
     pairs = pd.concat([system.pairs for system in filled], ignore_index=True)
     key = sample_comparisons(pairs, size, seed)
@@ -58,6 +60,9 @@ def fit_preferences(
     resources = replace(load_resources(options), scaling=scaling_of(stored))
     runner = ModelRunner(options.device, default_cache(), progress)
     scorers = Scorers.fit(training.corpus, key["source"], resources, runner, training.written)
+    for fault in scorer_faults(scorers, key.drop_duplicates("source").assign(target=None)):
+        if fault.covers("score"):
+            raise InputError(f"Nothing can be fitted to these scorers, because {fault.reason}")
     own = ScoredPreferences.score(scorers, texts, Path(training.name).name)
     pooled = own.pooled(others)
     fit = pooled.fit(f"{len(pooled.table):,} preferences of your own raters")
@@ -65,7 +70,7 @@ def fit_preferences(
     with staged(folder, FIT, [each.file for each in training.readings]) as stage:
         fit.save(stage / "fit.json")
         own.save(stage / "preferences.json")
-    warnings = [*training.warnings, *judge_facts(scorers, key)[1]]
+    warnings = [*training.warnings, *scorers.warnings]
     for path, other in zip(pool, others, strict=True):
         effect = "Its stored scores are pooled with today's corrected ones."
         warnings += correction_notes(other.recipe, scorers.identity, str(path), effect)

@@ -34,4 +34,9 @@ def capped_rows(labels: np.ndarray, cap: int, seed: int) -> np.ndarray:
 
 def capped(split: Split, cap: int, seed: int) -> Split:
     """The sentences of `capped_rows`. A split that is small enough is not copied."""
-    return split if len(split) <= cap else split.take(capped_rows(split.labels, cap, seed))
+    if len(split) <= cap:
+        return split
+    if split.own_keys is None:
+        return split.take(capped_rows(split.labels, cap, seed))
+    order = np.lexsort((split.labels, split.own_keys))  # The order of a user's rows plays no part.
+    return split.take(order[capped_rows(split.labels[order], cap, seed)])

@@ -48,15 +48,17 @@ class Judge:
         """Fit on train, calibrate on dev and measure on test. `seed` samples very large splits."""
         train = capped(corpus.train, MAX_TRAIN, seed)
         by_class = class_weights(train.labels, corpus.classes)
-        index = NgramIndex.fit(train.sentences, len(corpus.words), 2)
+        index = NgramIndex.fit(train.sentences, len(corpus.words), 2, train.own_keys)
         features = _features(index, train.sentences)
         dev, test = (capped(split, MAX_HELD_OUT, seed) for split in (corpus.dev, corpus.test))
+        if "test" in corpus.info.cut and corpus.info.is_own:  # It may have too few to keep apart.
+            test = test.take(~np.isin(test.hashes, corpus.train.hashes))
         if len(dev):
             path = _fit_weights(features, train.labels, by_class, PENALTIES)
             weights = _best_calibrated(path, _features(index, dev.sentences), dev.labels)
         else:
             (weights,) = _fit_weights(features, train.labels, by_class, [PENALTY_WITHOUT_DEV])
-        held_out, accuracy = test if len(test) else dev, MISSING
+        held_out, accuracy = test if len(corpus.test) else dev, MISSING
         if len(held_out):
             predictions = (_features(index, held_out.sentences) @ weights).argmax(axis=1)
             accuracy = balanced_accuracy(held_out.labels, predictions)

@@ -11,32 +11,33 @@ from pivot_analysis.evaluation.scorers.corpus_models import CorpusModels, Sample
 from pivot_analysis.stats import text_keys
 
 ADDED_PIVOTS = 3
+_PATTERN_LETTERS = 200
 CONTROL_SOURCES = 200
 """The controls do not compete and their tests are paired, so a sample of the sources is enough."""
 
 
-def sample_sources(pairs: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:
+def sample_sources(pairs: pd.DataFrame, size: int, seed: int = 0) -> pd.DataFrame:
     """The pairs of at most `size` sources a system. Systems with one test set get one sample."""
     order = pd.Series(pd.factorize(text_keys(normalize(pairs["source"]), seed), sort=True)[0])
     groups = pairs["system"].to_numpy() if "system" in pairs else np.zeros(len(pairs))
     return pairs[(order.groupby(groups).rank(method="dense") <= size).to_numpy()]
 
 
-def with_controls(pairs: pd.DataFrame, models: CorpusModels, seed: int) -> pd.DataFrame:
+def with_controls(pairs: pd.DataFrame, models: CorpusModels) -> pd.DataFrame:
     """`pairs`, then a sample of its tasks answered by a copy, one with pivots, and a real text.
 
     The last two need training data.
     """
-    tasks = sample_sources(pairs, CONTROL_SOURCES, seed)
+    tasks = sample_sources(pairs, CONTROL_SOURCES)
     tasks = tasks[~pd.Series(task_numbers(tasks)).duplicated().to_numpy()]
-    tasks = tasks.filter(["source", "target", "references"])
+    tasks = tasks.filter(["source", "target", "references"]).assign(failed=False)
     outputs = {COPY: tasks["source"]}
     if pivots := strongest_pivots(models):
         outputs[PADDED] = (
             tasks["source"] + " " + tasks["target"].map(pivots).fillna("")
         ).str.strip()
     if models.judge:
-        outputs[RANDOM] = _drawn(tasks["target"], models.real, models.corpus.classes, seed)
+        outputs[RANDOM] = _drawn(tasks, models.real, models.corpus.classes)
     controls = [
         tasks.assign(system=name, output=texts, control=True) for name, texts in outputs.items()
     ]
@@ -61,9 +62,7 @@ def cheats(human: pd.DataFrame, models: CorpusModels, seed: int) -> pd.DataFrame
     more = [
         human.assign(system=name, output=texts, control=True) for name, texts in outputs.items()
     ]
-    return pd.concat(
-        [with_controls(human, models, seed).query("control"), *more], ignore_index=True
-    )
+    return pd.concat([with_controls(human, models).query("control"), *more], ignore_index=True)
 
 
 def task_numbers(pairs: pd.DataFrame) -> np.ndarray:
@@ -82,9 +81,18 @@ def strongest_pivots(models: CorpusModels) -> dict[str, str]:
     return {str(name): " ".join(rows) for name, rows in words.groupby("class")["word"]}
 
 
-def _drawn(targets: pd.Series, real: Sample, classes: Sequence[str], seed: int) -> pd.Series:
-    rng, drawn = np.random.default_rng([seed, 5]), np.full(len(targets), "", dtype=object)
+def source_numbers(pairs: pd.DataFrame) -> np.ndarray:
+    """A number for each distinct source. Their order is neither the rows' nor the alphabet's."""
+    codes, texts = pd.factorize(pd.Series(normalize(pairs["source"])), sort=True)
+    patterns = (str([*map(text.index, text[:_PATTERN_LETTERS])]) for text in texts)
+    return text_keys(patterns, 0).argsort(kind="stable").argsort()[codes]
+
+
+def _drawn(tasks: pd.DataFrame, real: Sample, classes: Sequence[str]) -> pd.Series:
+    """The real sentences of each target class, dealt out in turn."""
+    drawn, numbers = np.full(len(tasks), "", dtype=object), source_numbers(tasks)
     for label, name in enumerate(classes):
-        asked = (targets == name).to_numpy()
-        drawn[asked] = rng.choice(np.array(real.written, object)[real.labels == label], asked.sum())
-    return pd.Series(drawn, targets.index)
+        asked = (tasks["target"] == name).to_numpy()
+        turns = np.unique(numbers[asked], return_inverse=True)[1]
+        drawn[asked] = np.array(real.written, object)[real.labels == label].take(turns, mode="wrap")
+    return pd.Series(drawn, tasks.index)

@@ -19,7 +19,7 @@ from pivot_analysis.measures import Measure, by_key, ratio
 def _perplexity(key: str, label: str, definition: str, needs: str = "") -> Measure:
     def log_loss(pairs: pd.DataFrame) -> Any:
         tokens = pairs.get(f"{key}_tokens", 0)
-        return np.log(pairs[key]).fillna(0) * tokens, tokens
+        return np.log(pairs[key]) * tokens, tokens
 
     return Measure(
         key,
@@ -35,7 +35,8 @@ def _perplexity(key: str, label: str, definition: str, needs: str = "") -> Measu
 
 
 def _bleu_counts(pairs: pd.DataFrame) -> Any:
-    return similarity.bleu_counts(normalize(pairs["source"]), normalize(pairs["output"])).T
+    counts = similarity.bleu_counts(normalize(pairs["source"]), normalize(pairs["output"]))
+    return np.where(pairs["bleu"].isna(), np.nan, counts.T)
 
 
 def _against_references(
@@ -72,8 +73,8 @@ def _kept(key: str, label: str, what: str, kinds: Iterable[str]) -> Measure:
     return Measure(key, label, definition, ".1%", better="higher", **options)
 
 
-def _count(key: str, label: str, definition: str) -> Measure:
-    options: dict[str, Any] = {"needs": "a recipe of public kinds", "pool": lambda sums: sums[:, 0]}
+def _count(key: str, label: str, definition: str, needs: str = "") -> Measure:
+    options: dict[str, Any] = {"needs": needs, "pool": lambda sums: sums[:, 0]}
     return Measure(key, label, definition, ",.0f", range="", better="lower", **options)
 
 
@@ -121,7 +122,7 @@ LEADERBOARD = by_key(
     _perplexity(
         "pp",
         "Perplexity",
-        "How unlikely a language model finds the outputs, over all their tokens.",
+        "How unlikely a language model finds the outputs that did not fail, over all their tokens.",
         "a language model",
     ),
     Measure(
@@ -162,7 +163,6 @@ LEADERBOARD = by_key(
         "Self-BLEU",
         "sacreBLEU's corpus BLEU of the outputs against their sources, on lower-cased tokens.",
         better="higher",
-        column="output",
         per_pair=_bleu_counts,
         pool=similarity.corpus_bleu,
         percent_in_tables=True,
@@ -183,8 +183,17 @@ LEADERBOARD = by_key(
         better="higher",
         needs="a fit",
     ),
-    _count("failed", "Failed", "The number of outputs without a word."),
-    _count("cut", "Cut", "The number of pairs that a model read only up to its limit."),
+    _count(
+        "failed",
+        "Failed",
+        "The number of outputs that have no word, are an error mark or a refusal, or loop.",
+    ),
+    _count(
+        "cut",
+        "Cut",
+        "The number of pairs that a model read only up to its limit.",
+        "a recipe of public kinds",
+    ),
 )
 CONTENT = by_key(
     Measure(

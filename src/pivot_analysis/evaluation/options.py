@@ -33,8 +33,8 @@ class ScorerOptions:
 
     scorers: StrPath | Mapping[str, Any] | None = option(
         None,
-        f"a recipe file, or one of {', '.join(SHIPPED)} (default: universal, unless "
-        "evaluate's --fit names others)",
+        f"a recipe file, or one of {', '.join(SHIPPED)} (default: those of evaluate's --fit, or "
+        "else universal for English and multilingual for other languages)",
         metavar="RECIPE",
     )
     encoder: str | None = option(None, "a sentence encoder for similarity", metavar="MODEL")
@@ -65,7 +65,7 @@ class ScorerOptions:
     device: str = option(
         "auto", "where models run (default: auto)", signature=False, choices=DEVICES
     )
-    seed: int = argument("seeds every split, sample and interval", 0)
+    seed: int = argument("seeds the intervals and tests", 0)
 
     def __post_init__(self) -> None:
         for name, choices in (("mask", MASKS), ("meaning", MEANINGS), ("device", DEVICES)):

@@ -1,41 +1,104 @@
 """Corpus BLEU and chrF against people's references, as sacreBLEU gives them, from 0 to 100.
 
-They read texts as written, with sacreBLEU's default settings. Each is a function of counts that are
-summed over pairs, so that sources can be resampled.
+Each is a function of counts that are summed over pairs, so that sources can be resampled.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import regex
 from sacrebleu.metrics import BLEU, CHRF
 
+from pivot_analysis.corpus.tokenize import TOKENIZERS, TYPOGRAPHY, unescape
 from pivot_analysis.evaluation.scorers.similarity import corpus_bleu
+from pivot_analysis.messages import listing
 
 NAMES = ("ref_bleu", "ref_chrf")
 _BLEU_COUNTS, _CHRF_COUNTS, _BETA = 10, 18, 2
 COUNTS = [f"ref_count_{i}" for i in range(_BLEU_COUNTS + _CHRF_COUNTS)]
+_HAN = regex.compile(r"\p{Han}")
+_OTHER_SPACELESS = regex.compile(r"[\p{Hiragana}\p{Katakana}\p{Line_Break=Complex_Context}]")
+_SPACED_MARK = regex.compile(r"\w [.,](?!\w)|\w (?:n't|'\s?(?:s|m|d|re|ve|ll|t))\b")
+_LOOSE = regex.compile(r" (?=n't\b|'(?:s|m|d|re|ve|ll)\b)|(?<=\w) (?=- \w)|(?<=\w -) (?=\w)")
+_TREEBANK = {"``": '"', "''": '"', "-lrb-": "(", "-rrb-": ")", "can not": "cannot"}
+_SELDOM, _OFTEN = 0.1, 0.25
+
+Texts = Sequence[str]
 
 
-def reference_counts(
-    outputs: Sequence[str], references: Sequence[Sequence[str]]
-) -> tuple[pd.DataFrame, dict[str, str]]:
-    """Each pair's `COUNTS`, which are 0 if it has no reference, and sacreBLEU's signatures."""
-    rows = [row for row, texts in enumerate(references) if texts]
-    metrics = BLEU(force=True), CHRF()
+def reference_counts(pairs: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
+    """Each pair's `COUNTS`, which are 0 if it has no reference, and sacreBLEU's signatures.
+
+    Where a system and its references differ throughout in case or tokenisation, both are read
+    without it, and the signature says so.
+    """
+    counts, signed = [], {name: dict[str, list[str]]() for name in NAMES}
+    for system, own in pairs.groupby("system", sort=False):
+        found, signatures = _counts(own["output"].tolist(), own["references"].tolist())
+        counts.append(pd.DataFrame(found, own.index, COUNTS))
+        for name, signature in zip(NAMES, signatures, strict=True):
+            signed[name].setdefault(signature, []).append(str(system))
+    return pd.concat(counts), {name: _described(groups) for name, groups in signed.items()}
+
+
+def _described(groups: dict[str, list[str]]) -> str:
+    described = [f"{signature} for {listing(names, 99)}" for signature, names in groups.items()]
+    return ", and ".join(described if len(groups) > 1 else groups)
+
+
+def _counts(outputs: Texts, references: Sequence[Texts]) -> tuple[np.ndarray, list[str]]:
+    texts = [text for each in references for text in each]
+    sides = [text for text in outputs if text], texts
+    lowercase = _differ(*map(_case_shares, sides))
+    detokenize = _differ(*map(_spacing_shares, sides))
+    read = _detokenized if detokenize else str
+    bleu = BLEU(lowercase, force=True, tokenize=_tokenizer_for("".join(texts)))
+    metrics = bleu, CHRF(lowercase=lowercase)
     counts = np.zeros((len(outputs), len(COUNTS)))
     # The n-grams of a reference take a thousand times its size, so one pair's are held at a time.
-    for row in rows:
-        streams = [[text] for text in references[row]]
+    for row in np.flatnonzero([*map(len, references)]):
+        pair = [read(outputs[row])], [[read(text)] for text in references[row]]
         # sacreBLEU's own significance tests take the counts from this method.
-        counts[row] = np.hstack(
-            [m._extract_corpus_statistics([outputs[row]], streams) for m in metrics]
-        )
-    sizes = {len(references[row]) for row in rows}
+        counts[row] = np.hstack([metric._extract_corpus_statistics(*pair) for metric in metrics])
+    sizes = {len(each) for each in references if each}
     for metric in metrics:
         metric.num_refs = min(sizes) if len(sizes) == 1 else -1  # -1 is its mark for "varies"
-    signatures = {name: str(m.get_signature()) for name, m in zip(NAMES, metrics, strict=True)}
-    return pd.DataFrame(counts, columns=COUNTS), signatures
+    return counts, [f"{metric.get_signature()}{'|detok:yes' * detokenize}" for metric in metrics]
+
+
+def _tokenizer_for(text: str) -> str:
+    """sacreBLEU's default needs spaces between words."""
+    least = 0.1 * sum(map(str.isalpha, text))
+    if len(_OTHER_SPACELESS.findall(text)) > least:
+        return "char"
+    return "zh" if len(_HAN.findall(text)) > least else "13a"
+
+
+def _case_shares(texts: Texts) -> np.ndarray:
+    """The shares of the texts that have a capital, and that have a small letter."""
+    return np.mean([(t != t.lower(), t != t.upper()) for t in texts] or [(np.nan,) * 2], axis=0)
+
+
+def _spacing_shares(texts: Texts) -> np.ndarray:
+    """The share of the texts that set a stop, a comma or a clitic apart from its word."""
+    return np.mean([[bool(_SPACED_MARK.search(text))] for text in texts] or [[np.nan]], axis=0)
+
+
+def _differ(ours: np.ndarray, theirs: np.ndarray) -> bool:
+    """Whether one side often has what the other hardly ever has."""
+    low, high = np.minimum(ours, theirs), np.maximum(ours, theirs)
+    return bool(np.any((high >= _OFTEN) & (low <= _SELDOM * high)))
+
+
+def _detokenized(text: str) -> str:
+    """A text without what Treebank's, Moses's and BERT's tokenisers do to words."""
+    text = unescape(text).translate(TYPOGRAPHY)
+    for pattern, replacement in TOKENIZERS["default"].joins:
+        text = regex.sub(pattern, replacement, text)
+    for spelt, plain in _TREEBANK.items():
+        text = text.replace(spelt, plain).replace(spelt.upper(), plain)
+    return _LOOSE.sub("", text)
 
 
 def reference_scores(sums: np.ndarray) -> np.ndarray:

@@ -7,23 +7,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.audit.checks import check_system
+from pivot_analysis.audit.checks import check_pairs, in_training_data
+from pivot_analysis.audit.cleaning import cleaned, failed_outputs
+from pivot_analysis.audit.edits import Pairs
 from pivot_analysis.audit.targets import with_targets
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.errors import InputError
-from pivot_analysis.evaluation import leaderboard, pivot_roles, references
+from pivot_analysis.evaluation import leaderboard, pivot_roles, references, withholding
 from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit
 from pivot_analysis.evaluation.controls import sample_sources, with_controls
 from pivot_analysis.evaluation.identity import correction_notes
 from pivot_analysis.evaluation.measures import all_measures
 from pivot_analysis.evaluation.own_scores import Scorer, ScoreTable, own_columns
+from pivot_analysis.evaluation.recipe import Recipe
 from pivot_analysis.evaluation.result import COPY, PADDED, RANDOM, EvaluationResult
-from pivot_analysis.evaluation.scorers.scorer_set import Scorers, judge_facts
+from pivot_analysis.evaluation.scorers.scorer_set import Scorers
+from pivot_analysis.evaluation.self_tests import judge_accuracy
 from pivot_analysis.inputs.pairs import System
 from pivot_analysis.messages import quoted
 from pivot_analysis.signature import Signature
 
-_RESERVED = ["pairs", "by_content", "references", "intervals"]
+_READ = ["system", "id", "source", "output", "target", "references", "failed"]
+_READ += ["written_source", "written_output"]
+_RESERVED = ["pairs", "missing", "by_content", "references", "intervals"]
 FIRST_COLUMNS = ["system", "source", "output", "acc", "sim", "pp", "score"]
 
 
@@ -46,44 +52,51 @@ def run_evaluation(
     models, seed, fit = scorers.models, scorers.options.seed, scorers.aggregate_fit()
     if taken := {COPY, PADDED, RANDOM} & {system.name for system in systems}:
         raise InputError(f"{quoted(min(taken))} is the name of a control. Choose another.")
-    judge, doubts = judge_facts(scorers, pd.concat([system.pairs for system in systems]))
+    systems = as_measured(systems, scorers.recipe)
+    stated = pd.concat([system.pairs for system in systems], ignore_index=True)
     systems = with_judged_targets(systems, scorers)
-    checks = [w for system in systems for w in check_system(corpus, system, models.lexicon)]
-    pairs = pd.concat([system.pairs for system in systems], ignore_index=True)
-    pairs = pairs.filter(["system", "id", "source", "output", "target", "references"])
-    rewrites = pairs[pairs["system"].isin(human)]
-    pairs = sample_sources(pairs, sample, seed) if sample else pairs
-    scored, own, gaps = _score(with_controls(pairs, models, seed), scorers, fit, scores or [])
+    pairs = pd.concat([system.pairs for system in systems], ignore_index=True).filter(_READ)
+    rewrites = pairs[pairs["system"].isin(human) & ~pairs["failed"]]
+    pairs = sample_sources(pairs, sample) if sample else pairs
+    faults = withholding.find_faults(scorers, stated, stated.loc[pairs.index])
+    scored, own, gaps = _score(with_controls(pairs, models), scorers, fit, scores or [])
     roles = pivot_roles.split_pivots(rewrites, models.pivots)
     if len(rewrites) and models.judge and scorers.judge:
         content = set(roles.loc[roles["role"] == "content", "word"])
         scored["by_content"] = pivot_roles.needs_content_change(scored, content, models.judge)
-    sentences = scored[~scored["control"]].drop(columns=["control", "references"], errors="ignore")
-    sacrebleu: dict[str, str] = {}
+    facts = _facts(scorers, fit, stated)
     if "references" in scored:
-        sides = list(scored["output"]), list(scored["references"])
-        counts, sacrebleu = references.reference_counts(*sides)
+        counts, facts["sacrebleu"] = references.reference_counts(scored)
         scored = scored.join(counts)
         lacking = ~pairs["references"].map(bool)
-        judge["without_references"] = int(lacking.groupby(pairs["system"]).sum().max())
+        facts["without_references"] = int(lacking.groupby(pairs["system"]).sum().max())
+    whole, scored = scored, withholding.withhold(scored, faults)
+    facts["withheld"] = _withheld_measures(whole, scored, list(own))
+    facts["withheld_because"] = withholding.reasons(faults, [system.name for system in systems])
+    sentences = as_written(scored[~scored["control"]])
+    sentences = sentences.drop(
+        columns=["control", "references", *references.COUNTS], errors="ignore"
+    )
     ranked = leaderboard.standings(scored, list(own), seed)
-    notes = [*warnings, *checks, *doubts, *_scorer_warnings(scorers, fit), *gaps]
+    checks = [warning for system in systems for warning in _checks(corpus, system)]
+    notes = [*warnings, *checks, *facts["withheld_because"], *_scorer_warnings(scorers, fit), *gaps]
     signature = Signature.of(
         scorers.options,
         **scorers.digests(),
         score=fit and f"f-{fit.digest()[:8]}",
         sample=sample,
-        # Their order counts, since it decides which random sentence the control gives each.
-        tasks=pairs[["source", "target"]].drop_duplicates(ignore_index=True).reset_index(),
+        tasks=pairs[["source", "target"]].drop_duplicates(),
         human=rewrites[["source", "output", "target"]] if len(rewrites) else None,
-        references=pairs[["source", "references"]].drop_duplicates() if sacrebleu else None,
+        references=pairs[["source", "references"]].drop_duplicates()
+        if "references" in pairs
+        else None,
         own_scores=None if own.empty else own.reset_index(),
     )
     return EvaluationResult(
         *ranked,
         sentences=sentences[list(dict.fromkeys([*FIRST_COLUMNS, *sentences]))],
         pivot_roles=roles,
-        scorers=_facts(scorers, fit) | judge | {"sacrebleu": sacrebleu},
+        scorers=facts,
         own_scores=list(own),
         warnings=list(dict.fromkeys([*notes, *leaderboard.ranking_warnings(pairs, ranked)])),
         signature=str(signature),
@@ -91,19 +104,55 @@ def run_evaluation(
     )
 
 
+def as_measured(systems: Sequence[System], recipe: Recipe) -> list[System]:
+    """The systems with their `failed` outputs marked. Only our own scorers take them `cleaned`."""
+    if not recipe.is_literal:
+        return [*map(cleaned, systems)]
+    found = []
+    for system in systems:
+        failed = failed_outputs(system.pairs["source"], system.pairs["output"])
+        found.append(replace(system, pairs=system.pairs.assign(failed=failed)))
+    return found
+
+
+def as_written(scored: pd.DataFrame) -> pd.DataFrame:
+    """Scored pairs with the texts that were given in place of those that were measured."""
+    if "written_source" not in scored:
+        return scored
+    texts = {side: scored[f"written_{side}"].fillna(scored[side]) for side in ("source", "output")}
+    return scored.assign(**texts).drop(columns=["written_source", "written_output"])
+
+
+def _checks(corpus: Corpus, system: System) -> list[str]:
+    pairs = Pairs.encode(corpus, system.pairs, system.tokenized)
+    seen = 0 if system.rewrites_test else int(in_training_data(corpus, pairs).sum())
+    return [*system.warnings, *(f"{system.name}: {note}" for note in check_pairs(pairs, seen))]
+
+
+def _withheld_measures(whole: pd.DataFrame, kept: pd.DataFrame, own: Sequence[str]) -> list[str]:
+    """The measures that have values for fewer pairs in `kept`."""
+    if whole.count().equals(kept.count()):
+        return []
+    present = [m for m in all_measures(own).values() if (m.column or m.key) in whole]
+    before, after = (
+        [np.isnan(m.terms(t)).any(axis=0).sum() for m in present] for t in (whole, kept)
+    )
+    return [m.key for m, old, new in zip(present, before, after, strict=True) if new > old]
+
+
 def _score(
     pairs: pd.DataFrame, scorers: Scorers, fit: AggregateFit | None, given: Any
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     """The pairs with all their scores, the user's own among those, and warnings about these."""
     is_needed = any(scorer.kind == "column" for scorer in scorers.recipe.aspects.values())
-    early, gaps = own_columns(pairs, given) if is_needed else (pd.DataFrame(), [])
+    early, gaps = own_columns(as_written(pairs), given) if is_needed else (pd.DataFrame(), [])
     scored = scorers.score_pairs(pairs, fit, early.to_dict("series"))
     # A score of the user's must not pass for a measure, also for one that this run lacks.
     taken = list(dict.fromkeys([*scored, *all_measures(), *_RESERVED]))
     if is_needed:
         own = early.rename(columns=lambda name: f"own_{name}" if name in taken else name)
     else:
-        own, gaps = own_columns(scored.reindex(columns=taken), given)
+        own, gaps = own_columns(as_written(scored.reindex(columns=taken)), given)
     return pd.concat([scored, own], axis=1), own, gaps
 
 
@@ -119,11 +168,12 @@ def with_judged_targets(systems: Sequence[System], scorers: Scorers) -> list[Sys
             verdicts = scorers.judge(list(pairs.loc[unknown, "source"]))
             pairs.loc[unknown, "source_class"] = classes[verdicts.probabilities.argmax(axis=1)]
         judged.append(replace(system, pairs=pairs))
-    return with_targets(judged, scorers.models.corpus, scorers.options.seed)
+    return with_targets(judged, scorers.models.corpus, 0)
 
 
-def _facts(scorers: Scorers, fit: AggregateFit | None) -> dict[str, Any]:
+def _facts(scorers: Scorers, fit: AggregateFit | None, pairs: pd.DataFrame) -> dict[str, Any]:
     """What a result says of its scorers."""
+    accuracy, tested, tested_on = judge_accuracy(scorers, pairs)
     models = {role: scorers.runner.model(use) for role, use in scorers.uses.items()}
     facts: dict[str, Any] = {
         "set": scorers.recipe.name,
@@ -140,6 +190,13 @@ def _facts(scorers: Scorers, fit: AggregateFit | None) -> dict[str, Any]:
         "surface": [],
         "panel_accuracy": np.nan,
         "real_perplexity": np.nan,
+        "chosen_by_language": scorers.resources.by_language,
+        "judge": None,
+        "judge_accuracy": accuracy.value,
+        "judge_interval": [accuracy.low, accuracy.high],
+        "judge_sentences": tested,
+        "judge_tested_on": tested_on,
+        "sacrebleu": {},
     }
     return facts | {k: v for each in scorers.aspects.values() for k, v in each.facts.items()}
 
@@ -152,6 +209,7 @@ def _scorer_warnings(scorers: Scorers, fit: AggregateFit | None) -> list[str]:
             f"--train would add style accuracy, {'perplexity, ' * bool(warnings)}J, the fitted "
             "score, and two more controls."
         ]
+    warnings += scorers.warnings
     if fit is None and not scorers.recipe.is_literal:
         warnings.append(
             "No fit applies to these scorers, so there is no `score`, and systems are ranked by J. "

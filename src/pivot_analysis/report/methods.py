@@ -10,9 +10,15 @@ from pivot_analysis.stats import RESAMPLES
 from pivot_analysis.version import __version__
 
 
+def shown_measures(result: EvaluationResult, measures: Measures) -> dict[str, Measure]:
+    """Those of `measures` that have a value for any system, or that were withheld."""
+    known = {*measured(result.systems, measures), *result.scorers.get("withheld", ())}
+    return {key: measure for key, measure in measures.items() if key in known}
+
+
 def leaderboard_measures(result: EvaluationResult) -> dict[str, Measure]:
     """The main measures that a result has, starting with the one that ranks it."""
-    found = measured(result.systems, LEADERBOARD | own_measures(result.own_scores))
+    found = shown_measures(result, LEADERBOARD | own_measures(result.own_scores))
     first = ranking_measure(result.systems)
     return {first: found[first]} | found if first else found
 
@@ -26,6 +32,8 @@ def scorer_notes(result: EvaluationResult) -> list[str]:
             f"The style judge ({about['judge']}) is right on {right} ({right.interval}) of "
             f"{about['judge_sentences']:,} {about['judge_tested_on']}."
         )
+    if about.get("chosen_by_language"):
+        notes.append(f"The sources are not English, so the {about['set']} scorers were chosen.")
     if about["meaning"]:
         verb = "change" if about["meaning"] == "changed" else "keep"
         notes.append(f"Similarity takes the style to {verb} the meaning.")
@@ -53,6 +61,12 @@ def caption(result: EvaluationResult, measures: Measures) -> str:
             "The best system is in bold, and † marks one that is worse than it (paired test, "
             "p < 0.05 after Holm's correction)."
         )
+    if (result.systems.loc[sizes.index].filter(["missing", "failed"]) > 0).any(axis=None):
+        notes.append(
+            "One that lacks sources, or in perplexity failed more often, does not compete."
+        )
+    if withheld := result.scorers.get("withheld_because"):
+        notes += ["A dash marks a withheld value.", *withheld]
     return " ".join([*notes, *_columns(measures), *_scorers(result), *scorer_notes(result)])
 
 

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import pandas as pd
 
 from pivot_analysis.errors import InputError
-from pivot_analysis.evaluation.leaderboard import Standings, standings
+from pivot_analysis.evaluation.leaderboard import Standings, competing, standings
 from pivot_analysis.evaluation.measures import LEADERBOARD, all_measures
 from pivot_analysis.evaluation.result import EvaluationResult
 from pivot_analysis.measures import Measure
 from pivot_analysis.messages import listing, quoted
 from pivot_analysis.report.escape import escape_markdown, escape_terminal
-from pivot_analysis.report.formats import Number, measured
-from pivot_analysis.report.methods import caption
+from pivot_analysis.report.formats import Number
+from pivot_analysis.report.methods import caption, shown_measures
 from pivot_analysis.report.text_table import Cell, Column, TextTable, html_text
 
 _ALPHA = 0.05
@@ -105,7 +105,7 @@ def results_table(
 
 
 def _chosen(result: EvaluationResult, columns: Sequence[str] | None) -> dict[str, Measure]:
-    known = measured(result.systems, all_measures(result.own_scores))
+    known = shown_measures(result, all_measures(result.own_scores))
     default = [key for key in (*LEADERBOARD, *result.own_scores) if key in known]
     default = [key for key in default if known[key].in_table]
     chosen = {}
@@ -118,9 +118,10 @@ def _chosen(result: EvaluationResult, columns: Sequence[str] | None) -> dict[str
 
 
 def _entries(part: Standings, measure: Measure, names: Sequence[str]) -> dict[str, Entry]:
-    """The controls do not compete. Systems that print as the best does are best too."""
+    """Of the `competing` systems, those that print as the best does are best too."""
     sign = -1 if measure.better == "lower" else 1
-    real = part.systems.loc[~part.systems["control"], measure.key].dropna()
+    real = part.systems.loc[competing(part.systems, measure.key), measure.key]
+    rivals = part.systems.loc[~part.systems["control"], measure.key].count()
     best = None if real.empty else (sign * real).idxmax()
     p = {}
     for test in part.comparisons[part.comparisons["metric"] == measure.key].to_dict("records"):
@@ -135,7 +136,5 @@ def _entries(part: Standings, measure: Measure, names: Sequence[str]) -> dict[st
         name: Number(value, spec, low, high, p.get(name, float("nan")))
         for name, value, low, high in values.itertuples()
     }
-    tied = [
-        name for name in real.index if len(real) > 1 and str(numbers[name]) == str(numbers[best])
-    ]
+    tied = [name for name in real.index if rivals > 1 and str(numbers[name]) == str(numbers[best])]
     return {name: Entry(n, name in tied and not n.p < _ALPHA) for name, n in numbers.items()}

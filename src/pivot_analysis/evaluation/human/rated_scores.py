@@ -20,6 +20,7 @@ from pivot_analysis.evaluation.scorers.corpus_models import CorpusModels
 from pivot_analysis.evaluation.scorers.pretrained import ModelRunner
 from pivot_analysis.evaluation.scorers.resources import load_resources, load_words
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
+from pivot_analysis.evaluation.withholding import scorer_faults
 
 CHEAT_SOURCES = 100
 _PAIR = ["system", "source", "output", "target"]
@@ -108,6 +109,12 @@ def score_rated(
 
     facts = {
         "recipes": {each.recipe.name: each.identity for each in sets},
+        "faults": {
+            f"{name}, {each.recipe.name}": f"{fault.what} withheld, because {fault.reason}"
+            for name, rows in rated.drop_duplicates(["rated_set", "source"]).groupby("rated_set")
+            for each in sets
+            for fault in scorer_faults(each, rows)
+        },
         "corpora": {models.digest: f"{corpus.info.dataset} ({corpus.info.edition})"},
     }
     return scores(rated), scores(tricks) if len(tricks) else pd.DataFrame(), facts

@@ -9,7 +9,7 @@ from scipy import special
 
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.recipe import ModelUse, Scorer
-from pivot_analysis.evaluation.scorers import similarity
+from pivot_analysis.evaluation.scorers import meaning, similarity
 from pivot_analysis.evaluation.scorers.aspect import Aspect, Batch, Columns, Context
 from pivot_analysis.evaluation.scorers.passages import by_passage, passages
 from pivot_analysis.evaluation.scorers.pretrained import as_prose
@@ -20,9 +20,6 @@ from pivot_analysis.signature import words_digest
 _LEAST_RANGE = 0.05
 _LOG_RANGE = 8
 _DISCOUNTS = {"facts": "lost names and numbers", "length": "lost length"}
-_REVERSES_FROM = 0.5
-_FRAMES = ("it was {} .", "this is really {} .", "they are {} .")
-_OPPOSITES = "good:bad great:terrible excellent:poor wonderful:disappointing amazing:awful"
 
 Texts = Sequence[str]
 
@@ -107,14 +104,16 @@ class Blend(Content):
     """
 
     def __init__(self, scorer: Scorer, context: Context, judge: Judging | None) -> None:
-        self.meaning = context.meaning
-        if self.meaning == "auto":
-            self.meaning = (
-                "changed" if judge and _reversal_rate(judge) >= _REVERSES_FROM else "kept"
-            )
-        self._weights = (scorer.weights or {})[self.meaning]
         absent = ModelUse("cross-encoder", "")
         self._sts, self._nli = (scorer.pair_uses.get(r, absent) for r in ("sts_model", "nli_model"))
+        self._context, self._encoder, self.meaning = context, scorer.use, context.meaning
+        if self.meaning == "auto":
+            is_changed = (judge and meaning.reverses(judge)) or (
+                scorer.nli
+                and meaning.has_opposed_pivots(context.models, self._embed, self._contradicts)
+            )
+            self.meaning = "changed" if is_changed else "kept"
+        self._weights = (scorer.weights or {})[self.meaning]
         super().__init__(scorer, context)
         self.facts["meaning"] = self.meaning
 
@@ -137,13 +136,18 @@ class Blend(Content):
             if most := self._weights.get(name):
                 self.method += f", less up to {most:.0%} for {loss}"
 
-    def _entailment(self, premises: Texts, hypotheses: Texts) -> np.ndarray:
+    def _inferred(self, label: str, premises: Texts, hypotheses: Texts) -> np.ndarray:
+        """The log probability of one of the NLI model's labels, for normalised pairs."""
         runner = self._context.runner
-        labels = [label.lower() for label in runner.model(self._nli).labels]
-        if "entailment" not in labels:
-            raise InputError(f"The model {self._nli.name!r} has no label 'entailment'.")
-        log_p = special.log_softmax(runner.pair_scores(self._nli, premises, hypotheses), axis=1)
-        return log_p[:, labels.index("entailment")]
+        labels = [each.lower() for each in runner.model(self._nli).labels]
+        if label not in labels:
+            raise InputError(f"The model {self._nli.name!r} has no label {label!r}.")
+        sides = ([*map(as_prose, side)] for side in (premises, hypotheses))
+        log_p = special.log_softmax(runner.pair_scores(self._nli, *sides), axis=1)
+        return log_p[:, labels.index(label)]
+
+    def _contradicts(self, premises: Texts, hypotheses: Texts) -> np.ndarray:
+        return self._inferred("contradiction", premises, hypotheses) > np.log(0.5)
 
     def _part(self, name: str, sources: Texts, outputs: Texts) -> np.ndarray:
         if name == "chrf":
@@ -153,12 +157,12 @@ class Blend(Content):
             return np.minimum(np.divide(sizes[1], sizes[0]), 1)
         if name == "cosine":
             return similarity.cosine(self._embed, sources, outputs)
-        before, after = [*map(as_prose, sources)], [*map(as_prose, outputs)]
-        if name == "sts":
-            return self._context.runner.pair_scores(self._sts, before, after)[:, 0]
         if name == "entails":
-            return 1 + self._entailment(before, after) / _LOG_RANGE
-        return np.exp(self._entailment(after, before))
+            return 1 + self._inferred("entailment", sources, outputs) / _LOG_RANGE
+        if name == "entailed":
+            return np.exp(self._inferred("entailment", outputs, sources))
+        sides = ([*map(as_prose, side)] for side in (sources, outputs))
+        return self._context.runner.pair_scores(self._sts, *sides)[:, 0]
 
     def score(self, batch: Batch) -> Columns:
         columns = self._plain_cosine(batch)
@@ -185,12 +189,3 @@ def blend(parts: pd.DataFrame, weights: Mapping[str, float]) -> np.ndarray:
     for name in filter(weights.get, _DISCOUNTS):
         mean *= 1 - weights[name] * (1 - parts[f"part_{name}"].to_numpy(float))
     return mean
-
-
-def _reversal_rate(judge: Judging) -> float:
-    """How often a judge's verdict turns when only praise turns into blame."""
-    pairs = [pair.split(":") for pair in _OPPOSITES.split()]
-    praise, blame = (
-        judge([frame.format(pair[side]) for frame in _FRAMES for pair in pairs]) for side in (0, 1)
-    )
-    return float(np.abs(praise.probabilities - blame.probabilities).sum(axis=1).mean() / 2)

@@ -3,10 +3,10 @@
 import itertools
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO
+from typing import IO, Self
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from pivot_analysis.corpus.tokenize import tokenize
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit
 from pivot_analysis.evaluation.identity import scaling_of
+from pivot_analysis.evaluation.language import is_english
 from pivot_analysis.evaluation.options import ScorerOptions, WordSource
 from pivot_analysis.evaluation.recipe import Recipe
 from pivot_analysis.evaluation.scorers.hub import file_digest
@@ -45,6 +46,16 @@ class Resources:
     fit: AggregateFit | None
     scaling: str
     readings: Sequence[Reading] = ()
+    by_language: bool = False
+    """Whether `for_texts` has changed the recipe."""
+
+    def for_texts(self, texts: Collection[str]) -> Self:
+        """With the recipe that can read `texts`, unless the options name one."""
+        if self.options.scorers is not None or is_english(texts):
+            return self
+        options = replace(self.options, scorers="multilingual")
+        declared, recipe = options.recipes()
+        return replace(self, options=options, declared=declared, recipe=recipe, by_language=True)
 
 
 def load_resources(

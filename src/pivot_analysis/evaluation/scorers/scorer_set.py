@@ -21,7 +21,6 @@ from pivot_analysis.evaluation.scorers.panel import PanelStyle
 from pivot_analysis.evaluation.scorers.pretrained import ModelRunner
 from pivot_analysis.evaluation.scorers.resources import Resources
 from pivot_analysis.evaluation.scorers.retention import count_retained
-from pivot_analysis.stats import balanced_accuracy
 
 _JOINTS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "product": lambda factors: factors.prod(axis=0),
@@ -75,7 +74,12 @@ class Scorers:
         runner: ModelRunner,
         written: Written | None = None,
     ) -> Self:
-        """Train on `corpus` without the `sources` that are to be judged. It may be empty."""
+        """Train on `corpus` without the `sources` that are to be judged. It may be empty.
+
+        Unless the options name a recipe, the sources' language chooses it.
+        """
+        some = corpus.decode(corpus.train.sentences.slice(0, min(len(corpus.train), 1000)))
+        resources = resources.for_texts(sources.tolist() or some)
         for scorer in resources.recipe.aspects.values():
             if scorer.use:  # A wrong name is found before any training.
                 runner.model(scorer.use)
@@ -112,6 +116,12 @@ class Scorers:
             if method := self.aspects[name].method:
                 found[name] = f"{method} ({'; '.join(settings)})" if settings else method
         return found
+
+    @property
+    def warnings(self) -> list[str]:
+        """What was held out of the corpus, and how the labels of a classifier were read."""
+        classifier = self.aspects["style"].classifier
+        return [*self.models.warnings, *(classifier.notes.messages() if classifier else ())]
 
     @property
     def uses(self) -> dict[str, ModelUse]:
@@ -152,27 +162,25 @@ class Scorers:
             "held_out": models.sources,
         }
 
-    def score(self, pairs: pd.DataFrame, own: Mapping[str, Any] | None = None) -> pd.DataFrame:
-        """The aspects and J of pairs with `source`, `output` and `target`.
-
-        `own` holds the user's scores of these pairs, for a recipe that names some.
-        """
+    def batch(self, pairs: pd.DataFrame, own: Mapping[str, Any]) -> Batch:
+        """Pairs with `source`, `output` and `target`, as each aspect takes them."""
         models = self.models
         sources, outputs, target = models.sides(pairs)
         kept = count_retained(sources, outputs, models.names, models.style_words, models.protected)
-        content_words = models.names | models.protected
-        batch = Batch(pairs, sources, outputs, target, kept, content_words, own or {})
+        return Batch(pairs, sources, outputs, target, kept, models.names | models.protected, own)
+
+    def score(self, pairs: pd.DataFrame, own: Mapping[str, Any] | None = None) -> pd.DataFrame:
+        """The aspects and J of pairs. `own` has the user's scores, for a recipe that names some."""
+        batch = self.batch(pairs, own or {})
         parts = [aspect.score(batch) for aspect in self.aspects.values()]
         factors = np.array([part.pop("factor") for part in parts], float)
         cuts = [part.pop("cut") for part in parts if "cut" in part]
         columns: dict[str, Any] = dict.fromkeys(["acc", "sim", "pp", *ASPECTS], np.nan)
         columns |= {name: values for part in parts for name, values in part.items()}
         columns["j"] = _JOINTS[self.recipe.joint](factors)
-        if self.recipe.is_literal:
-            columns["failed"] = [not any(map(str.isalnum, text)) for text in pairs["output"]]
         if cuts:
             columns["cut"] = np.any(cuts, axis=0)
-        return pd.DataFrame(columns).join(kept).set_axis(pairs.index)
+        return pd.DataFrame(columns).join(batch.retained).set_axis(pairs.index)
 
     def score_pairs(
         self,
@@ -191,47 +199,3 @@ class Scorers:
             return scored.assign(score=np.nan)
         aggregates = fit.scores(scored).where(scored["j"].notna())
         return scored.assign(score=aggregates["f"], g=aggregates["g"])
-
-
-def judge_facts(scorers: Scorers, pairs: pd.DataFrame) -> tuple[dict[str, Any], list[str]]:
-    """The judge's balanced accuracy, for a result's `scorers`, and any warnings."""
-    models, classifier = scorers.models, scorers.aspects["style"].classifier
-    tested_on, warnings = "held-out sentences", list(models.warnings)
-    if not scorers.judge:
-        facts: dict[str, Any] = {"judge": None, "judge_accuracy": np.nan, "judge_sentences": 0}
-        return facts, warnings + (classifier.notes.messages() if classifier else [])
-    if models.judge and scorers.judge == scorers.context.models.verdicts:
-        accuracy, size = models.judge.held_out, models.judge.tested
-    else:
-        texts, labels = models.real.written, models.real.labels
-        if not models.judge:
-            (texts, labels), tested_on = _known(pairs, scorers.classes), "sources and references"
-        chosen = scorers.judge(texts).chosen if texts else labels
-        accuracy, size = balanced_accuracy(labels, chosen), len(texts)
-    if not accuracy.value >= 0.5 + 0.5 / len(scorers.classes):
-        warnings.append(
-            f"The style judge is right on only {accuracy.value:.0%} of {tested_on}, "
-            "so style accuracy and the score say little."
-            if size
-            else f"There are no {tested_on} of a known class, so the judge's accuracy is unknown."
-        )
-    facts = {
-        "judge_accuracy": accuracy.value,
-        "judge_interval": [accuracy.low, accuracy.high],
-        "judge_sentences": size,
-        "judge_tested_on": tested_on,
-    }
-    return facts, warnings + (classifier.notes.messages() if classifier else [])
-
-
-def _known(pairs: pd.DataFrame, classes: list[str]) -> tuple[list[str], np.ndarray]:
-    """The sources whose class was given or follows from a given target, and the references."""
-    stated = pairs["source_class"]
-    if len(classes) == 2:
-        stated = stated.fillna(pairs["target"].map(dict(zip(classes, classes[::-1], strict=True))))
-    parts = [pd.DataFrame({"text": pairs["source"], "label": stated})]
-    if "references" in pairs:
-        both = pd.DataFrame({"text": pairs["references"], "label": pairs["target"]})
-        parts.append(both.explode("text"))
-    known = pd.concat(parts).dropna().drop_duplicates()
-    return list(known["text"]), pd.Index(classes).get_indexer(known["label"])

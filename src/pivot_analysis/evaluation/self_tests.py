@@ -1,0 +1,226 @@
+"""Each scorer is tried on a system's own sources before its numbers are shown.
+
+A test returns the reason to withhold them, which says what to do, or None. It takes evidence to
+withhold: sources that are too few or too alike decide nothing.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from pivot_analysis.audit import self_tests
+from pivot_analysis.audit.edits import Pairs
+from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.corpus.tokenize import normalize
+from pivot_analysis.evaluation.language import script_of
+from pivot_analysis.evaluation.scorers.passages import passages
+from pivot_analysis.evaluation.scorers.pretrained import as_prose
+from pivot_analysis.evaluation.scorers.scorer_set import Scorers
+from pivot_analysis.stats import MISSING, Estimate, balanced_accuracy, text_keys
+
+_SAMPLE = 40
+_FIRST_ROUND = 10
+_LEAST_SCRIPT_SHARE = 0.1
+_UNRELATED_PAIRS, _LEAST_PAIRS = 8, 3
+_SHARED_WORDS = 0.3
+_CLEAR_GAP, _LEAST_GAP, _SHARE_OF_ENGLISH = 0.5, 0.1, 0.6
+_PREFERS_ORDER = 0.8
+"""A language model prefers at least this share of real sentences to their shuffled words."""
+_ENGLISH = (
+    "The river froze early that winter.",
+    "My cousin repairs old bicycles for a living.",
+    "Interest rates rose again on Thursday.",
+    "Add two eggs and stir until smooth.",
+    "Nobody in our class could solve the last problem.",
+)
+
+Texts = Sequence[str]
+
+
+def judge_accuracy(scorers: Scorers, pairs: pd.DataFrame) -> tuple[Estimate, int, str]:
+    """The judge's balanced accuracy, the number of texts behind it, and what those are."""
+    models = scorers.models
+    if not scorers.judge:
+        return MISSING, 0, ""
+    if models.judge and scorers.judge == scorers.context.models.verdicts:
+        return models.judge.held_out, models.judge.tested, "held-out sentences"
+    texts, labels, kind = models.real.written, models.real.labels, "held-out sentences"
+    if not models.judge:
+        (texts, labels), kind = _known(pairs, scorers.classes), "sources and references"
+    chosen = scorers.judge(texts).chosen if texts else labels
+    return balanced_accuracy(labels, chosen), len(texts), kind
+
+
+def _known(pairs: pd.DataFrame, classes: list[str]) -> tuple[list[str], np.ndarray]:
+    """The sources whose class was given or follows from a given target, and the references."""
+    stated = pairs["source_class"]
+    if len(classes) == 2:
+        stated = stated.fillna(pairs["target"].map(dict(zip(classes, classes[::-1], strict=True))))
+    parts = [pd.DataFrame({"text": pairs["source"], "label": stated})]
+    if "references" in pairs:
+        both = pd.DataFrame({"text": pairs["references"], "label": pairs["target"]})
+        parts.append(both.explode("text"))
+    known = pd.concat(parts).dropna().drop_duplicates()
+    return list(known["text"]), pd.Index(classes).get_indexer(known["label"])
+
+
+def style_fault(scorers: Scorers, tasks: pd.DataFrame) -> str | None:
+    """`tasks` has each distinct `source` with its `target`, as far as that was stated."""
+    style, models = scorers.aspects["style"], scorers.models
+    if scorers.judge:
+        accuracy = judge_accuracy(scorers, tasks)[0]
+        if not models.judge and tasks["target"].nunique() < len(scorers.classes):
+            accuracy = MISSING  # Sources of one class cannot show how it tells classes apart.
+        is_trained = scorers.judge != style.classifier
+        fault = self_tests.judge_fault(
+            accuracy,
+            len(scorers.classes),
+            vocabulary=_vocabulary(scorers, tasks["source"]) if is_trained else None,
+            chosen=scorers.judge(tasks["source"].tolist()).chosen,
+            targets=pd.Index(scorers.classes).get_indexer(tasks["target"]),
+        )
+    elif style.uses and scorers.recipe.style.kind == "classifier":
+        copies = _scores(scorers, "style", *[tasks["source"].tolist()] * 2)
+        fault = self_tests.target_fault(copies["acc"], np.ones(len(tasks), int))
+    else:
+        return None
+    if fault and style.uses and scorers.recipe.style.model:
+        fault += " The classifier may not read their language. Give one that does, or --train."
+    return fault
+
+
+def _vocabulary(scorers: Scorers, sources: pd.Series) -> self_tests.Vocabulary:
+    return self_tests.Vocabulary.of(scorers.models.corpus, sources.tolist())
+
+
+def similarity_fault(scorers: Scorers, sources: Texts) -> str | None:
+    """A model must put unrelated sources far below copies, or nearly as far as it does English."""
+    if not scorers.aspects["similarity"].uses:
+        return None
+
+    def levels(pairs: Sequence[tuple[str, str]]) -> tuple[float, float]:
+        first, second = map(list, zip(*pairs, strict=True))
+        values = _scores(scorers, "similarity", first * 2, first + second)["factor"]
+        return values[: len(pairs)].mean(), values[len(pairs) :].mean()
+
+    few = len(set(sources)) < _FIRST_ROUND
+    spare = scorers.models.real.written if few else []
+    for texts in _by_script(sources, spare):
+        pairs = [pair for pair in pairwise(texts) if _shared_words(*pair) < _SHARED_WORDS]
+        if len(pairs) < _LEAST_PAIRS:
+            continue
+        copy, unrelated = levels(pairs[:_UNRELATED_PAIRS])
+        if copy - unrelated >= _CLEAR_GAP:
+            continue
+        english = np.subtract(*levels([*pairwise(_ENGLISH)]))
+        if copy - unrelated < max(_LEAST_GAP, _SHARE_OF_ENGLISH * english):
+            return (
+                f"its model gives unrelated sources {unrelated:.2f}, and copies {copy:.2f}, so it "
+                "cannot read their language. Use --scorers multilingual, or an --encoder that can."
+            )
+    return None
+
+
+def _shared_words(first: str, second: str) -> float:
+    ours, theirs = ({word for word in t.split() if word[0].isalnum()} for t in (first, second))
+    return len(ours & theirs) / max(len(ours | theirs), 1)
+
+
+def fluency_fault(scorers: Scorers, sources: Texts) -> str | None:
+    """A scorer that reads only the output must prefer the sources to their words shuffled."""
+    fluency, kind = scorers.aspects["fluency"], scorers.recipe.fluency.kind
+    if not fluency.method or kind not in ("perplexity", "classifier"):
+        return None
+
+    def badness(texts: list[str]) -> np.ndarray:
+        columns = _scores(scorers, "fluency", texts, texts)
+        return columns.get("pp", -columns["factor"])
+
+    return _order_fault(badness, sources)
+
+
+def trigram_fault(scorers: Scorers, sources: Texts) -> str | None:
+    """`fluency_fault` for the corpus perplexity."""
+    model = scorers.models.language_model
+    return (
+        _order_fault(lambda t: np.divide(*model.losses(normalize(t))), sources) if model else None
+    )
+
+
+def _order_fault(badness: Callable[[list[str]], np.ndarray], sources: Texts) -> str | None:
+    def preferred(pairs: Sequence[tuple[str, str]]) -> int:
+        real, shuffled = badness([as_prose(t) for pair in pairs for t in pair]).reshape(-1, 2).T
+        return int((real < shuffled - 1e-9).sum())
+
+    for texts in _by_script(sources):
+        pairs = [(text, other) for text in texts if (other := _shuffled(text))]
+        if not pairs or preferred(pairs[:_FIRST_ROUND]) == len(pairs[:_FIRST_ROUND]):
+            continue
+        hits = preferred(pairs)
+        if stats.binom.cdf(hits, len(pairs), _PREFERS_ORDER) < 0.01:
+            return (
+                f"its model prefers only {hits} of {len(pairs)} sources to their words shuffled, so "
+                "it cannot read their language. Give --scorers multilingual and more --train text "
+                "like the sources, or a --language-model that reads them."
+            )
+    return None
+
+
+def _shuffled(text: str) -> str | None:
+    """A text with its words in another order and its marks in place, if it has enough words."""
+    tokens = np.array(text.split(), object)
+    words = np.flatnonzero([token[0].isalnum() for token in tokens])
+    if len(set(tokens[words])) < 4:
+        return None
+    tokens[words] = np.random.default_rng(len(words)).permutation(tokens[words][::-1])
+    return None if " ".join(tokens) == text else " ".join(tokens)
+
+
+def _by_script(sources: Texts, spare: Texts = ()) -> Iterator[list[str]]:
+    """For each common script of the sources, a sample of their normalised first passages."""
+    texts = sorted(set(sources))
+    sample = [texts[row] for row in text_keys(texts, 0).argsort()[: 5 * _SAMPLE]]
+    scripts = pd.Series([*map(script_of, sample)])
+    for script, rows in scripts.groupby(scripts).groups.items():
+        if script and len(rows) >= _LEAST_SCRIPT_SHARE * len(sample):
+            own = [*(sample[row] for row in rows), *(t for t in spare if script_of(t) == script)]
+            yield list(dict.fromkeys(passages(text)[0] for text in normalize(own[:_SAMPLE])))
+
+
+def _scores(scorers: Scorers, aspect: str, sources: Texts, outputs: Texts) -> dict[str, np.ndarray]:
+    """One aspect's columns, where each source is its own reference."""
+    references = [(text,) for text in sources]
+    pairs = pd.DataFrame({"source": sources, "output": outputs, "references": references})
+    return scorers.aspects[aspect].score(scorers.batch(pairs.assign(target=None), {}))
+
+
+def references_fault(corpus: Corpus, pairs: pd.DataFrame) -> str | None:
+    """Each set of references must match its own pairs better than it does others."""
+    rows = pairs[["source", "output", "target", "references"]].reset_index(drop=True)
+    rows = rows.explode("references").dropna(subset="references")
+    for _, own in rows.groupby(rows.groupby(level=0).cumcount().to_numpy()):
+        to_sources, to_outputs = (
+            Pairs.encode(corpus, own.assign(source=own[side], output=own["references"]), False)
+            for side in ("source", "output")
+        )
+        if self_tests.pairing_fault(to_sources) or all(
+            map(_is_unrelated, (to_sources, to_outputs))
+        ):
+            return (
+                "many references do not belong to their own source. Put --references in the order "
+                "of the sources, with an empty line for each missing one."
+            )
+    return None
+
+
+def _is_unrelated(pairs: Pairs) -> bool:
+    """Whether each side shares no more words with its partner than with another one, and few."""
+    pairs = pairs.take(np.unique(pairs.source.hashes(), return_index=True)[1])
+    left, right = (side.bag(len(pairs.words)) for side in (pairs.source, pairs.output))
+    rarity = np.log((2 * len(pairs) + 2) / (1 + left.sum(axis=0) + right.sum(axis=0)))
+    others = np.roll(np.arange(len(pairs)), len(pairs) // 2)
+    own, other = (self_tests.overlap(side, right, rarity).mean() for side in (left, left[others]))
+    return len(pairs) >= _FIRST_ROUND and own < min(other + 0.03, 0.3)
