@@ -24,6 +24,7 @@ from pivot_analysis.evaluation.result import COPY, PADDED, RANDOM, EvaluationRes
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
 from pivot_analysis.evaluation.self_tests import judge_accuracy
 from pivot_analysis.inputs.pairs import System
+from pivot_analysis.measures import Measure
 from pivot_analysis.messages import quoted
 from pivot_analysis.signature import Signature
 
@@ -73,10 +74,8 @@ def run_evaluation(
     whole, scored = scored, withholding.withhold(scored, faults)
     facts["withheld"] = _withheld_measures(whole, scored, list(own))
     facts["withheld_because"] = withholding.reasons(faults, [system.name for system in systems])
-    sentences = as_written(scored[~scored["control"]])
-    sentences = sentences.drop(
-        columns=["control", "references", *references.COUNTS], errors="ignore"
-    )
+    hidden = ["control", "references", *references.COUNTS]
+    sentences = as_written(scored[~scored["control"]]).drop(columns=hidden, errors="ignore")
     ranked = leaderboard.standings(scored, list(own), seed)
     checks = [warning for system in systems for warning in _checks(corpus, system)]
     notes = [*warnings, *checks, *facts["withheld_because"], *_scorer_warnings(scorers, fit), *gaps]
@@ -133,11 +132,12 @@ def _withheld_measures(whole: pd.DataFrame, kept: pd.DataFrame, own: Sequence[st
     """The measures that have values for fewer pairs in `kept`."""
     if whole.count().equals(kept.count()):
         return []
-    present = [m for m in all_measures(own).values() if (m.column or m.key) in whole]
-    before, after = (
-        [np.isnan(m.terms(t)).any(axis=0).sum() for m in present] for t in (whole, kept)
-    )
-    return [m.key for m, old, new in zip(present, before, after, strict=True) if new > old]
+
+    def gaps(measure: Measure, scored: pd.DataFrame) -> int:
+        return int(np.isnan(measure.terms(scored)).any(axis=0).sum())
+
+    present = (m for m in all_measures(own).values() if (m.column or m.key) in whole)
+    return [measure.key for measure in present if gaps(measure, kept) > gaps(measure, whole)]
 
 
 def _score(

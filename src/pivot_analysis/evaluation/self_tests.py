@@ -162,9 +162,9 @@ def _order_fault(badness: Callable[[list[str]], np.ndarray], sources: Texts) -> 
         hits = preferred(pairs)
         if stats.binom.cdf(hits, len(pairs), _PREFERS_ORDER) < 0.01:
             return (
-                f"its model prefers only {hits} of {len(pairs)} sources to their words shuffled, so "
-                "it cannot read their language. Give --scorers multilingual and more --train text "
-                "like the sources, or a --language-model that reads them."
+                f"its model prefers only {hits} of {len(pairs)} sources to their words shuffled, "
+                "so it cannot read their language. Give --scorers multilingual and more --train "
+                "text like the sources, or a --language-model that reads them."
             )
     return None
 

@@ -62,9 +62,7 @@ def caption(result: EvaluationResult, measures: Measures) -> str:
             "p < 0.05 after Holm's correction)."
         )
     if (result.systems.loc[sizes.index].filter(["missing", "failed"]) > 0).any(axis=None):
-        notes.append(
-            "One that lacks sources, or in perplexity failed more often, does not compete."
-        )
+        notes.append("One that lacks sources, or for perplexity fails more often, is never best.")
     if withheld := result.scorers.get("withheld_because"):
         notes += ["A dash marks a withheld value.", *withheld]
     return " ".join([*notes, *_columns(measures), *_scorers(result), *scorer_notes(result)])
