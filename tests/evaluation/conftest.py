@@ -1,6 +1,10 @@
 from types import SimpleNamespace
 
+import numpy as np
+import pandas as pd
 import pytest
+
+from pivot_analysis.evaluation import self_tests
 
 
 @pytest.fixture(scope="session")
@@ -40,3 +44,45 @@ def tiny_models(tmp_path_factory):
         fast = transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **special)
         fast.save_pretrained(folders[name])
     return SimpleNamespace(**folders)
+
+
+@pytest.fixture
+def untested(monkeypatch):
+    """Random networks fail their self-tests. With this fixture, their values are shown anyway."""
+    for name in ("style_fault", "similarity_fault", "fluency_fault"):
+        monkeypatch.setattr(self_tests, name, lambda *_: None)
+
+
+SUBJECTS = ["ferry", "cabin", "museum", "garden", "market", "studio", "lecture", "canteen"]
+SUBJECTS += ["harbour", "library", "orchard", "terrace"]
+TIMES = ["when my aunt came", "after the storm", "in early spring", "before it closed"]
+TIMES += ["on our last trip", "during the festival", "while we waited outside", "as fog lifted"]
+STYLES = {"negative": ["grim", "shabby", "tedious"], "positive": ["charming", "cosy", "splendid"]}
+
+
+@pytest.fixture(scope="session")
+def reviews():
+    """A function from a seed to synthetic `train` data and `pairs`, of which a fifth are copies."""
+
+    def make(seed=0, size=60):
+        rng = np.random.default_rng(seed)
+        frames = [f"the {s} was {{}} {t} ." for s in SUBJECTS for t in TIMES]
+        rows = [
+            (frame.format(word), label)
+            for frame in frames
+            for label, words in STYLES.items()
+            for word in rng.choice(words, 2, replace=False)
+        ]
+        pairs = []
+        for frame in rng.choice(frames, size, replace=False):
+            own, target = rng.permutation(list(STYLES))
+            source, output = (
+                frame.format(f"so {rng.choice(STYLES[each])}") for each in (own, target)
+            )
+            pairs.append((source, source if rng.random() < 0.2 else output, str(target)))
+        return SimpleNamespace(
+            train=pd.DataFrame(rows, columns=["text", "label"]),
+            pairs=pd.DataFrame(pairs, columns=["source", "output", "target"]),
+        )
+
+    return make

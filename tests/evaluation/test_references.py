@@ -1,13 +1,15 @@
 """BLEU and chrF against references, and the ways in which references can be given."""
 
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from sacrebleu.metrics import BLEU, CHRF
 
-from pivot_analysis import Evaluator, InputError
+from pivot_analysis import Evaluator, InputError, evaluate_systems
+from pivot_analysis.corpus.tokenize import tokenize
 from pivot_analysis.evaluation.result import COPY
 
 
@@ -134,3 +136,47 @@ def test_g2_takes_accuracy_and_bleu_from_the_same_pairs(evaluator, data):
     accuracy, row = 100 * found.sentences["acc"][:10].mean(), found.systems.loc["x"]
     assert row["g2"] == pytest.approx((accuracy * row["ref_bleu"]) ** 0.5) and accuracy > 80
     assert f"up to {len(pairs) - 10} pairs without any" in found.table().note
+
+
+@pytest.mark.parametrize(
+    ("respell", "signed"),
+    [
+        (str.lower, "case:lc"),
+        (str.upper, "case:lc"),
+        (lambda text: " ".join(tokenize(text)), "detok:yes"),
+        (lambda text: re.sub(r"([^\w\s])", r" \1 ", text), "detok:yes"),
+    ],
+    ids=["lower", "upper", "Treebank", "WordPiece"],
+)
+def test_case_and_tokenisation_are_evened_out(reviews, respell, signed):
+    pairs = reviews().pairs
+    written = "Well, " + pairs["output"].str.replace(" .", ", wasn't it, X-ray?")
+    references = written.str.replace(" so ", " quite ")
+    outputs = {"x": written, "y": written.map(respell)}
+    systems = {name: pairs.assign(output=texts) for name, texts in outputs.items()}
+    systems = {name: each.assign(source=written + " Hm") for name, each in systems.items()}
+    found = evaluate_systems(None, systems, references=list(references), scorers="local")
+    assert scores(found) == sacrebleu(written, list(references))
+    assert scores(found, "y") == pytest.approx(scores(found), abs=0.1)
+    assert signed in found.scorers["sacrebleu"]["ref_bleu"].split("for 'x'")[1]
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "reference", "tokenizer"),
+    [
+        ("这里的渡轮真的很糟糕。", "这里的渡轮真的很迷人。", "这里的渡轮真的很舒适。", "zh"),
+        (
+            "このスープはまずいです。",
+            "このスープはうまいです。",
+            "このスープはおいしいです。",
+            "char",
+        ),
+        ("อาหารร้านนี้แย่มาก", "อาหารร้านนี้ดีมาก", "อาหารร้านนี้อร่อยมาก", "char"),
+    ],
+)
+def test_bleu_takes_the_tokeniser_that_the_script_needs(source, output, reference, tokenizer):
+    found = evaluate_systems(
+        None, {"x": [(source, output)]}, references=[reference], scorers="local"
+    )
+    expected = BLEU(tokenize=tokenizer).corpus_score([output], [[reference]]).score
+    assert scores(found)[0] == pytest.approx(expected) and expected > 40
