@@ -113,8 +113,8 @@ class Evaluator:
         scorers = self._for(stated.pairs["source"])
         (system,) = with_judged_targets([stated], scorers)
         tasks = stated.pairs.drop_duplicates(["source", "target"])
-        faults = {fault: [""] for fault in withholding.scorer_faults(scorers, tasks)}
-        for reason in withholding.reasons(faults, [""]):
+        faults = [("", fault) for fault in withholding.scorer_faults(scorers, tasks)]
+        for reason in withholding.reasons(faults, 1):
             logging.getLogger(__name__).warning(reason)
         scored = withholding.withhold(scorers.score_pairs(system.pairs, self._fit), faults)
         scored = as_written(scored).drop(columns=["system", "source_class"])

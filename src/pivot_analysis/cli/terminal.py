@@ -97,7 +97,7 @@ class Screen:
         shown = measured(systems, measures)
         controls = {key + suffix: each for suffix in _CONTROLS for key, each in shown.items()}
         by_system = estimates(systems, intervals, shown | measured(systems, controls))
-        counts = [size, *["failed"] * (size == "pairs" and "failed" in systems)]
+        counts = [size, *["failed"] * (size == "pairs" and "failed" in {*systems} - {*shown})]
         rows, gap = [], [""] * len(counts)
         for name, numbers in by_system.items():
             values = [numbers[metric] for metric in shown]

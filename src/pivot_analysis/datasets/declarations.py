@@ -6,7 +6,6 @@ A file is named by a reference, ``source:path``, and ``{a,b}`` in one stands for
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from math import nan
 from typing import Any, Self
 
 from pivot_analysis.errors import InputError
@@ -176,8 +175,6 @@ class RatedPart:
     """The columns of `style`, `content`, `fluency` and `overall`. Several are averaged."""
     codes: Mapping[Any, float] = field(default_factory=dict)
     """The rating for each answer, unless the answers are ratings."""
-    least_style: float = nan
-    """The rating of style that is complete failure, if the scale goes lower."""
 
 
 @dataclass(frozen=True)
@@ -199,8 +196,8 @@ class RatedSet:
     """Whether nothing may be fitted to it."""
     english: bool = True
     """Sets in other languages are scored by the `multilingual` scorers."""
-    order_by_product: bool = False
-    """Whether people's order of systems is by the product of their three mean ratings."""
+    product: bool = False
+    """Whether its study takes the product of the three ratings, for an output and for a system."""
     cheats: Sequence[str] = ()
     """Rated or released systems that cheats are compared with. They are made from the first."""
 

@@ -34,8 +34,7 @@ LI_MODELS = [
 ]
 RATED = ["human_style", "human_content", "human_fluency"]
 RATINGS = [*RATED, "human_overall"]
-COLUMNS = ["task", "corpus", "item", "systems", "source", "output", "reference", "target"]
-COLUMNS += [*RATINGS, "least_style"]
+COLUMNS = ["task", "corpus", "item", "systems", "source", "output", "reference", "target", *RATINGS]
 _LI_QUESTIONS = dict(zip(RATED, ("sentiment", "topic", "grammaticality"), strict=True))
 _MIR_QUESTIONS = {
     "human_style": "style_transfer_intensity",
@@ -73,7 +72,8 @@ def read_rated_set(declared: RatedSet, paths: Mapping[str, Path]) -> pd.DataFram
     both["item"] = pd.factorize(both["item"])[0]
     keys = ["item", "systems", "target", pd.Series(normalize(both["output"]), name="text")]
     merging = {column: "mean" if column in RATINGS else "first" for column in both}
-    return both.groupby(keys, sort=False).agg(merging).reset_index(drop=True)
+    rated = both.groupby(keys, sort=False).agg(merging).reset_index(drop=True)
+    return rated.assign(human_overall=rated[RATED].prod(axis=1)) if declared.product else rated
 
 
 def _read_part(part: RatedPart, file: str, path: Path) -> pd.DataFrame:
@@ -92,7 +92,6 @@ def _read_part(part: RatedPart, file: str, path: Path) -> pd.DataFrame:
         reference="" if part.reference == "" else rows[part.reference],
         target=decode_labels(target, part.targets, file) if part.targets else target,
         systems=rows[part.system] if part.system else name,
-        least_style=part.least_style,
     )
     for aspect, named in part.ratings.items():
         answers = rows[[named] if isinstance(named, int) else expand(named)]

@@ -72,13 +72,13 @@ def run_evaluation(
         lacking = ~pairs["references"].map(bool)
         facts["without_references"] = int(lacking.groupby(pairs["system"]).sum().max())
     whole, scored = scored, withholding.withhold(scored, faults)
-    facts["withheld"] = _withheld_measures(whole, scored, list(own))
-    facts["withheld_because"] = withholding.reasons(faults, [system.name for system in systems])
+    facts["withheld"] = withholding.reasons(faults, len(systems))
     hidden = ["control", "references", *references.COUNTS]
     sentences = as_written(scored[~scored["control"]]).drop(columns=hidden, errors="ignore")
     ranked = leaderboard.standings(scored, list(own), seed)
+    ranked.systems.attrs["withheld"] = _withheld_measures(whole, scored, list(own))
     checks = [warning for system in systems for warning in _checks(corpus, system)]
-    notes = [*warnings, *checks, *facts["withheld_because"], *_scorer_warnings(scorers, fit), *gaps]
+    notes = [*warnings, *checks, *facts["withheld"], *_scorer_warnings(scorers, fit), *gaps]
     signature = Signature.of(
         scorers.options,
         **scorers.digests(),

@@ -4,7 +4,7 @@ A test returns the reason to withhold them, which says what to do, or None. It t
 withhold: sources that are too few or too alike decide nothing.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -67,7 +67,9 @@ def _known(pairs: pd.DataFrame, classes: list[str]) -> tuple[list[str], np.ndarr
     return list(known["text"]), pd.Index(classes).get_indexer(known["label"])
 
 
-def style_fault(scorers: Scorers, tasks: pd.DataFrame) -> str | None:
+def style_fault(
+    scorers: Scorers, tasks: pd.DataFrame, vocabulary: self_tests.Vocabulary | None
+) -> str | None:
     """`tasks` has each distinct `source` with its `target`, as far as that was stated."""
     style, models = scorers.aspects["style"], scorers.models
     if scorers.judge:
@@ -78,7 +80,7 @@ def style_fault(scorers: Scorers, tasks: pd.DataFrame) -> str | None:
         fault = self_tests.judge_fault(
             accuracy,
             len(scorers.classes),
-            vocabulary=_vocabulary(scorers, tasks["source"]) if is_trained else None,
+            vocabulary=vocabulary if is_trained else None,
             chosen=scorers.judge(tasks["source"].tolist()).chosen,
             targets=pd.Index(scorers.classes).get_indexer(tasks["target"]),
         )
@@ -90,10 +92,6 @@ def style_fault(scorers: Scorers, tasks: pd.DataFrame) -> str | None:
     if fault and style.uses and scorers.recipe.style.model:
         fault += " The classifier may not read their language. Give one that does, or --train."
     return fault
-
-
-def _vocabulary(scorers: Scorers, sources: pd.Series) -> self_tests.Vocabulary:
-    return self_tests.Vocabulary.of(scorers.models.corpus, sources.tolist())
 
 
 def similarity_fault(scorers: Scorers, sources: Texts) -> str | None:
@@ -139,18 +137,6 @@ def fluency_fault(scorers: Scorers, sources: Texts) -> str | None:
         columns = _scores(scorers, "fluency", texts, texts)
         return columns.get("pp", -columns["factor"])
 
-    return _order_fault(badness, sources)
-
-
-def trigram_fault(scorers: Scorers, sources: Texts) -> str | None:
-    """`fluency_fault` for the corpus perplexity."""
-    model = scorers.models.language_model
-    return (
-        _order_fault(lambda t: np.divide(*model.losses(normalize(t))), sources) if model else None
-    )
-
-
-def _order_fault(badness: Callable[[list[str]], np.ndarray], sources: Texts) -> str | None:
     def preferred(pairs: Sequence[tuple[str, str]]) -> int:
         real, shuffled = badness([as_prose(t) for pair in pairs for t in pair]).reshape(-1, 2).T
         return int((real < shuffled - 1e-9).sum())

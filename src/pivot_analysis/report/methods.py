@@ -10,15 +10,9 @@ from pivot_analysis.stats import RESAMPLES
 from pivot_analysis.version import __version__
 
 
-def shown_measures(result: EvaluationResult, measures: Measures) -> dict[str, Measure]:
-    """Those of `measures` that have a value for any system, or that were withheld."""
-    known = {*measured(result.systems, measures), *result.scorers.get("withheld", ())}
-    return {key: measure for key, measure in measures.items() if key in known}
-
-
 def leaderboard_measures(result: EvaluationResult) -> dict[str, Measure]:
     """The main measures that a result has, starting with the one that ranks it."""
-    found = shown_measures(result, LEADERBOARD | own_measures(result.own_scores))
+    found = measured(result.systems, LEADERBOARD | own_measures(result.own_scores))
     first = ranking_measure(result.systems)
     return {first: found[first]} | found if first else found
 
@@ -63,7 +57,7 @@ def caption(result: EvaluationResult, measures: Measures) -> str:
         )
     if (result.systems.loc[sizes.index].filter(["missing", "failed"]) > 0).any(axis=None):
         notes.append("One that lacks sources, or for perplexity fails more often, is never best.")
-    if withheld := result.scorers.get("withheld_because"):
+    if withheld := result.scorers.get("withheld"):
         notes += ["A dash marks a withheld value.", *withheld]
     return " ".join([*notes, *_columns(measures), *_scorers(result), *scorer_notes(result)])
 
@@ -75,7 +69,7 @@ def methods_paragraph(result: EvaluationResult, measures: Measures) -> str:
         f"{result.scorers['set']} scorers."
     )
     statistics = (
-        f"Intervals are 95% bootstrap intervals from {RESAMPLES:,} resamples of the sources. "
+        f"Intervals are 95% expanded percentile intervals from {RESAMPLES:,} resamples of the sources. "
         "Systems are compared by paired permutation tests on the sources that they share, with "
         "Holm's correction."
     )

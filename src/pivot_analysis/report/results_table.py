@@ -13,8 +13,8 @@ from pivot_analysis.evaluation.result import EvaluationResult
 from pivot_analysis.measures import Measure
 from pivot_analysis.messages import listing, quoted
 from pivot_analysis.report.escape import escape_markdown, escape_terminal
-from pivot_analysis.report.formats import Number
-from pivot_analysis.report.methods import caption, shown_measures
+from pivot_analysis.report.formats import Number, measured
+from pivot_analysis.report.methods import caption
 from pivot_analysis.report.text_table import Cell, Column, TextTable, html_text
 
 _ALPHA = 0.05
@@ -105,7 +105,7 @@ def results_table(
 
 
 def _chosen(result: EvaluationResult, columns: Sequence[str] | None) -> dict[str, Measure]:
-    known = shown_measures(result, all_measures(result.own_scores))
+    known = measured(result.systems, all_measures(result.own_scores))
     default = [key for key in (*LEADERBOARD, *result.own_scores) if key in known]
     default = [key for key in default if known[key].in_table]
     chosen = {}

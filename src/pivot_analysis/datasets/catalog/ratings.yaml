@@ -154,8 +154,7 @@ textdetox:
     output: neutral_sentence
     system_folders: true
     ratings: {style: toxic_pairwise_score, content: content_score, fluency: neutral_fluency}
-    least_style: 0.5  # as toxic as the source
-    order_by_product: true
+    product: true
   corpus: toxicity
   sources: 50
   cheats: [SomethingAwful]  # the system with the best ratings

@@ -69,10 +69,9 @@ def task_agreement(
     scored, tricked, fits, blend = {}, [], {}, None
     for name, recipe in recipes.items():
         own = rated[rated["scorers"] == name]
-        # These two were rated on one kind of task, and scale their aspects as `pretrained` does.
+        # The sentiment scorers differ from these only in a classifier that suits one task.
         others = rated[(rated["scorers"] == "pretrained") & ~rated["task"].isin(own["task"])]
-        is_narrow = name in ("sentiment", "multilingual")
-        known = pd.concat([own, others] if is_narrow else [own]).query("fitted")
+        known = pd.concat([own, others] if name == "sentiment" else [own]).query("fitted")
         fit = partial(task_fits.TaskFit.fit, recipe=recipe, corpora=corpora, seed=seed)
         whole = fit(known)
         fits[name], blend = whole.aggregate, whole.blend or blend
@@ -184,7 +183,7 @@ def _peoples_order(rows: pd.DataFrame, declared: RatedSet) -> list[pd.DataFrame]
     """Tables of sources by systems. The product of their means orders the systems."""
     if declared.study == ratings.LI:
         return [ratings.by_system(rows, 1.0 * ratings.success(rows))[ratings.LI_MODELS]]
-    columns = ratings.RATED if declared.order_by_product else ["overall"]
+    columns = ratings.RATED if declared.product else ["overall"]
     return [ratings.by_system(rows, rows[column]) for column in columns]
 
 

@@ -65,7 +65,6 @@ def overall_rating(rated: pd.DataFrame) -> pd.Series:
     copy for its grammar and content. It needs ratings of style and of content.
     """
     aspects = rated[["human_style", "human_content", "human_fluency"]]
-    aspects = aspects.assign(human_style=rated["human_style"].clip(lower=rated["least_style"]))
     sets = aspects.groupby(rated["rated_set"])
     low, high = sets.transform("min"), sets.transform("max")
     weakest = ((aspects - low) / (high - low)).min(axis=1)

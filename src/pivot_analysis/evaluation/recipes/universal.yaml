@@ -8,5 +8,5 @@ similarity:
   # Fitted to people's ratings of content by the target `agreement`.
   weights:
     changed: {chrf: 0.221, cosine: 0.465, facts: 0.314}
-    kept: {cosine: 0.13, sts: 0.21, facts: 0.11, length: 0.17, entails: 0.22, entailed: 0.16}
+    kept: {cosine: 0.135, sts: 0.213, facts: 0.101, length: 0.17, entails: 0.222, entailed: 0.159}
 fluency: {kind: perplexity, model: distilbert/distilgpt2, text: normalised}
