@@ -49,7 +49,7 @@ def _described(groups: dict[str, list[str]]) -> str:
 
 def _counts(outputs: Texts, references: Sequence[Texts]) -> tuple[np.ndarray, list[str]]:
     texts = [text for each in references for text in each]
-    sides = [text for text in outputs if text], texts
+    sides = [text for text in outputs if text] or texts or [""], texts or [""]
     lowercase = _differ(*map(_case_shares, sides))
     detokenize = _differ(*map(_spacing_shares, sides))
     read = _detokenized if detokenize else str
@@ -57,7 +57,7 @@ def _counts(outputs: Texts, references: Sequence[Texts]) -> tuple[np.ndarray, li
     metrics = bleu, CHRF(lowercase=lowercase)
     counts = np.zeros((len(outputs), len(COUNTS)))
     # The n-grams of a reference take a thousand times its size, so one pair's are held at a time.
-    for row in np.flatnonzero([*map(len, references)]):
+    for row in np.flatnonzero([*map(len, references)]).tolist():
         pair = [read(outputs[row])], [[read(text)] for text in references[row]]
         # sacreBLEU's own significance tests take the counts from this method.
         counts[row] = np.hstack([metric._extract_corpus_statistics(*pair) for metric in metrics])
@@ -77,12 +77,12 @@ def _tokenizer_for(text: str) -> str:
 
 def _case_shares(texts: Texts) -> np.ndarray:
     """The shares of the texts that have a capital, and that have a small letter."""
-    return np.mean([(t != t.lower(), t != t.upper()) for t in texts] or [(np.nan,) * 2], axis=0)
+    return np.mean([(t != t.lower(), t != t.upper()) for t in texts], axis=0)
 
 
 def _spacing_shares(texts: Texts) -> np.ndarray:
     """The share of the texts that set a stop, a comma or a clitic apart from its word."""
-    return np.mean([[bool(_SPACED_MARK.search(text))] for text in texts] or [[np.nan]], axis=0)
+    return np.mean([[bool(_SPACED_MARK.search(text))] for text in texts], axis=0)
 
 
 def _differ(ours: np.ndarray, theirs: np.ndarray) -> bool:

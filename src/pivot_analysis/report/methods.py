@@ -69,9 +69,9 @@ def methods_paragraph(result: EvaluationResult, measures: Measures) -> str:
         f"{result.scorers['set']} scorers."
     )
     statistics = (
-        f"Intervals are 95% expanded percentile intervals from {RESAMPLES:,} resamples of the sources. "
-        "Systems are compared by paired permutation tests on the sources that they share, with "
-        "Holm's correction."
+        f"Intervals are 95% expanded percentile intervals from {RESAMPLES:,} bootstrap resamples "
+        "of the sources. Systems are compared by paired permutation tests on the sources that they "
+        "share, with Holm's correction."
     )
     parts = [opening, *_scorers(result), *scorer_notes(result), *_columns(measures), statistics]
     return " ".join(parts)

@@ -1,6 +1,6 @@
 """A language model trained on both styles of the corpus: Kneser-Ney n-grams."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
@@ -43,7 +43,8 @@ class NgramLanguageModel:
         self, sentences: Sentences, words: Sequence[str], of_letters: bool = False
     ) -> None:
         """Trigrams of words, or 5-grams if the `words` are letters."""
-        self._order, self._split = (5, list) if of_letters else (3, str.split)
+        self._order = 5 if of_letters else 3
+        self._split: Callable[[str], list[str]] = list if of_letters else str.split
         self.recipe = f"kneser-ney-{self._order}-v2"
         self.name = f"Kneser-Ney {'5-grams of letters' if of_letters else 'trigrams'}"
         counts = np.bincount(sentences.ids, minlength=len(words))
@@ -102,10 +103,8 @@ class NgramLanguageModel:
         padded = np.full(len(codes) + order * len(lengths), _START, dtype=np.int64)
         padded[np.arange(len(codes)) + order * owners + order - 1] = codes
         padded[np.cumsum(lengths + order) - 1] = _END
-        at, keys = np.flatnonzero(padded != _START), np.int64(0)
-        for back in reversed(range(order)):
-            keys = keys * self._size + padded[at - back]
-        return np.asarray(keys)
+        at = np.flatnonzero(padded != _START)
+        return np.sum([padded[at - back] * self._size**back for back in range(order)], axis=0)
 
 
 def _lookup(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:

@@ -105,7 +105,7 @@ def _is_long(text: str) -> bool:
 
 def _sentences(text: str) -> list[str]:
     """The sentences of a normalised text. One that is longer than a passage is cut evenly."""
-    found = []
+    found: list[str] = []
     for sentence in _SENTENCE_END.split(text):
         words = np.array(sentence.split(), object)
         found += map(" ".join, np.array_split(words, max(-(-len(words) // PASSAGE_WORDS), 1)))

@@ -120,8 +120,8 @@ class ModelRunner:
     def _rows(self, use: ModelUse, texts: Texts) -> np.ndarray:
         """The network's values. If it `reads_all`, a text that it would cut is read in halves."""
         rows = self._cached(use, texts)
-        cut = np.flatnonzero(rows[:, -1] > 0)
-        if not (use.reads_all and len(cut)):
+        cut = np.flatnonzero(rows[:, -1] > 0).tolist()
+        if not (use.reads_all and cut):
             return rows
         is_pair = use.network == "cross-encoder"
         pieces = [piece for row in cut for piece in _halved(texts[row], is_pair)]
