@@ -32,11 +32,14 @@ COMMANDS = [
 @pytest.fixture(autouse=True)
 def files(generated, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    pd.DataFrame(
+    reviews = pd.DataFrame(
         {"text": line, "label": path.suffix[1:]}
         for path in sorted(generated.train.glob("train.*"))
         for line in path.read_text().splitlines()
-    ).to_csv("reviews.csv", index=False)
+    )
+    reviews.assign(book=reviews.index // 200).to_csv("novels.csv", index=False)
+    reviews.assign(bert=reviews["label"], baseline="positive").to_csv("predicted.csv", index=False)
+    reviews.to_csv("reviews.csv", index=False)
     shutil.copy(generated.cg, "mine.csv")
     baseline = pd.read_csv(generated.ca)
     baseline.to_csv("theirs.csv", index=False)

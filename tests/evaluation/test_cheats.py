@@ -57,7 +57,7 @@ def test_every_cheat_loses_though_the_judge_is_often_fooled(generated):
     human = pd.read_csv(generated.human).assign(system="human")
     evaluator = Evaluator(generated.train, sources=human, scorers="local")
     pairs = pd.concat([human, cheats(human, evaluator._scorers.models, 0)])
-    scored = evaluator.score(pairs["source"], pairs["output"], pairs["target"])
+    scored = evaluator._scorers.score_pairs(pairs.reset_index(drop=True), evaluator._fit)
     means = scored.groupby(pairs["system"].to_numpy())[["score", "acc"]].mean()
     assert len(means) == 7 and means.loc[PADDED, "acc"] > 0.4
     assert (means["score"].drop("human") < 0.8 * means.loc["human", "score"]).all()

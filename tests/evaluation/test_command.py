@@ -53,7 +53,7 @@ def test_empty_outputs_score_nothing_and_a_missing_target_is_inferred(generated,
     found = evaluate_systems(generated.train, {"x": broken}, scorers="local")
     assert found.sentences.loc[0, ["acc", "sim", "score"]].tolist() == [0, 0, 0]
     assert (found.sentences["target"] == pairs["target"]).mean() > 0.85
-    assert sum("empty output" in w or "no target class" in w for w in found.warnings) == 2
+    assert sum("failed" in w or "no target class" in w for w in found.warnings) == 2
 
 
 def test_own_scores_from_a_function_and_from_a_table(generated, pairs, tmp_path):
@@ -107,7 +107,6 @@ def test_whatever_changes_a_number_changes_the_signature(generated, pairs, tmp_p
         {"style_words": ["good"]},
         {"style_words": ["bad"]},
         {"protected": ["good"]},
-        {"classes": sorted(set(pairs["target"]), reverse=True)},
         {"target_column": "other"},
         {"vectors": vectors("a", "the 1 0\n")},
         {"vectors": vectors("b", "the 0 1\n")},

@@ -103,4 +103,4 @@ def test_a_fit_refuses_other_recipes_and_warns_on_a_new_corpus(tmp_path):
 def test_a_fit_ships_for_each_set_of_scorers():
     fits = {path.stem: AggregateFit.load(path) for path in _SHIPPED.glob("*.json")}
     assert set(fits) == set(FITTED_SETS)
-    assert all("5 tasks" in fits[name].credit for name in FITTED_SETS)
+    assert all(("6" if n == "multilingual" else "5") + " tasks" in fits[n].credit for n in fits)

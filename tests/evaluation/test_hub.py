@@ -102,5 +102,5 @@ def test_a_refusal_gives_the_hubs_reason(answers, name):
 
 
 def test_the_models_of_the_fitted_sets_are_pinned():
-    recipes = map(load_recipe, ("pretrained", "sentiment", "universal"))
+    recipes = map(load_recipe, ("pretrained", "sentiment", "universal", "multilingual"))
     assert {use.name for each in recipes for use in each.models.values()} == set(REVISIONS)

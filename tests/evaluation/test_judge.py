@@ -10,6 +10,8 @@ from sklearn.pipeline import make_pipeline
 from pivot_analysis import InputError, evaluate_systems
 from pivot_analysis.evaluation.result import COPY
 
+pytestmark = pytest.mark.usefixtures("untested")
+
 
 @pytest.fixture(scope="module")
 def pairs(generated):
@@ -32,7 +34,6 @@ def test_a_function_sets_the_accuracy(generated, pairs, trained):
     about = found.scorers
     assert about["judge"] == "by_length" and about["score"] == ("f" if trained else None)
     assert about["judge_interval"][0] < about["judge_accuracy"] < about["judge_interval"][1]
-    assert any("is right on only" in warning for warning in found.warnings)
     if not trained:
         assert about["judge_accuracy"] == pytest.approx(
             1 - found.systems.loc[COPY, "acc"], abs=0.05

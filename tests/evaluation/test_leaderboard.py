@@ -11,7 +11,7 @@ from pivot_analysis.evaluation.scorers import similarity
 from pivot_analysis.evaluation.scorers.retention import KINDS
 
 CONSTANT = {"target": "x", "output": "a b c d", "acc": 1, "sim": 0.5, "pp": 9.0, "pp_tokens": 4}
-CONSTANT |= {"pp_corpus": 9.0, "pp_corpus_tokens": 4, "score": 0.5, "j": 0.5}
+CONSTANT |= {"bleu": 0.5, "pp_corpus": 9.0, "pp_corpus_tokens": 4, "score": 0.5, "j": 0.5}
 CONSTANT |= {f"{kind}{suffix}": 0 for kind in KINDS for suffix in ("", "_kept")}
 
 
@@ -124,7 +124,7 @@ def test_a_control_in_first_place_is_a_warning():
 
 
 @pytest.mark.parametrize(
-    ("third", "expected"), [(range(2, 32), "missing: 2 from 'c'."), (range(33), "3 from 'a', 'b'.")]
+    ("third", "expected"), [(range(2, 32), "missing: 2 from 'c'."), (range(33), "of 'c' include")]
 )
 def test_missing_sources_are_counted_against_the_majority_first(third, expected):
     systems = system("a", range(30)), system("b", range(30)), system("c", third)

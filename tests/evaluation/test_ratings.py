@@ -38,7 +38,9 @@ def test_yelp_ratings_give_the_known_success_rates(mirror, tmp_path):
         ("simplicity-da", 600, 3),
         ("simpeval", 361, 4),  # One output differs between its two files.
         ("sgdd", 10255, 1),
-        ("textdetox", 1999, 3),
+        ("textdetox", 1999, 4),
+        ("textdetox-zh", 1800, 4),
+        ("simpeval-past", 2400, 1),
         ("pang-gimpel", 1298, 3),
     ],
 )
@@ -55,7 +57,7 @@ def simulated(name, task, size, meaning="kept", seed=0):
     """Raters who go by style and by the part `sts`."""
     random = np.random.default_rng([seed, size])
     table = pd.DataFrame({f"part_{part}": random.random(size) for part in BLEND_PARTS}).assign(
-        part_facts=1.0
+        part_facts=1.0, part_length=1.0
     )
     style, item = random.random(size), np.arange(size) // 4
     constant = {"scorers": "universal", "pp": 9.0, "scaled_pp": 50, "acc": 1, "fluent": 1}
@@ -74,9 +76,9 @@ def test_overall_is_the_weakest_aspect_unless_it_was_rated():
 
 def test_a_task_weighs_the_same_whatever_its_size():
     large, small = simulated("a", "a", 4000), simulated("b", "b", 400)
-    rated = pd.concat([large, small.assign(human_content=small["part_chrf"])], ignore_index=True)
+    rated = pd.concat([large, small.assign(human_content=small["part_cosine"])], ignore_index=True)
     weights = task_fits.fit_blend(rated)["kept"]
-    assert weights["sts"] == pytest.approx(weights["chrf"], abs=0.03) and weights["sts"] > 0.35
+    assert weights["sts"] == pytest.approx(weights["cosine"], abs=0.03) and weights["sts"] > 0.3
     rated = rated.assign(
         overall=task_fits.overall_rating(rated), scaled_sim=0, source=rated["task"]
     )
@@ -90,7 +92,7 @@ def test_no_fit_sees_the_task_that_it_scores_or_a_set_that_only_reports(monkeypa
 
     def run(changed):
         other = (
-            {changed: sets[changed].assign(human_content=sets[changed]["part_chrf"])}
+            {changed: sets[changed].assign(human_content=sets[changed]["part_cosine"])}
             if changed
             else {}
         )

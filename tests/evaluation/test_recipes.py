@@ -78,7 +78,7 @@ def test_the_benchmarks_give_the_j_of_plain_library_calls(pairs, tiny_models, st
             found = evaluate(pairs, name, **options)
             assert found.sentences["j"].tolist() == pytest.approx(j.tolist(), abs=1e-5)
             row = found.to_dict()["systems"]["x"]
-            assert (row["score"], row["failed"], row["cut"]) == (None, 2, 1)
+            assert (row["score"], row["failed"], row["cut"]) == (None, 3, 1)
 
 
 def test_a_file_takes_the_best_reference_a_decision_and_a_column(pairs, tiny_models, tmp_path):

@@ -112,8 +112,9 @@ def test_vectors_are_weighted_by_idf(tmp_path, name):
     encoder = Encoder("whitespace")
     sentences = encoder.encode(["a b", "a", "c", "c"])
     file = load_resources(ScorerOptions(scorers="local", vectors=tmp_path / name)).vectors
-    vectors = WordVectors(sentences, encoder.words.to_pylist(), file, 0)
-    assert vectors.embed(["a b"])[0] == pytest.approx(np.array([1, 2]) / 5**0.5)
+    vectors = WordVectors(sentences, encoder.words.to_pylist(), file)
+    assert vectors.cosine(["a b"] * 2, ["a", "b"]) == pytest.approx(np.array([1, 2]) / 5**0.5)
+    assert vectors.cosine(["x y", "x"], ["x z", "y"]) == pytest.approx([0.5, 0])
 
 
 def test_a_damaged_vector_file_names_its_line(tmp_path):

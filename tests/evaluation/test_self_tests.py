@@ -45,13 +45,17 @@ def test_an_evaluator_withholds_too(reviews, caplog):
     assert found[["acc", "pp", "score"]].isna().all(axis=None) and "withheld" in caplog.text
 
 
-@pytest.mark.parametrize("seed", [0, 1])
-def test_a_judge_at_chance_is_withheld(reviews, seed, tmp_path):
-    data = reviews(seed)
-    labels = np.random.default_rng(seed).permutation(data.train["label"])
-    result = evaluate_systems(data.train.assign(label=labels), {"m": data.pairs}, scorers="local")
-    assert_withheld(result, ["acc", "j", "score"], "chance")
-    assert "evaluation.html" in result.save(tmp_path)
+def test_a_judge_at_chance_is_withheld(reviews, tmp_path):
+    """One in forty beats chance by luck."""
+    data, found = reviews(), []
+    for seed in range(6):
+        train = data.train.assign(
+            label=np.random.default_rng(seed).permutation(data.train["label"])
+        )
+        found.append(evaluate_systems(train, {"m": data.pairs}, scorers="local"))
+    assert sum(result.systems["acc"].isna().all() for result in found) >= 5
+    assert_withheld(found[0], ["acc", "j", "score"], "chance")
+    assert "evaluation.html" in found[0].save(tmp_path)
 
 
 def test_sources_in_their_target_class_are_withheld(reviews):

@@ -30,22 +30,27 @@ _NOTHING = pd.DataFrame(columns=["row", "kind", "piece"])
 def cleaned(system: System) -> System:
     """The system without wrappers, with failed outputs empty, and with warnings that show both.
 
-    Its pairs gain the columns `failed`, `written_source` and `written_output`. A system that is
-    taken `as_written` keeps its texts, and only its blank outputs have failed.
+    Its pairs gain the columns `failed`, `written_source`, `written_output` and `unwrapped`, which
+    is the output in its own spacing. A system that is taken `as_written` keeps its texts, and only
+    its blank outputs have failed.
     """
     pairs = system.pairs
     if "failed" in pairs:
         return system
     pairs = pairs.assign(written_source=pairs["source"], written_output=pairs["output"])
+    pairs["unwrapped"] = pairs["output"]
     if system.as_written:
         is_blank = pairs["output"].fillna("").eq("").to_numpy(bool)
         found, removed = pd.DataFrame({"cause": np.where(is_blank, "no word", "")}), _NOTHING
     else:
         found, removed = _inspect(pairs["source"], pairs["output"])
-        pairs = pairs.assign(source=found["source"].array, output=found["output"].array)
+        pairs = pairs.assign(
+            **{name: found[name].array for name in ("source", "output", "unwrapped")}
+        )
     failed = (found["cause"] != "").to_numpy()
     notes = [*_wrapper_notes(removed), *_failure_notes(found["cause"], pairs["written_output"])]
-    pairs = pairs.assign(output=pairs["output"].mask(failed, ""), failed=failed)
+    emptied = {name: pairs[name].mask(failed, "") for name in ("output", "unwrapped")}
+    pairs = pairs.assign(**emptied, failed=failed)
     warnings = [*system.warnings, *(f"{system.name}: {note}" for note in notes)]
     return replace(system, pairs=pairs, warnings=warnings)
 
@@ -68,6 +73,7 @@ def _inspect(sources: Iterable[str], outputs: Iterable[str]) -> tuple[pd.DataFra
         bare = unwrapped(pairs["source"].tolist(), pairs["output"].tolist())
     if bare.removed:
         pairs = pd.DataFrame({"source": bare.sources, "output": bare.outputs})
+    pairs["unwrapped"] = pairs["output"]
     head = pairs[:SAMPLED_PAIRS]
     spaced = list(map(respaced, head["source"].tolist(), head["output"].tolist()))
     if len(head) == len(pairs):

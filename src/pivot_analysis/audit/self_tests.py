@@ -16,6 +16,8 @@ from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.encoder import Texts, string_array
 from pivot_analysis.stats import MISSING, Estimate, balanced_accuracy, wilson_interval
 
+#: A judge that may be at chance is kept only if it may also be this far from chance to perfect.
+USEFUL = 0.7
 MIN_WORDS = 20
 #: Against held-out text, the corpus must know this share of the sources' words. Text of another
 #: domain has over half, and another language in the same alphabet up to a third.
@@ -112,7 +114,7 @@ def judge_fault(
         targets: The position of each one's stated target, or -1.
     """
     chance = 1 / n_classes
-    if accuracy.low <= chance and accuracy.high < (1 + chance) / 2:
+    if accuracy.low <= chance and accuracy.high < chance + USEFUL * (1 - chance):
         return (
             f"the judge is right on {accuracy.value:.0%} of held-out sentences ({accuracy.low:.0%} "
             f"to {accuracy.high:.0%}), which does not beat chance. Check the labels, or give more "

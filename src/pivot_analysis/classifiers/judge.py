@@ -10,9 +10,10 @@ import pyarrow as pa
 from scipy import optimize, sparse, special
 
 from pivot_analysis.classifiers.classes import capped, class_weights
-from pivot_analysis.corpus.corpus import Corpus, Sentences
+from pivot_analysis.corpus.corpus import Corpus, Sentences, Split
 from pivot_analysis.corpus.encoder import Encoder
 from pivot_analysis.corpus.ngrams import NgramIndex
+from pivot_analysis.corpus.sentences import mixed
 from pivot_analysis.stats import MISSING, Estimate, balanced_accuracy, balanced_mean
 
 MAX_TRAIN = 500_000
@@ -49,15 +50,15 @@ class Judge:
         train = capped(corpus.train, MAX_TRAIN, seed)
         by_class = class_weights(train.labels, corpus.classes)
         index = NgramIndex.fit(train.sentences, len(corpus.words), 2, train.own_keys)
-        features = _features(index, train.sentences)
+        features, labels, columns = _in_key_order(_features(index, train.sentences), train)
         dev, test = (capped(split, MAX_HELD_OUT, seed) for split in (corpus.dev, corpus.test))
         if "test" in corpus.info.cut and corpus.info.is_own:  # It may have too few to keep apart.
             test = test.take(~np.isin(test.hashes, corpus.train.hashes))
         if len(dev):
-            path = _fit_weights(features, train.labels, by_class, PENALTIES)
+            path = (each[columns] for each in _fit_weights(features, labels, by_class, PENALTIES))
             weights = _best_calibrated(path, _features(index, dev.sentences), dev.labels)
         else:
-            (weights,) = _fit_weights(features, train.labels, by_class, [PENALTY_WITHOUT_DEV])
+            weights = next(_fit_weights(features, labels, by_class, [PENALTY_WITHOUT_DEV]))[columns]
         held_out, accuracy = test if len(corpus.test) else dev, MISSING
         if len(held_out):
             predictions = (_features(index, held_out.sentences) @ weights).argmax(axis=1)
@@ -73,14 +74,29 @@ class Judge:
     def probabilities(self, texts: Sequence[str]) -> np.ndarray:
         """Each text's probability of each class, given equally likely classes."""
         sentences = Encoder(self.tokenizer, self.words).encode(texts)
-        scores = _features(self.index, sentences) @ self.weights
-        return special.softmax(scores.astype(np.float64), axis=1)
+        return special.softmax(
+            _features(self.index, sentences) @ self.weights.astype(float), axis=1
+        )
 
 
 def _features(index: NgramIndex, sentences: Sentences) -> sparse.csr_array:
     """Which words and bigrams each sentence holds, and a last column of ones."""
     ones = sparse.csr_array(np.ones((len(sentences), 1), np.float32))
     return sparse.hstack([index.transform(sentences).bag(index.size), ones], format="csr")
+
+
+def _in_key_order(
+    features: sparse.csr_array, split: Split
+) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
+    """The features and labels in an order that is not a user's file's, and each column's place.
+
+    The optimiser would turn the rounding of sums in another order into visible differences.
+    """
+    if split.own_keys is None:
+        return features, split.labels, np.arange(features.shape[1])
+    rows = np.lexsort((split.labels, split.keys))
+    columns = np.argsort(features.T @ (mixed(split.keys) >> np.uint64(32)).astype(float))
+    return features[rows][:, columns].sorted_indices(), split.labels[rows], np.argsort(columns)
 
 
 def _fit_weights(
@@ -121,7 +137,7 @@ def _best_calibrated(
     """Follow `path` while the calibrated dev loss falls."""
     best, lowest = np.empty(0), np.inf
     for weights in path:
-        temperature, loss = _temperature(features @ weights, labels)
+        temperature, loss = _temperature(features @ weights.astype(float), labels)
         if loss >= lowest:
             break
         best, lowest = weights / temperature, loss

@@ -35,10 +35,12 @@ def reference_counts(pairs: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]
     """
     counts, signed = [], {name: dict[str, list[str]]() for name in NAMES}
     for system, own in pairs.groupby("system", sort=False):
-        found, signatures = _counts(own["output"].tolist(), own["references"].tolist())
+        outputs = own.get("unwrapped", own["output"]).fillna(own["output"])
+        found, signatures = _counts(outputs.tolist(), own["references"].tolist())
         counts.append(pd.DataFrame(found, own.index, COUNTS))
         for name, signature in zip(NAMES, signatures, strict=True):
-            signed[name].setdefault(signature, []).append(str(system))
+            if not own["control"].any():
+                signed[name].setdefault(signature, []).append(str(system))
     return pd.concat(counts), {name: _described(groups) for name, groups in signed.items()}
 
 

@@ -29,7 +29,7 @@ from pivot_analysis.messages import quoted
 from pivot_analysis.signature import Signature
 
 _READ = ["system", "id", "source", "output", "target", "references", "failed"]
-_READ += ["written_source", "written_output"]
+_READ += ["written_source", "written_output", "unwrapped"]
 _RESERVED = ["pairs", "missing", "by_content", "references", "intervals"]
 FIRST_COLUMNS = ["system", "source", "output", "acc", "sim", "pp", "score"]
 
@@ -119,7 +119,7 @@ def as_written(scored: pd.DataFrame) -> pd.DataFrame:
     if "written_source" not in scored:
         return scored
     texts = {side: scored[f"written_{side}"].fillna(scored[side]) for side in ("source", "output")}
-    return scored.assign(**texts).drop(columns=["written_source", "written_output"])
+    return scored.assign(**texts).drop(columns=["written_source", "written_output", "unwrapped"])
 
 
 def _checks(corpus: Corpus, system: System) -> list[str]:

@@ -21,7 +21,7 @@ _OF_ASPECT = {
 }
 _OF_CORPUS = ("pp_corpus", "chrf_corpus_mask", "sim_vectors_corpus_mask", "by_content")
 _TEXTS = ["system", "id", "source", "output", "target", "references", "control", "failed"]
-_TEXTS += ["written_source", "written_output"]
+_TEXTS += ["written_source", "written_output", "unwrapped"]
 
 
 Faults = Sequence[tuple[str, Fault]]

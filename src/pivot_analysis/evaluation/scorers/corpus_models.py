@@ -108,7 +108,7 @@ class CorpusModels:
         samples = _as_written([real, probed], whole, written)
         return cls(
             corpus,
-            whole.content_digest()[:16],
+            whole.digest()[:16],
             distinct,
             judge,
             WordVectors(train.sentences, words, resources.vectors, table),

@@ -158,7 +158,7 @@ class Scorers:
             "protected": given.protected,
             "recipe": frozenset(self.identity.values()),
             "lexicon": frozenset(map("\t".join, models.pivots.items())),
-            "corpus": models.digest[:8],
+            "corpus": models.corpus.content_digest()[:8] if models.judge else None,
             "held_out": models.sources,
         }
 

@@ -60,7 +60,8 @@ def corpus_bleu(sums: np.ndarray) -> np.ndarray:
     smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches <= 0, axis=1))
     precision = smoothed / np.where(totals > 0, totals, np.inf)
     brevity = np.exp(np.minimum(1 - length / np.maximum(totals[:, 0], 1), 0))
-    return brevity * precision.prod(axis=1) ** 0.25 * (matches[:, 0] > 0)
+    scores = brevity * precision.prod(axis=1) ** 0.25 * (matches[:, 0] > 0)
+    return np.where(length > 0, scores, np.nan)
 
 
 def _per_pair(
