@@ -75,6 +75,7 @@ rule audit:
     output:
         folder=directory(AUDIT),
         lexicon=AUDIT / "lexicon.json",
+        strong=AUDIT / "strong_lexicon.json",
         summary=AUDIT / "summary.parquet",
         pairs=AUDIT / "pairs.parquet",
         comparisons=AUDIT / "comparisons.parquet",
@@ -111,9 +112,10 @@ rule audit:
 
 
 rule rejudge:
-    """Ask the pretrained style classifier which edits carry each system's successes."""
+    """Ask the pretrained style classifier which edits carry each success, and on which sources."""
     input:
         lexicon=AUDIT / "lexicon.json",
+        strong=AUDIT / "strong_lexicon.json",
         scores=SCORES / "summary.json",
         systems=RESULTS / "data/{dataset}/systems.json",
         models=dataset_models,

@@ -8,7 +8,7 @@ CORRELATIONS = ["figure3", "figure3_swap"]
 CORPUS_FIGURES = ["figure2", "figure4", "figure5", "thresholds"]
 SYSTEM_FIGURES = ["figure1", "figure6", "figure7", "operating_point", "systems", "structure"]
 PAGE_INPUTS = {
-    "lexicons": each_analysed(PIVOTS / "paper/lexicon.json"),
+    "lexicons": each_analysed(STUDY / "roles.parquet"),
     "kinds": each_analysed(STUDY / "kinds.parquet"),
     "kind_tests": each_analysed(STUDY / "kind_tests.parquet"),
     "scores": lambda wildcards: evaluation_outputs(covered(wildcards, DATASETS)),

@@ -11,7 +11,6 @@ rule study:
         **{name: PIVOTS / name / "predictions.parquet" for name in PROTOCOLS},
         **{name: RESULTS / "baselines/{dataset}" / f"{name}.parquet" for name in BASELINES},
         weights=RESULTS / "baselines/{dataset}/weights.parquet",
-        lexicon=PIVOTS / "paper/lexicon.json",
         corpus=CORPUS,
         stop_words=STOP_WORDS,
     output:
@@ -21,6 +20,8 @@ rule study:
         tests=STUDY / "tests.parquet",
         kinds=STUDY / "kinds.parquet",
         kind_tests=STUDY / "kind_tests.parquet",
+        roles=STUDY / "roles.parquet",
+        role_accuracy=STUDY / "role_accuracy.parquet",
         seeds=STUDY / "seeds.parquet",
         shuffled=STUDY / "shuffled.parquet",
         ablation=STUDY / "ablation.parquet",

@@ -20,10 +20,11 @@ with logged(snakemake):
     structure, missing_parser = structure_options(params.settings)
 
     studied = [name for name, info in infos.items() if info.role]
-    tables, lexicon = audit_tables(corpus, systems, studied, methods, params.settings, structure)
+    tables, auditor = audit_tables(corpus, systems, studied, methods, params.settings, structure)
     tables["structure"]["missing_parser"] = missing_parser
 
-    lexicon.save(snakemake.output.lexicon)
+    auditor.lexicon.save(snakemake.output.lexicon)
+    auditor.strong.save(snakemake.output.strong)
     for name, table in tables.items():
         write_frame(snakemake.output[name], table)
     for path in snakemake.output.csv:

@@ -21,6 +21,7 @@ with logged(snakemake):
     if not missing_models(inputs.models):
         evaluation = DatasetEvaluation.load(Path(inputs.scores).parent)
         lexicon = Lexicon.load(inputs.lexicon)
+        strong = Lexicon.load(inputs.strong)
         runner = ModelRunner(params.device, default_cache(snakemake.config["cache"]))
         _, recipe = scorer_options(params.evaluation).recipes()
         judge = LabelJudge(recipe.style, lexicon.classes, runner)
@@ -28,7 +29,7 @@ with logged(snakemake):
         sizes = {n: params.sizes.get(info.kind, params.sizes["other"]) for n, info in infos.items()}
         # The evaluated pairs have both their sides in the score cache.
         pairs = evaluation.result.sentences
-        table = rejudged_hybrids(pairs, sizes, lexicon, judge.of_tokens, params.seed)
+        table = rejudged_hybrids(pairs, sizes, lexicon, strong, judge.of_tokens, params.seed)
         table = table.assign(
             dataset=evaluation.dataset, edition=evaluation.edition, judge=judge.name
         )

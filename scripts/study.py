@@ -4,8 +4,6 @@ with logged(snakemake):
     from pathlib import Path
 
     from pivot_analysis.corpus.corpus import Corpus
-    from pivot_analysis.pivots.lexicon import Lexicon
-    from pivot_analysis.pivots.predictions import score_baselines
     from pivot_analysis.spreadsheet import write_csv
     from pivot_analysis.storage import read_frame, write_frame
     from pivot_analysis.study.accuracy import by_split
@@ -22,10 +20,6 @@ with logged(snakemake):
     thresholds = (params.examples["p0"], params.examples["f0"])
 
     tables = study_tables(corpus, methods, predictions, weights, thresholds, **params.settings)
-    tested = {name: predictions[name, ""]["test"] for name in ("logistic", "cnn")}
-    tables["kinds"], tables["kind_tests"] = score_baselines(
-        corpus, Lexicon.load(inputs.lexicon), tested
-    )
     for name, table in tables.items():
         path = Path(snakemake.output[name])
         write_frame(path, table)

@@ -82,7 +82,7 @@ def test_the_manual_lists_the_declared_measures(measures):
         (
             evaluate_systems,
             {"scorers": "local"},
-            ["bleu", "chrf", "retention"],
+            ["bleu", "chrf", "retention_names"],
             ["acc", "j", "score"],
         ),
     ],

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from pivot_analysis import InputError, analyze_corpus
-from pivot_analysis.pivots.predictions import score_baselines
 
 WORDS = {
     "clear": "{0}",
@@ -62,9 +61,6 @@ def test_only_the_users_held_out_rows_with_a_prediction_count(data):
     found = analyze_corpus(data, predictions="oracle", **FIXED)
     assert found.to_dict()["predictions"]["oracle"]["all"]["rows"] == 190
     assert any("skipped 10 rows" in warning for warning in found.warnings)
-    test = found.fit.corpus.test
-    workflow = score_baselines(found.fit.corpus, found.fit.lexicon, {"m": test.labels}).scores
-    assert workflow["rows"].tolist() == [*data["planted"][800:].value_counts()[list(WORDS)], 200]
 
 
 def test_no_row_gets_its_kind_from_its_own_words(data):
@@ -72,6 +68,15 @@ def test_no_row_gets_its_kind_from_its_own_words(data):
     found = analyze_corpus(data, predictions="oracle", p0=0.5, f0=0)
     assert found.pivot_count > 1000
     assert found.to_dict()["predictions"]["oracle"]["no_pivots"]["rows"] == 1000
+
+
+@pytest.mark.parametrize("held_out", ["dev", "test"])
+def test_nor_from_a_copy_of_it_in_train(data, held_out):
+    data["text"] = [f"n{i} u{i}" for i in data.index]
+    both = pd.concat([data.assign(split="train"), data[:200].assign(split=held_out)])
+    found = analyze_corpus(both, predictions="oracle", p0=0.5, f0=0)
+    assert found.to_dict()["predictions"]["oracle"]["no_pivots"]["rows"] == 200
+    assert set(found.examples()["kind"]) == {"no_pivots"}
 
 
 def test_a_class_that_was_left_out_is_a_wrong_answer(data):

@@ -10,7 +10,7 @@ from pivot_analysis.datasets.stop_words import fetch_stop_words
 from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.protocol import get_protocol
 from pivot_analysis.study.controls import label_leak
-from pivot_analysis.study.findings import finding_tables
+from pivot_analysis.study.findings import add_rejudged, finding_tables
 from pivot_analysis.study.results import Results
 
 
@@ -20,7 +20,7 @@ def outcomes(**tables):
 
 
 def test_without_results_nothing_is_found():
-    assert outcomes().tolist() == ["no data"] * 8
+    assert outcomes().tolist() == ["no data"] * 9
 
 
 @pytest.mark.parametrize(("significant", "outcome"), [(0, "found"), (500, "not found")])
@@ -28,6 +28,26 @@ def test_shuffled_labels(significant, outcome):
     row = {"dataset": "x", "protocol": "paper", "labels": "shuffled", "p0": 0.7, "pivots": 900}
     rows = [row | {"f0": f0, "significant": significant} for f0 in (1, 10, 100)]
     assert outcomes(shuffled=rows)[7] == outcome
+
+
+def by_difficulty(system, low):
+    row = {"dataset": "x", "system": system, "protocol": "paper", "low": low, "high": 0.4}
+    values = {"success_with_pivots": 0.9, "success_without_pivots": 0.7, "difficulty_gap": 0.2}
+    return pd.DataFrame([row | {"metric": key, "value": value} for key, value in values.items()])
+
+
+def test_the_gap_must_be_clear_and_a_pretrained_judge_has_its_own_say():
+    systems = pd.DataFrame({"system": ["CG", "People", "Other"], "role": ["CG", "", ""]})
+    systems = systems.assign(dataset="x", failure="", system_kind=["released", "human", "released"])
+    audit = pd.concat([by_difficulty(name, 0.1) for name in systems["system"]]).assign(role="")
+    results = Results({}, {"systems": systems, "audit": audit})
+    add_rejudged(results, [pd.DataFrame(), by_difficulty("CG", -0.1).assign(judge="a model")])
+    found = results.tables["findings"].set_index("finding")
+    assert found.loc[[9, 10], ["passed", "cases"]].to_numpy().tolist() == [[2, 2], [0, 1]]
+    assert results.one("finding_cases", finding=10)["evidence"] == (
+        "success 90.0% with strong pivots and 70.0% without; a gap of 20.0 points "
+        "(-10.0 to 40.0), by a model"
+    )
 
 
 def test_the_label_token_brings_politics_to_its_published_accuracy(mirror, tmp_path):

@@ -61,7 +61,10 @@ def save_scorers(folder: StrPath, training: Training, scorers: Scorers) -> list[
     stored = {"lexicon.json": models.lexicon, "fit.json": given.fit}
     saved["files"] = [name for name, each in stored.items() if each]
     names = ["evaluator.json", *saved["files"]]
-    names += ["models.npz", "corpus.json", "words.txt", *_CORPUS] if models.judge else []
+    if models.judge:
+        names += ["models.npz", "corpus.json", "words.txt", *_CORPUS]
+        for name, split in training.corpus.splits.items():
+            names += [f"{name}.{part}.npy" for part in split.optional()]
     with staged(folder, OutFiles("Evaluator.save", tuple(names))) as stage:
         for name, each in stored.items():
             if each:

@@ -4,11 +4,13 @@ To add one, declare it in the group in which it is to be shown.
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pivot_analysis.audit import measures as of_audit
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.evaluation import references
 from pivot_analysis.evaluation.scorers import similarity
@@ -92,6 +94,13 @@ def _under_masks(key: str, label: str, **options: Any) -> list[Measure]:
         )
         for mask, (name, words, needs) in hidden.items()
     ]
+
+
+def _by_acc(measure: Measure) -> Measure:
+    """One of the audit's measures of success, by the judge behind `acc`."""
+    return replace(
+        measure, per_pair=lambda pairs: measure.terms(pairs.assign(success=pairs["acc"]))
+    )
 
 
 LEADERBOARD = by_key(
@@ -211,14 +220,15 @@ CONTENT = by_key(
     Measure(
         "success_by_content",
         "Success from content",
-        "The share of successes that depend on changing words that people keep.",
+        "The share of successes that depend on changing content pivots.",
         ".1%",
         better="lower",
-        needs="`--human`",
+        needs="content pivots",
         column="by_content",
         per_pair=lambda pairs: (pairs["by_content"], pairs["acc"]),
     ),
 )
+DIFFICULTY = by_key(*map(_by_acc, of_audit.DIFFICULTY.values()))
 OTHERS = by_key(
     Measure(
         "intensity",
@@ -278,4 +288,4 @@ def own_measures(names: Iterable[str]) -> dict[str, Measure]:
 
 def all_measures(own: Iterable[str] = ()) -> dict[str, Measure]:
     """Every measure, with the user's `own` scores."""
-    return LEADERBOARD | own_measures(own) | CONTENT | OTHERS
+    return LEADERBOARD | own_measures(own) | CONTENT | DIFFICULTY | OTHERS

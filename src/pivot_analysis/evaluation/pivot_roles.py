@@ -1,4 +1,4 @@
-"""Which pivots are style and which are content, going by what people change in a rewrite."""
+"""Which pivots are style and which are content, and the successes that change content."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -9,9 +9,37 @@ import pandas as pd
 
 from pivot_analysis.classifiers.judge import Judge
 from pivot_analysis.corpus.tokenize import normalize
+from pivot_analysis.evaluation.scorers.corpus_models import CorpusModels
+from pivot_analysis.pivots.roles import EVIDENCE, MIN_REWRITES
 
-MIN_REWRITES = 3
 COLUMNS = ["word", "class", "rewrites", "changed", "role"]
+
+
+def decide_roles(models: CorpusModels, sources: pd.Series, human: pd.DataFrame) -> pd.DataFrame:
+    """Each pivot with its `role` and what that was `decided_by`. Those in most `sources` lead.
+
+    The user's lists come before the `human` rewrites, and those before the corpus's signals.
+    """
+    met = Counter(word for text in set(normalize(sources)) for word in set(text.split()))
+    table = models.roles.assign(sources=[met[word] for word in models.roles["word"]])
+    table = table.sort_values(["sources", "word"], ascending=[False, True])
+    people = split_pivots(human, models.pivots).set_index("word")
+    people = people.reindex(table["word"]).set_axis(table.index)
+    deciders = {
+        "protected": (table["word"].isin(models.protected), "content"),
+        "list": (table["word"].isin(models.style_words), "style"),
+        "rewrites": (people["role"].notna(), people["role"]),
+        "signals": (table["role"] != "unknown", table["role"]),
+    }
+    applies, roles = zip(*deciders.values(), strict=True)
+    table = table.assign(
+        rewrites=people["rewrites"].astype(float).fillna(0).astype(int),
+        changed=people["changed"].astype(float),
+        role=np.select(applies, roles, "unknown"),
+        decided_by=np.select(applies, list(deciders), "nothing"),
+    )
+    columns = [*COLUMNS, "decided_by", "sources", "style_probability", *EVIDENCE]
+    return table[columns].reset_index(drop=True)
 
 
 def split_pivots(human: pd.DataFrame, pivots: Mapping[str, str]) -> pd.DataFrame:

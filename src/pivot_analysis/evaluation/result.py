@@ -21,8 +21,9 @@ from pivot_analysis.storage import (
 )
 
 COPY, PADDED, RANDOM = "Copy (control)", "Copy + pivots (control)", "Random (control)"
+SURVIVORS = ["system", "word", "class", "met", "left", "replaced_by"]
 FORMAT_VERSION = 1
-_TABLES = ("intervals", "comparisons", "sentences", "pivot_roles")
+_TABLES = ("intervals", "comparisons", "sentences", "pivot_roles", "survivors")
 _FACTS = ("scorers", "own_scores", "warnings", "signature")
 
 
@@ -44,7 +45,9 @@ class EvaluationResult:
     sentences: pd.DataFrame
     """Every pair of the systems in input order, as written, with all its scores."""
     pivot_roles: pd.DataFrame
-    """Pivots as `style` or `content`. Empty without human rewrites."""
+    """The sources' pivots as `style`, `content` or `unknown`, and what each was `decided_by`."""
+    survivors: pd.DataFrame
+    """For each system and strong pivot: how often it was `met` and `left`, and its replacements."""
     scorers: dict[str, Any]
     """The scorers' recipes, the judge's accuracy, and what `score` was fitted to."""
     own_scores: list[str]
@@ -65,6 +68,9 @@ class EvaluationResult:
         for name, values in self.systems.to_dict("index").items():
             own = self.intervals[self.intervals["system"] == name].set_index("metric")
             values["intervals"] = own[["low", "high"]].T.to_dict("list")
+            left = self.survivors[self.survivors["system"] == name]
+            if not values["control"]:
+                values["survivors"] = left.drop(columns="system").to_dict("records")
             groups["controls" if values.pop("control") else "systems"][name] = values
         summary = {
             "format": "pivot-analysis/evaluation",
@@ -107,9 +113,13 @@ class DatasetEvaluation:
     def load(cls, folder: StrPath) -> Self:
         """Read a folder from `save`."""
         summary = read_versioned(Path(folder, "summary.json"), "dataset evaluation", FORMAT_VERSION)
+        tables = {path.stem: read_frame(path) for path in Path(folder).glob("*.parquet")}
+        tables.setdefault("survivors", pd.DataFrame(columns=SURVIVORS))  # Release 0.2 has none.
+        if "decided_by" not in tables["pivot_roles"]:
+            tables["pivot_roles"]["decided_by"] = "rewrites"
         result = EvaluationResult(
-            systems=read_frame(Path(folder, "leaderboard.parquet")).set_index("system"),
-            **{name: read_frame(Path(folder, f"{name}.parquet")) for name in _TABLES},
+            systems=tables["leaderboard"].set_index("system"),
+            **{name: tables[name] for name in _TABLES},
             **{name: summary.pop(name) for name in _FACTS},
         )
         return options_from(cls, summary, result=result)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from pivot_analysis.audit.checks import check_pairs, in_training_data
 from pivot_analysis.audit.cleaning import cleaned, failed_outputs
+from pivot_analysis.audit.difficulty import difficulty_columns, strong_lexicon, surviving_pivots
 from pivot_analysis.audit.edits import Pairs
 from pivot_analysis.audit.targets import with_targets
 from pivot_analysis.corpus.corpus import Corpus
@@ -20,7 +21,7 @@ from pivot_analysis.evaluation.identity import correction_notes
 from pivot_analysis.evaluation.measures import all_measures
 from pivot_analysis.evaluation.own_scores import Scorer, ScoreTable, own_columns
 from pivot_analysis.evaluation.recipe import Recipe
-from pivot_analysis.evaluation.result import COPY, PADDED, RANDOM, EvaluationResult
+from pivot_analysis.evaluation.result import COPY, PADDED, RANDOM, SURVIVORS, EvaluationResult
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
 from pivot_analysis.evaluation.self_tests import judge_accuracy
 from pivot_analysis.inputs.pairs import System
@@ -30,7 +31,8 @@ from pivot_analysis.signature import Signature
 
 _READ = ["system", "id", "source", "output", "target", "references", "failed"]
 _READ += ["written_source", "written_output", "unwrapped"]
-_RESERVED = ["pairs", "missing", "by_content", "references", "intervals"]
+_RESERVED = ["pairs", "missing", "by_content", "references", "intervals", "survivors"]
+_RESERVED += ["with_pivots", "without_pivots"]
 FIRST_COLUMNS = ["system", "source", "output", "acc", "sim", "pp", "score"]
 
 
@@ -46,8 +48,8 @@ def run_evaluation(
 ) -> EvaluationResult:
     """Check, score and rank the systems, with `scorers` that were trained on `corpus`.
 
-    `human` names the systems that are people's rewrites, which split the pivots into style and
-    content. `scores` are the user's own. `sample` limits the sources of each system, and
+    `human` names the systems that are people's rewrites, which decide the roles of the pivots
+    that they meet. `scores` are the user's own. `sample` limits the sources of each system, and
     `warnings` are those from reading the inputs.
     """
     models, seed, fit = scorers.models, scorers.options.seed, scorers.aggregate_fit()
@@ -60,11 +62,18 @@ def run_evaluation(
     rewrites = pairs[pairs["system"].isin(human) & ~pairs["failed"]]
     pairs = sample_sources(pairs, sample) if sample else pairs
     faults = withholding.find_faults(scorers, stated, stated.loc[pairs.index])
+    aligned = rewrites[~rewrites["system"].isin(withholding.lacking(faults, "bleu"))]
+    roles = pivot_roles.decide_roles(models, stated["source"], aligned)
+    scorers = scorers.with_roles(roles)
     scored, own, gaps = _score(with_controls(pairs, models), scorers, fit, scores or [])
-    roles = pivot_roles.split_pivots(rewrites, models.pivots)
-    if len(rewrites) and models.judge and scorers.judge:
-        content = set(roles.loc[roles["role"] == "content", "word"])
+    # Estimates would undo the words that people write in place of style pivots.
+    decided = roles[roles["decided_by"] != "signals"] if len(aligned) else roles
+    content = set(decided.loc[decided["role"] == "content", "word"])
+    if (content or len(aligned)) and models.judge and scorers.judge:
+        content |= models.protected
         scored["by_content"] = pivot_roles.needs_content_change(scored, content, models.judge)
+    difficulty, survivors = _hard_cases(scored, scorers, faults)
+    scored = scored.join(difficulty)
     facts = _facts(scorers, fit, stated)
     if "references" in scored:
         counts, facts["sacrebleu"] = references.reference_counts(scored)
@@ -94,7 +103,8 @@ def run_evaluation(
     return EvaluationResult(
         *ranked,
         sentences=sentences[list(dict.fromkeys([*FIRST_COLUMNS, *sentences]))],
-        pivot_roles=roles,
+        pivot_roles=roles[roles["sources"] > 0],
+        survivors=survivors,
         scorers=facts,
         own_scores=list(own),
         warnings=list(dict.fromkeys([*notes, *leaderboard.ranking_warnings(pairs, ranked)])),
@@ -126,6 +136,28 @@ def _checks(corpus: Corpus, system: System) -> list[str]:
     pairs = Pairs.encode(corpus, system.pairs, system.tokenized)
     seen = 0 if system.rewrites_test else int(in_training_data(corpus, pairs).sum())
     return [*system.warnings, *(f"{system.name}: {note}" for note in check_pairs(pairs, seen))]
+
+
+def _hard_cases(
+    scored: pd.DataFrame, scorers: Scorers, faults: withholding.Faults
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Whether each source that the judge has right holds strong pivots, and those that survive."""
+    difficulty, survivors = scored[[]], pd.DataFrame(columns=SURVIVORS)
+    if not (scorers.models.lexicon and scorers.judge and scored["acc"].notna().any()):
+        return difficulty, survivors
+    strong = strong_lexicon(scorers.models.lexicon)
+    pairs = Pairs.encode(scorers.models.corpus, scored, tokenized=False)
+    codes, sources = pd.factorize(scored["source"])
+    before = scorers.judge(list(sources)).chosen[codes] == pairs.target
+    difficulty = difficulty_columns(pairs, strong, before, scored["acc"].to_numpy() == 1)
+    names = scored["system"].astype(object).mask(scored["control"])
+    names = names.mask(names.isin(withholding.lacking(faults, "with_pivots")))
+    found = [
+        surviving_pivots(pairs.take(np.flatnonzero(names == name)), strong).assign(system=name)
+        for name in names.dropna().unique()
+    ]
+    survivors = pd.concat(found, ignore_index=True)[SURVIVORS] if found else survivors
+    return difficulty.drop(columns="success"), survivors
 
 
 def _withheld_measures(whole: pd.DataFrame, kept: pd.DataFrame, own: Sequence[str]) -> list[str]:

@@ -15,11 +15,12 @@ from pivot_analysis.messages import listing
 _AGGREGATES = ("j", "score", "g")
 _OF_ASPECT = {
     "style": "acc style_score intensity target_probability style panel_intensity surviving_style "
-    "scaled_style by_content",
+    "scaled_style by_content with_pivots without_pivots",
     "similarity": "sim sim_encoder scaled_sim part_",
     "fluency": "pp fluent fluency_score scaled_pp",
 }
-_OF_CORPUS = ("pp_corpus", "chrf_corpus_mask", "sim_vectors_corpus_mask", "by_content")
+_OF_CORPUS = ["pp_corpus", "chrf_corpus_mask", "sim_vectors_corpus_mask", "by_content"]
+_OF_CORPUS += ["with_pivots", "without_pivots"]
 _TEXTS = ["system", "id", "source", "output", "target", "references", "control", "failed"]
 _TEXTS += ["written_source", "written_output", "unwrapped"]
 
@@ -78,12 +79,17 @@ def _pair_faults(scorers: Scorers, pairs: pd.DataFrame) -> Iterator[Fault]:
         yield Fault("the scores against references are", _covering(*columns), reason)
 
 
+def lacking(faults: Faults, column: str) -> set[str]:
+    """The systems for which a column is withheld."""
+    return {name for name, fault in faults if fault.covers(column)}
+
+
 def withhold(scored: pd.DataFrame, faults: Faults) -> pd.DataFrame:
     """`scored` without the values at fault. A control loses those that no system keeps."""
     scored, is_control = scored.copy(), scored.get("control", np.zeros(len(scored), bool))
     tasks = scored["source"] + "\n" + scored["target"].fillna("")
     for column in scored:
-        if names := {name for name, fault in faults if fault.covers(str(column))}:
+        if names := lacking(faults, str(column)):
             lost = scored["system"].isin(names)
             lost |= is_control & ~tasks.isin(tasks[~lost & ~is_control])
             scored[column] = scored[column].astype(float).mask(lost)

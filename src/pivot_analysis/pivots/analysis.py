@@ -1,15 +1,15 @@
 """The analysis of a user's corpus: its pivots, their accuracy, and checks of the data."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from pivot_analysis.corpus.corpus import SPLITS, Corpus, Split
-from pivot_analysis.corpus.health import Health, check_health, give_away_tokens, is_unsegmented
+from pivot_analysis.corpus.corpus import SPLITS, Split
+from pivot_analysis.corpus.health import check_health, give_away_tokens
 from pivot_analysis.corpus.ngrams import with_ngrams
 from pivot_analysis.corpus.sentences import mixed
 from pivot_analysis.errors import InputError
@@ -17,15 +17,13 @@ from pivot_analysis.inputs.corpus import LoadedCorpus
 from pivot_analysis.inputs.notes import Reading
 from pivot_analysis.inputs.predictions import read_predictions
 from pivot_analysis.messages import listing, plural, quoted
-from pivot_analysis.pivots.accuracy import accuracy_of
-from pivot_analysis.pivots.algorithms import count_votes, credit, outcomes
 from pivot_analysis.pivots.examples import example_tables, held_out_kinds, sample_examples
-from pivot_analysis.pivots.fit import PivotFit, tie_rule
+from pivot_analysis.pivots.fit import PivotFit
+from pivot_analysis.pivots.held_out import reasons_to_withhold, role_accuracy, scores_on_test
 from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.predictions import KindScores, score_by_kind
 from pivot_analysis.pivots.roles import EVIDENCE, ROLES, pivot_roles
-from pivot_analysis.stats import balanced_mean
 from pivot_analysis.storage import plain
 
 FORMAT_VERSION = 1
@@ -183,7 +181,7 @@ def run_analysis(
     progress("Running the shuffled-label control")
     shuffled = fit.shuffled()
     accuracy = _accuracy_table(fit, shuffled, health.unseen["test"], pivots)
-    withheld = [f"Accuracy is withheld: {each}." for each in _reasons_to_withhold(corpus, health)]
+    withheld = [f"Accuracy is withheld: {each}." for each in reasons_to_withhold(corpus, health)]
     if withheld:
         accuracy[accuracy.columns.drop(["rows", "pivots"])] = np.nan
     progress("Computing the histogram")
@@ -240,15 +238,6 @@ def _score_columns(
     return score_by_kind(rows, held_out_kinds(fit, names), predictions), warnings
 
 
-def _reasons_to_withhold(corpus: Corpus, health: Health) -> Iterator[str]:
-    if is_unsegmented(corpus):
-        yield "whole phrases count as words. Put spaces between the words"
-    if "test" in corpus.info.cut and health.overlap["test_in_train"]:
-        yield "too few sentences differ to hold any out. Add distinct sentences to each class"
-    if len(np.unique(corpus.test.labels)) < 2:
-        yield "the test split has only one class. Add the others, or leave the split out"
-
-
 def _shuffled_level(shuffled: PivotFit) -> pd.Series:
     train = shuffled.counts.train
     shares = CONTROL_ROWS / np.maximum(shuffled.counts.distinct.sizes, 1)
@@ -266,37 +255,11 @@ def _accuracy_table(
     if len(fit.grid) == 1:  # No interval holds for the best of several.
         dev |= {"low": on_dev.low, "high": on_dev.high}
     everything = np.ones(len(unseen), bool)
-    test, test_unseen = _test_scores(fit, fit.pivots, everything, unseen)
-    (control,) = _test_scores(shuffled, shuffled.pivots, everything)
+    test, test_unseen = scores_on_test(fit, fit.pivots, everything, unseen)
+    (control,) = scores_on_test(shuffled, shuffled.pivots, everything)
     rows = {"test": test, "test_unseen": test_unseen, "dev": dev, "shuffled_labels": control}
-    voters = pivots[pivots["in_lexicon"]]
-    for role in ROLES:
-        own = voters[voters["role"] == role]
-        if len(own):
-            mask = replace(fit.lexicon, table=own).matrix(fit.corpus.words)
-            (rows[f"{role}_pivots"],) = _test_scores(fit, mask, everything)
-        else:
-            rows[f"{role}_pivots"] = {"rows": len(unseen), "pivots": 0}
+    rows |= {f"{role}_pivots": scores for role, scores in role_accuracy(fit, pivots).items()}
     return pd.DataFrame.from_dict(rows, orient="index")
-
-
-def _test_scores(
-    fit: PivotFit, pivots: np.ndarray, *subsets: np.ndarray
-) -> Iterator[dict[str, float]]:
-    test = fit.corpus.test
-    votes = count_votes(test.sentences, pivots)
-    earned = credit(votes, test.labels, tie_rule(fit.corpus, fit.protocol), fit.seed)
-    found = outcomes(votes, test.labels)
-    for keep in subsets:
-        estimate = accuracy_of(test, earned, keep)
-        yield {
-            "rows": int(keep.sum()),
-            "accuracy": estimate.value,
-            "low": estimate.low,
-            "high": estimate.high,
-            **{name: balanced_mean(mask[keep], test.labels[keep]) for name, mask in found.items()},
-            "pivots": int(pivots.sum()),
-        }
 
 
 def corpus_warnings(

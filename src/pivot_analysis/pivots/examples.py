@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pivot_analysis.corpus.corpus import SPLITS, Corpus, Split
-from pivot_analysis.corpus.sentences import Sentences, mixed
+from pivot_analysis.corpus.sentences import Sentences, is_among, mixed
 from pivot_analysis.corpus.splits import split_folds
 from pivot_analysis.errors import InputError
 from pivot_analysis.pivots.algorithms import count_votes
@@ -34,24 +34,39 @@ def kinds_of(votes: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndar
     return np.select([rival > own, rival > 0, own == 0], [3, 2, 1], 0), own, rival
 
 
-def _out_of_fold(fit: PivotFit) -> tuple[list[np.ndarray], list[np.ndarray]]:
-    """Several sets of pivots, and for each row of each split the set that was mined without it.
+def _folds(fit: PivotFit) -> list[np.ndarray]:
+    """For each row of each split, the number of a set of pivots that was mined without it.
 
-    Test rows get the lexicon, and dev rows the pivots of train, as in the reported accuracies.
+    Test rows get the lexicon, and dev rows the pivots of train, as in the reported accuracies. A
+    row whose sentence was mined gets the set of that copy.
     """
     train, dev, test = fit.corpus.splits.values()
-    folds = split_folds(train, FOLDS)
-    pivots = [fit.mined_from(train.take(folds != k)).pivots for k in range(FOLDS)]
-    pivots += [fit.tuning_pivots, fit.pivots]
-    held_out = (np.full(len(s), FOLDS + i, np.int8) for i, s in enumerate((dev, test)))
-    return pivots, [folds, *held_out]
+    folds = [split_folds(train, FOLDS), np.full(len(dev), FOLDS), np.full(len(test), FOLDS + 1)]
+    if fit.corpus.info.dev_from_train:
+        folds[2][np.isin(test.hashes, dev.hashes)] = FOLDS
+    for split, fold in zip((dev, test), folds[1:], strict=True):
+        copies = np.flatnonzero(is_among(train.hashes, np.sort(split.hashes)))
+        known = pd.Series(folds[0][copies]).groupby(train.hashes[copies]).min()
+        places = known.index.get_indexer(pd.Index(split.hashes))
+        fold[places >= 0] = known.to_numpy()[places[places >= 0]]
+    return folds
+
+
+def _pivot_set(fit: PivotFit, number: int, train_folds: np.ndarray) -> np.ndarray:
+    if number >= FOLDS:
+        return fit.tuning_pivots if number == FOLDS else fit.pivots
+    return fit.mined_from(fit.corpus.train.take(train_folds != number)).pivots
 
 
 def held_out_kinds(fit: PivotFit, splits: Sequence[str]) -> np.ndarray:
     """The position in `KINDS` of each row of `splits`, by pivots that were mined without it."""
-    masks, folds = _out_of_fold(fit)
+    folds = _folds(fit)
     rows = Split.concat([fit.corpus.splits[name] for name in splits])
     fold = np.concatenate([folds[SPLITS.index(name)] for name in splits])
+    if not len(rows):
+        return np.zeros(0, int)
+    needed, fold = np.unique(fold, return_inverse=True)
+    masks = [_pivot_set(fit, number, folds[0]) for number in needed]
     return kinds_of(_votes(rows.sentences, fold, masks), rows.labels)[0]
 
 
@@ -65,7 +80,9 @@ def _votes(sentences: Sentences, folds: np.ndarray, masks: list[np.ndarray]) -> 
 def example_tables(loaded: "LoadedCorpus", fit: PivotFit) -> Iterator[pa.Table]:
     """A row for each example, in input order, a batch at a time. The input is read again."""
     splits, done, used = list(fit.corpus.splits.values()), 0, [0, 0, 0]
-    (masks, folds), classes = _out_of_fold(fit), pa.array(fit.corpus.classes, pa.string())
+    folds = _folds(fit)
+    masks = [_pivot_set(fit, number, folds[0]) for number in range(FOLDS + 2)]
+    classes = pa.array(fit.corpus.classes, pa.string())
     is_pivot = np.array([mask.any(axis=1) for mask in masks])
     alphabetical = pc.sort_indices(fit.corpus.words).to_numpy()
     ranks = np.argsort(alphabetical)
@@ -123,7 +140,7 @@ def sample_examples(corpus: Corpus, fit: PivotFit, each: int) -> tuple[pd.DataFr
     test = fit.corpus.test
     rows = np.lexsort((test.labels, mixed(test.keys, fit.seed)))[:SAMPLED_ROWS]
     labels = test.labels[rows]
-    kinds, _, _ = kinds_of(count_votes(test.sentences.take(rows), fit.pivots), labels)
+    kinds = held_out_kinds(fit, ["test"])[rows]
     frame = pd.DataFrame(
         {
             "kind": np.array(KINDS)[kinds],

@@ -8,11 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.corpus.corpus import NO_PREDICTION, Corpus, Split
+from pivot_analysis.corpus.corpus import NO_PREDICTION, Split
 from pivot_analysis.pivots.accuracy import accuracy_of
-from pivot_analysis.pivots.algorithms import count_votes
-from pivot_analysis.pivots.examples import KINDS, kinds_of
-from pivot_analysis.pivots.lexicon import Lexicon
+from pivot_analysis.pivots.examples import KINDS
 from pivot_analysis.stats import Difference, group_sums, holm, paired_tests, wilson_interval
 
 _SCORES = ["classifier", "kind", "rows", "accuracy", "low", "high", "balanced_accuracy"]
@@ -24,14 +22,6 @@ class KindScores(NamedTuple):
 
     scores: pd.DataFrame
     comparisons: pd.DataFrame
-
-
-def score_baselines(
-    corpus: Corpus, lexicon: Lexicon, predictions: Mapping[str, np.ndarray]
-) -> KindScores:
-    """`score_by_kind` for predictions of the test split, from which no lexicon is mined."""
-    votes = count_votes(corpus.test.sentences, lexicon.matrix(corpus.words))
-    return score_by_kind(corpus.test, kinds_of(votes, corpus.test.labels)[0], predictions)
 
 
 def score_by_kind(

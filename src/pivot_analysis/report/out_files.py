@@ -41,7 +41,7 @@ _AUDIT = (
 _EVALUATION = (
     *("evaluation.html", "evaluation.json", "leaderboard.csv", "intervals.csv", "comparisons.csv"),
     *("sentences.csv", "sentences.parquet", "pivot_roles.csv", "tradeoff.png", "tradeoff.pdf"),
-    *("table.tex", "table.md", "table.csv", "methods.md", "methods.tex"),
+    *("table.tex", "table.md", "table.csv", "methods.md", "methods.tex", "survivors.csv"),
 )
 ANALYZE = OutFiles("analyze", (*_ANALYSIS, *(f"{kind}.csv" for kind in HARD_KINDS)))
 AUDIT = OutFiles("audit", ("audit.html", "audit.json", *_AUDIT, "edits.parquet", "examples.tex"))
@@ -109,7 +109,7 @@ def write_evaluation(
     with staged(folder, EVALUATE, [each.file for each in evaluation.readings]) as stage:
         write_json(stage / "evaluation.json", evaluation.to_dict())
         write_csv(stage / "leaderboard.csv", evaluation.systems.reset_index(), "%.6g")
-        for name in ("intervals", "comparisons", "sentences", "pivot_roles"):
+        for name in ("intervals", "comparisons", "sentences", "pivot_roles", "survivors"):
             write_csv(stage / f"{name}.csv", getattr(evaluation, name), "%.6g")
         write_frame(stage / "sentences.parquet", evaluation.sentences.astype({"id": "string"}))
         write_text(stage / "table.tex", table.to_latex())

@@ -186,6 +186,7 @@ def _table2(results: Results) -> Table:
         "p0 and f0 are chosen on dev, and the baselines stop on dev. An untuned row is an extra at "
         f"the released code's defaults, p0 = 0.7 and f0 = 1. {_INTERVALS}"
     )
+    note = " ".join(filter(None, [note, *map(results.withheld, results.datasets)]))
     return Table("Table 2. Balanced accuracy (%)", note, _or_none(rows))
 
 

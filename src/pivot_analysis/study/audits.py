@@ -9,15 +9,17 @@ import pandas as pd
 
 from pivot_analysis.audit.auditor import Auditor, audited_form
 from pivot_analysis.audit.cleaning import cleaned
+from pivot_analysis.audit.difficulty import difficulty_columns
 from pivot_analysis.audit.edits import Pairs, changed_words
 from pivot_analysis.audit.examples import pair_examples
+from pivot_analysis.audit.measures import DIFFICULTY
 from pivot_analysis.audit.result import AuditResult
 from pivot_analysis.audit.run import run_audit
 from pivot_analysis.audit.sensitivity import ablation, sampled
 from pivot_analysis.audit.structure.hybrids import Classify, judge_hybrids, successes
 from pivot_analysis.audit.structure.run import StructureAudit, StructureOptions
 from pivot_analysis.audit.structure.sample import sample_rows
-from pivot_analysis.audit.summary import estimate_rows, totals
+from pivot_analysis.audit.summary import Measured, estimate_rows, totals
 from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.inputs.pairs import System, held_out_sources
 from pivot_analysis.pivots.lexicon import Lexicon
@@ -38,7 +40,7 @@ def audit_tables(
     methods: Mapping[str, Method],
     settings: Mapping[str, Any],
     structure: StructureOptions,
-) -> tuple[dict[str, pd.DataFrame], Lexicon]:
+) -> tuple[dict[str, pd.DataFrame], Auditor]:
     """Every table of the audit stage by name, and the pivots under `paper`.
 
     The ablation covers the `studied` systems. Structure is measured under `paper` alone.
@@ -78,7 +80,7 @@ def audit_tables(
         "structure": paper.systems[_SAMPLES].reset_index().assign(**about),
         "kind_examples": pd.DataFrame() if corpus.info.offensive else paper.examples(),
     }
-    return tables, paper.auditor.lexicon
+    return tables, paper.auditor
 
 
 def _summary(protocol: str, result: AuditResult) -> pd.DataFrame:
@@ -101,9 +103,17 @@ def _pairs(protocol: str, result: AuditResult) -> pd.DataFrame:
 
 
 def rejudged_hybrids(
-    pairs: pd.DataFrame, sizes: Mapping[str, int], lexicon: Lexicon, judge: Classify, seed: int
+    pairs: pd.DataFrame,
+    sizes: Mapping[str, int],
+    lexicon: Lexicon,
+    strong: Lexicon,
+    judge: Classify,
+    seed: int,
 ) -> pd.DataFrame:
-    """A row for each system in `sizes` and each statistic, from a sample of that many `pairs`."""
+    """A row for each system in `sizes` and each statistic, from a sample of that many `pairs`.
+
+    Success by difficulty needs no further texts judged, so it is of all `pairs`.
+    """
     none, rows = Split.empty(), []
     empty, pivots = Corpus(lexicon.words(), lexicon.classes, none, none, none), set(lexicon.words())
     for name, own in pairs[pairs["system"].isin(list(sizes))].groupby("system", sort=False):
@@ -111,6 +121,12 @@ def rejudged_hybrids(
         sample = encoded.take(sample_rows(encoded, sizes[str(name)]))
         found = judge_hybrids(sample, pivots, judge, seed)
         head = {"system": name, "judged_pairs": len(sample), "successes": successes(found).sum()}
+        rows += [head | row for row in estimate_rows(found.estimates, found.against_chance)]
+        texts = encoded.texts()
+        verdicts = (judge(list(texts[side])).argmax(axis=1) for side in ("source", "output"))
+        columns = difficulty_columns(encoded, strong, *(v == encoded.target for v in verdicts))
+        found = Measured.of(encoded, columns, DIFFICULTY, seed)
+        head |= {"judged_pairs": len(encoded), "successes": successes(found).sum()}
         rows += [head | row for row in estimate_rows(found.estimates, found.against_chance)]
     return pd.DataFrame(rows)
 

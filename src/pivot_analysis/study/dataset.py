@@ -7,14 +7,18 @@ import pandas as pd
 
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.health import Health, check_health, give_away_tokens
-from pivot_analysis.pivots.examples import KINDS, SAMPLED_ROWS, sample_examples
+from pivot_analysis.pivots.examples import KINDS, SAMPLED_ROWS, held_out_kinds, sample_examples
 from pivot_analysis.pivots.fit import PivotFit
+from pivot_analysis.pivots.held_out import reasons_to_withhold, role_accuracy
 from pivot_analysis.pivots.lexicon import pivot_marks
 from pivot_analysis.pivots.method import Method
+from pivot_analysis.pivots.predictions import score_by_kind
+from pivot_analysis.pivots.roles import pivot_roles
 from pivot_analysis.study import accuracy, controls, rankings
 
 EXAMPLES_PER_CASE = 6
 LEGIBLE_LENGTH = (5, 14)
+_OF_ACCURACY = r"accuracy|^(value|difference|low|high|p|p_holm)$"
 _CASES = dict(zip(KINDS, ("pivots", "none", "conflicting", "misleading"), strict=True))
 
 
@@ -27,7 +31,7 @@ def study_tables(
     seeds: int,
     ngram_sentences: int,
 ) -> dict[str, pd.DataFrame]:
-    """The `STUDY_TABLES` of a corpus, given the method of each protocol."""
+    """The `STUDY_TABLES` of a corpus, its pivots' roles and its accuracy by kind of example."""
     fits = {name: method.fit(corpus) for name, method in methods.items()}
     voters = {
         (accuracy.UNTUNED, n): fit.at(*accuracy.DEFAULT_THRESHOLDS) for n, fit in fits.items()
@@ -36,8 +40,16 @@ def study_tables(
     voters |= {("pivot", name): fit for name, fit in fits.items()}
     health, paper = check_health(corpus), fits["paper"]
     strong = paper.at(*example_thresholds)
-    return {
-        "health": _health_table(paper, health),
+    pivots = pivot_roles(corpus, paper.listed_words()).table
+    by_role = pd.DataFrame(
+        {"role": role, **row} for role, row in role_accuracy(paper, pivots).items()
+    )
+    tested = {name: predictions[name, ""]["test"] for name in ("logistic", "cnn")}
+    by_kind = score_by_kind(corpus.test, held_out_kinds(paper, ["test"]), tested)
+    accuracies = {
+        "role_accuracy": by_role.reindex(columns=["role", "pivots", "accuracy", "low", "high"]),
+        "kinds": by_kind.scores,
+        "kind_tests": by_kind.comparisons,
         "accuracy": accuracy.accuracy_table(corpus, {**predictions, **untuned}, voters, health),
         "tests": accuracy.paired_tests(corpus, predictions, paper.seed),
         "seeds": controls.across_seeds(methods, fits, seeds),
@@ -46,6 +58,14 @@ def study_tables(
         "leak": controls.label_leak(methods["released"], corpus),
         "rankings": rankings.compare_rankings(paper, logistic_weights),
         "ngrams": rankings.ngram_pivots(methods["paper"], corpus, ngram_sentences),
+    }
+    withheld = ". ".join(reasons_to_withhold(corpus, health)) if corpus.info.is_own else ""
+    if withheld:
+        for table in accuracies.values():
+            table[table.filter(regex=_OF_ACCURACY).columns] = np.nan
+    return accuracies | {
+        "health": _health_table(paper, health).assign(withheld=withheld),
+        "roles": pivots,
         "strong_pivots": strong_pivots(strong),
         "examples": sentence_examples(strong),
     }

@@ -1,6 +1,6 @@
-"""Eight things about the paper's numbers that a reproduction can check, each by a stated rule."""
+"""Things about the paper's numbers that a reproduction can check, each by a stated rule."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import pandas as pd
@@ -131,7 +131,27 @@ def _unrelated_text(results: Results) -> Iterator[Case]:
         )
 
 
-FINDINGS: tuple[tuple[str, str, Callable[[Results], Iterator[Case]]], ...] = (
+def _hard_sources(results: Results, table: str = "audit") -> Iterator[Case]:
+    for gap in results.sound_rows(table, protocol="paper", metric="difficulty_gap"):
+        which = {key: gap[key] for key in ("dataset", "system")}
+        system = results.one("systems", **which)
+        is_asked = system["role"] or system["system_kind"] == "human" or gap["system"] == "GPT-4"
+        if is_asked and pd.notna(gap["low"]):
+            easy, hard = (
+                results.one(table, **which, protocol="paper", metric=metric)["value"]
+                for metric in ("success_with_pivots", "success_without_pivots")
+            )
+            yield Case(
+                gap,
+                gap["low"] > 0,
+                f"success {easy:.1%} with strong pivots and {hard:.1%} without; a gap of "
+                f"{100 * gap['value']:.1f} points ({100 * gap['low']:.1f} to "
+                f"{100 * gap['high']:.1f})" + (f", by {gap['judge']}" if "judge" in gap else ""),
+            )
+
+
+Finding = tuple[str, str, Callable[[Results], Iterator[Case]]]
+FINDINGS: tuple[Finding, ...] = (
     (
         "Tables 5 and 6 count characters, not words",
         "For CA under `released`, the distance over characters is more than 1.5 times that over "
@@ -179,13 +199,34 @@ FINDINGS: tuple[tuple[str, str, Callable[[Results], Iterator[Case]]], ...] = (
         "outputs do (p < 0.05).",
         _unrelated_text,
     ),
+    (
+        "Transfer succeeds less often without strong pivots",
+        "For CG, CA, GPT-4 and people, the 95% interval of success with strong pivots minus "
+        "success without them lies above 0. The judge is lexical, which favours pivots, and only "
+        "sources that it has right count.",
+        _hard_sources,
+    ),
 )
+REJUDGED: Finding = (
+    "It does so under a pretrained judge too",
+    "The same rule and pivots, on the evaluated pairs. The values are in `hybrids/`.",
+    lambda results: _hard_sources(results, "rejudged"),
+)
+"""Only the report has it, since the summary must not wait for a pretrained model."""
+
+
+def add_rejudged(results: Results, tables: Iterable[pd.DataFrame]) -> None:
+    """Bring the findings up to date with what a pretrained judge says of some datasets."""
+    if judged := [table for table in tables if len(table)]:
+        results.tables["rejudged"] = pd.concat(judged).assign(protocol="paper")
+        results.tables["findings"], results.tables["finding_cases"] = finding_tables(results)
 
 
 def finding_tables(results: Results) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each finding with the number of its cases that pass, and every case with its evidence."""
     findings, evidence = [], []
-    for number, (title, rule, apply) in enumerate(FINDINGS, start=1):
+    asked = [*FINDINGS, REJUDGED] if results.rows("rejudged") else FINDINGS
+    for number, (title, rule, apply) in enumerate(asked, start=1):
         cases = list(apply(results))
         passed = sum(bool(case.passes) for case in cases)
         outcome = "found" if passed == len(cases) else "found in part" if passed else "not found"

@@ -93,15 +93,19 @@ def _claims(results: Results) -> Iterator[str]:
         yield f"“{statement}” On this run's data, that {_joined(outcomes)}."
 
 
-def _dataset(results: Results, dataset: str) -> Iterator[str]:
+def _accuracy(results: Results, dataset: str) -> str:
     pivot = results.test_accuracies("pivot", "paper")[dataset]["value"]
     best = max(results.test_accuracies(name)[dataset]["value"] for name in ("logistic", "cnn"))
     chance = results.one("health", dataset=dataset)["chance"]
-    yield (
+    return (
         f"On {results.label(dataset)}, pivots alone classify the test sentences with a balanced "
         f"accuracy of {pivot:.1%}. Chance gives {chance:.1%}, and the better of two trained "
         f"classifiers {best:.1%}."
     )
+
+
+def _dataset(results: Results, dataset: str) -> Iterator[str]:
+    yield results.withheld(dataset) or _accuracy(results, dataset)
     rows = results.sound_rows("audit", dataset=dataset, protocol="paper", metric="pivot_share")
     shares = [
         f"{row['value']:.1%} for {row['system']} "

@@ -24,7 +24,7 @@ PROVENANCE_VERSION = 1
 PIVOT_TABLES = ("grid", "histogram")
 STUDY_TABLES = (
     *("health", "accuracy", "tests", "seeds", "shuffled", "ablation", "leak", "rankings"),
-    *("ablation_bars", "ngrams", "strong_pivots", "examples"),
+    *("ablation_bars", "ngrams", "strong_pivots", "examples", "role_accuracy"),
 )
 AUDIT_TABLES = {
     "audit": "summary",
@@ -41,7 +41,7 @@ AUDIT_TABLES = {
 TABLES = (
     *(*PIVOT_TABLES, *STUDY_TABLES, *AUDIT_TABLES, "systems", "swap", "seed_spread", "points"),
     *("correlations", "claims", "claim_cases", "findings", "finding_cases", "reproduction"),
-    *("overview", "swap_examples", "checks", "operating_points"),
+    *("overview", "swap_examples", "checks", "operating_points", "rejudged"),
 )
 Row = Mapping[str, Any]
 
@@ -121,9 +121,14 @@ class Results:
         return [row for row in self.rows(table, **equal) if not self.failure(row)]
 
     def test_accuracies(self, system: str, protocol: str = "") -> dict[str, Row]:
-        """One classifier's row of test accuracy, by dataset."""
+        """One classifier's row of test accuracy, for each dataset where it is not withheld."""
         rows = self.rows("accuracy", system=system, protocol=protocol, split="test", subset="all")
-        return {row["dataset"]: row for row in rows}
+        return {row["dataset"]: row for row in rows if pd.notna(row["value"])}
+
+    def withheld(self, dataset: str) -> str:
+        """A sentence on why a dataset's accuracies are withheld, if they are."""
+        reason = (self.row("health", dataset=dataset) or {}).get("withheld")
+        return f"Accuracy on {self.label(dataset)} is withheld: {reason}." if reason else ""
 
     @property
     def datasets(self) -> list[str]:

@@ -16,12 +16,13 @@ from pivot_analysis.evaluation.scorers import similarity
 from pivot_analysis.evaluation.scorers.ngram_lm import NgramLanguageModel
 from pivot_analysis.evaluation.scorers.passages import by_passage
 from pivot_analysis.evaluation.scorers.resources import Resources
-from pivot_analysis.evaluation.scorers.retention import find_names, masked
+from pivot_analysis.evaluation.scorers.retention import find_names, is_topic_word, masked
 from pivot_analysis.evaluation.scorers.style import Verdicts
 from pivot_analysis.evaluation.scorers.vectors import WordVectors
 from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.protocol import get_protocol
+from pivot_analysis.pivots.roles import EVIDENCE, pivot_roles
 from pivot_analysis.stats import text_keys
 
 MAX_TRAIN = 1_000_000
@@ -148,6 +149,19 @@ class CorpusModels:
         table = self.lexicon.table.sort_values("precision", kind="stable")
         found = zip(normalize(table["word"]), table["class"], strict=True)
         return {word: name for word, name in found if word and " " not in word}
+
+    @cached_property
+    def roles(self) -> pd.DataFrame:
+        """The role of each of `pivots`, by the corpus's signals."""
+        if not (self.lexicon and self.pivots):
+            return pd.DataFrame(columns=["word", "class", "role", "style_probability", *EVIDENCE])
+        table = self.lexicon.table.assign(word=normalize(self.lexicon.table["word"]))
+        table = table[table["word"].map(self.pivots) == table["class"]].drop_duplicates("word")
+        table = pivot_roles(self.corpus, table).table
+        # "Not" is neither praise nor blame, which does not make it a topic.
+        is_grammar = ~table["word"].map(is_topic_word) & table["rewritten"].isna()
+        table.loc[is_grammar & (table["role"] == "content"), "role"] = "unknown"
+        return table
 
     @cached_property
     def letter_model(self) -> NgramLanguageModel:

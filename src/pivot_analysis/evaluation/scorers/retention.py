@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,6 +18,7 @@ _CAPITALISED_SHARE = 0.8
 _LONGEST_ACRONYM = 3
 
 
+@cache
 def shipped_list(name: str) -> frozenset[str]:
     """One of the word lists in this package."""
     lines = (Path(__file__).parent / "lists" / f"{name}.txt").read_text("utf-8").splitlines()
@@ -49,29 +51,31 @@ def find_names(texts: Iterable[str]) -> frozenset[str]:
     return frozenset(token for name in names for token in tokenize(name)) - ordinary
 
 
+def is_topic_word(word: str) -> bool:
+    """Whether a normalised word can name a topic, which function words and marks cannot."""
+    return word[0].isalpha() and "'" not in word and word not in shipped_list("function")
+
+
 def count_retained(
     sources: Sequence[str],
     outputs: Sequence[str],
     names: Collection[str],
-    style_words: Collection[str],
+    uncounted: Collection[str],
     protected: Collection[str],
 ) -> pd.DataFrame:
     """For each normalised pair and each of `KINDS`: the source's `<kind>`, and `<kind>_kept`.
 
-    Topic words are all that are not function words and not among `style_words`. The corpus's
-    pivots play no part, since a corpus cannot tell its style from its subject.
+    Topic words are the `protected` ones, and all that are neither function words nor `uncounted`.
     """
-    function, numbers = shipped_list("function"), shipped_list("numbers")
+    numbers = shipped_list("numbers")
 
     def kind_of(word: str) -> str | None:
         if word in names:
             return "names"
         if word in numbers or regex.search(r"\d", word):
             return "numbers"
-        is_topic = word[0].isalpha() and "'" not in word and word not in function
-        return (
-            "topic_words" if word in protected or (is_topic and word not in style_words) else None
-        )
+        is_topic = is_topic_word(word) and word not in uncounted
+        return "topic_words" if is_topic or word in protected else None
 
     kinds = {word: kind_of(word) for word in {word for text in sources for word in text.split()}}
     columns = [f"{kind}{suffix}" for kind in KINDS for suffix in ("", "_kept")]

@@ -41,6 +41,7 @@ class Scorers:
         self.context = Context(
             models, runner, self.options.mask, self.options.meaning, resources.scaling
         )
+        self._roles = models.roles
         self.aspects: dict[str, Aspect] = {}
         for aspect in self.recipe.aspects:
             self.aspects[aspect] = self._build(aspect)
@@ -94,6 +95,12 @@ class Scorers:
         """These scorers for other sources, whose names are content. Nothing is trained again."""
         other = copy(self)
         other.models = self.models.for_sources(sources)
+        return other
+
+    def with_roles(self, roles: pd.DataFrame) -> Self:
+        """These scorers, with other roles than the corpus's signals give its pivots."""
+        other = copy(self)
+        other._roles = roles
         return other
 
     @property
@@ -166,7 +173,8 @@ class Scorers:
         """Pairs with `source`, `output` and `target`, as each aspect takes them."""
         models = self.models
         sources, outputs, target = models.sides(pairs)
-        kept = count_retained(sources, outputs, models.names, models.style_words, models.protected)
+        uncounted = models.style_words or {*self._roles.query("role != 'content'")["word"]}
+        kept = count_retained(sources, outputs, models.names, uncounted, models.protected)
         return Batch(pairs, sources, outputs, target, kept, models.names | models.protected, own)
 
     def score(self, pairs: pd.DataFrame, own: Mapping[str, Any] | None = None) -> pd.DataFrame:

@@ -169,9 +169,8 @@ def thresholds(results: Results) -> Figure:
         axes.set_xticks(range(0, table.shape[1], 2), [f"{p0:g}" for p0 in table.columns[::2]])
         axes.set_yticks(range(len(table)), map(str, table.index))
         axes.tick_params(labelsize=6.5, length=2)
-        axes.set_title(
-            f"{short(results.label(name), 26)}\nbest {best['dev_accuracy']:.1%}", size=7.5
-        )
+        accuracy = "withheld" if results.withheld(name) else f"{best['dev_accuracy']:.1%}"
+        axes.set_title(f"{short(results.label(name), 26)}\nbest {accuracy}", size=7.5)
         axes.set(xlabel="p0", ylabel="f0" if first else "")
     label = "Points of dev accuracy below the best"
     for block in figure.subfigs:

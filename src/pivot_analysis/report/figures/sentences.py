@@ -108,7 +108,7 @@ def figure4(results: Results) -> Figure:
     accuracy = results.test_accuracies("pivot", "paper")
     quotable = [name for name in accuracy if not results.editions[name].offensive]
     if not quotable:
-        return empty_figure("This run has no corpus that can be quoted.")
+        return empty_figure("This run has no corpus that has an accuracy and can be quoted.")
     quotable.sort(key=lambda name: -accuracy[name]["value"])
     titles = {quotable[0]: "Strongest pivot effect:", quotable[-1]: "Weakest pivot effect:"}
     canvas = Canvas()
