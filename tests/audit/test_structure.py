@@ -67,10 +67,13 @@ def test_another_judge_gives_its_own_verdict(audited):
     def judge(texts):
         return np.array([[0.5, "our" in text.split()] for text in texts])
 
-    table = rejudged_hybrids(audited.pairs(), {"pivots": 30}, audited.auditor.lexicon, judge, 0)
+    lexicons = audited.auditor.lexicon, audited.auditor.strong
+    table = rejudged_hybrids(audited.pairs(), {"pivots": 30}, *lexicons, judge, 0)
     values = table.set_index("metric")["value"]
-    assert set(table["system"]) == {"pivots"} and set(table["successes"]) == {30}
+    assert set(table["system"]) == {"pivots"} and table["successes"].iloc[0] == 30
     assert (values["pivot_edits_suffice"], values["other_edits_suffice"]) == (0, 1)
+    assert values["success_with_pivots"] == 1
+    assert table["judged_pairs"].iloc[-1] == audited.systems["pairs"]["pivots"]
 
 
 def test_a_model_that_stops_copying_shows_over_training(audited):
