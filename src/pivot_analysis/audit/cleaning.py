@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from pivot_analysis.audit.failures import failure_causes
+from pivot_analysis.audit.failures import LOOP, failure_causes
 from pivot_analysis.audit.spacing import respaced
 from pivot_analysis.audit.wrappers import unwrapped
 from pivot_analysis.corpus.encoder import string_array
@@ -71,7 +71,9 @@ def _inspect(sources: Iterable[str], outputs: Iterable[str]) -> tuple[pd.DataFra
     bare = unwrapped(sample["source"].tolist(), sample["output"].tolist())
     if bare.removed and len(sample) < len(pairs):
         bare = unwrapped(pairs["source"].tolist(), pairs["output"].tolist())
-    if bare.removed:
+    loops = np.zeros(len(pairs), bool)
+    if bare.removed:  # The turns of a loop at the end of several outputs look like a wrapper.
+        loops = failure_causes(*(string_array(pairs[side]) for side in given)) == LOOP
         pairs = pd.DataFrame({"source": bare.sources, "output": bare.outputs})
     pairs["unwrapped"] = pairs["output"]
     head = pairs[:SAMPLED_PAIRS]
@@ -81,6 +83,7 @@ def _inspect(sources: Iterable[str], outputs: Iterable[str]) -> tuple[pd.DataFra
     elif (head["output"] != spaced).mean() > RESPACED_SHARE:
         pairs["output"] = list(map(respaced, pairs["source"].tolist(), pairs["output"].tolist()))
     pairs["cause"] = failure_causes(string_array(pairs["source"]), string_array(pairs["output"]))
+    pairs.loc[loops, "cause"] = LOOP
     removed = pd.DataFrame(bare.removed, columns=_NOTHING.columns).astype({"row": int})
     is_shown = (removed["kind"] == "source") | (pairs["cause"].to_numpy()[removed["row"]] == "")
     removed["copies"] = np.bincount(copies)[removed["row"]]

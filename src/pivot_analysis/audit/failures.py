@@ -1,33 +1,41 @@
 """Failed outputs: those without a word, error marks, loops and refusals.
 
 A refusal is found by what it is, in any language: a text that takes next to nothing from its own
-source, and that resembles what the system wrote for unrelated ones.
+source, and that resembles what the system wrote for unrelated ones. One that stands alone, or quotes
+its source, is known only by its words for declining and for the task.
 """
+
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import regex
+import yaml
 from scipy import sparse
 
 from pivot_analysis.corpus.encoder import Encoder, join_words
 from pivot_analysis.corpus.sentences import Sentences
 
+LOOP = "a loop"
 #: An output is detached from its source below this `overlap`.
 DETACHED_BELOW = 0.15
 #: Shorter texts, such as "Farewell" and "Goodbye", can be rewrites of each other and share nothing.
 MIN_WORDS, MIN_PAIR_WORDS = 4, 11
 #: The log odds that a detached output is stock text: from its words alone, and with their prior.
 LEAST_ODDS, STOCK_ODDS = 2.5, 8.5
+_REFUSING_SHARE = 0.05
 _STEM_LETTERS = 5
 _MAX_PERIOD = 100
 #: What programs write in place of a text, as tokens joined by spaces.
 _ERROR_MARK = regex.compile(
     r"""
-    (?:none|null|nil|nan|n\ /\ a|na|undefined|false|-?\ ?\d+|\w+_\w+)$   # a value or a constant
+    (?:none|null|nil|nan|n\ /\ a|na|undefined|false|failed|-?\ ?\d+|\w+_\w+)$   # a value or a constant
   | [\[<][^\]>]*[\]>]$ | \{.*\}$ | \#\ ?\w+(?:\ /\ \w+)?(?:\ [!?])?$      # [FAILED], JSON, #REF!
   | (?:\W+)?(?:[\w\ .]{0,30}?(?:error|exception)(?:$|\ code|\ [:(\[\]-]|\ \d{3})|traceback)
+  | \(.*\)$ | (?:\w+\ ){0,3}(?:timeout|timed\ out|out\ of\ memory)(?:\ \W)?$
   | (?:http\ )?[45]\d\d\ \w+(?:\ \w+){0,3}$                             # an HTTP status
     """,
     regex.VERBOSE,
@@ -64,7 +72,8 @@ def failure_causes(sources: pa.Array, outputs: pa.Array) -> np.ndarray:
     refusals[rest] = _refusals(
         source.take(rest), output.take(rest), source_bag[rest], output_bag[rest], rarity
     )
-    causes = ["no word", "an error mark", "a loop", "a refusal or other stock text"]
+    refusals |= _declines(sources, outputs, kept)
+    causes = ["no word", "an error mark", LOOP, "a refusal or other stock text"]
     return np.select([wordless, marks, loops, refusals], np.array(causes, object), "")
 
 
@@ -92,6 +101,43 @@ def _stutters(words: pa.Array) -> np.ndarray:
     """Which words hold a loop of letters. In a script without spaces, every loop is one."""
     found = pc.utf8_length(words).to_numpy() >= 25
     found[found] = [bool(_LOOP_IN_WORD.search(word)) for word in words.filter(found).to_pylist()]
+    return found
+
+
+@cache
+def _declining_words() -> list[str]:
+    """A pattern for each group of `declining.yaml`. Short words match whole, and signs anywhere."""
+    groups = yaml.safe_load(Path(__file__).with_name("declining.yaml").read_bytes())
+
+    def pattern(word: str) -> str:
+        if regex.match(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]", word):
+            return word
+        return rf"(?:^|\PL){word}" + r"(?:$|\PL)" * (len(word) <= 3)
+
+    return ["|".join(map(pattern, words.split())) for words in groups.values()]
+
+
+def _declines(sources: pa.Array, outputs: pa.Array, kept: np.ndarray) -> np.ndarray:
+    """Outputs that decline and speak of the task, where their source does not speak of it.
+
+    One that has words of its source must decline twice, or quote all of it. In a system
+    that often refuses, a detached output needs only one.
+    """
+    (declining, task), found = _declining_words(), np.zeros(len(sources), bool)
+    detached = kept < DETACHED_BELOW
+    lowered = pc.replace_substring(pc.utf8_lower(outputs), "’", "'")
+    of_task = pc.match_substring_regex(lowered, task).to_numpy(False)
+    for row in np.flatnonzero(of_task).tolist():
+        source, output = sources[row].as_py().lower(), lowered[row].as_py()
+        added = output.replace(source, " ") if source else output
+        hits = [len(regex.findall(each, added)) for each in (declining, task)]
+        if all(hits) and not regex.search(task, source):
+            is_quote = regex.search(rf"\p{{Quotation_Mark}}{regex.escape(source)}", output)
+            found[row] = (
+                detached[row] or is_quote or (hits[0] > 1 and kept[row] < 3 * DETACHED_BELOW)
+            )
+    if found.sum() >= max(3, _REFUSING_SHARE * len(found)):
+        found |= detached & (of_task | pc.match_substring_regex(lowered, declining).to_numpy(False))
     return found
 
 

@@ -24,7 +24,7 @@ _CODE = r"(?:<(?! ?unk ?>)[^<>\n]{1,40}>|\[(?! ?unk ?\])[^\[\]\n]{1,40}\]|__\w+_
 _LABEL_END = r"(?:[:：](?!\d|//|-?[()])|[=-]>|→|\|+|\t| [-–—] )"
 _STOP = r"(?:\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"]*\s|[。！？])"
 _OPENING = r"(?:\{\s*\"\w+\": ?\"|\[ ?['\"]|```\w*\n|\*\*|``|[\"'“„«「`])"
-_CLOSING = r"(?:\"\s*\}|['\"] ?\]|```|\*\*|''|[\"'”“»」`])"
+_CLOSING = r"(?:\"(?:, ?\"\w+\":[^{}]*)?\s*\}|['\"] ?\]|```|\*\*|''|[\"'”“»」`])"
 
 
 class _Shape(NamedTuple):
@@ -41,6 +41,7 @@ _SHAPES = [
         ("code", rf"(?:{_CODE}\s*)+"),
         ("code", rf"(?r)(?:\s*{_CODE})+"),
         ("label", rf"[^\n]{{0,300}}?(?:{_LABEL_END}(?:\*\*)?|\n)"),
+        ("code", r"(?:[-*•>]|\d\d?[.)])\s+"),
         ("label", r"(?r)\n[^\n]+"),
         ("label", rf"(?r)(?<={_STOP})(?:\([^()]+\)|\w+(?: \w+)? ?[:：].*)|{_LABEL_END}"),
         ("sentence", rf"[^\n]{{1,300}}?{_STOP}"),
@@ -133,8 +134,6 @@ class _Side:
     def wrappers(self, shape: _Shape) -> list[_Cut]:
         """The pieces of one shape that are wrappers."""
         is_closing = shape.pattern.flags & regex.REVERSE
-        if self.is_source and shape.kind == "sentence" and is_closing:
-            return []  # A system that stops early deletes last sentences.
         cuts = [
             _Cut(row, match[0], text[: match.start()] + text[match.end() :])
             for row, text in enumerate(self.texts)
@@ -146,7 +145,9 @@ class _Side:
             return []
         if shape.kind == "sentence":
             repeats = Counter(_key(cut.piece) for cut in cuts)
-            cuts = [cut for cut in cuts if repeats[_key(cut.piece)] > 1]
+            # A system that stops early deletes last sentences, but those are not all alike.
+            least = len(self.texts) / 3 if self.is_source and is_closing else 1
+            cuts = [cut for cut in cuts if repeats[_key(cut.piece)] > least]
         alone = [cut for cut in cuts if self._is_one_sided(cut)]
         sentence = shape if shape.kind == "sentence" else None
         if sentence and not is_closing and len(alone) >= PROMPTED * len(self.texts):

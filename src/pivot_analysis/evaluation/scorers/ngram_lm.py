@@ -75,15 +75,16 @@ class NgramLanguageModel:
         return np.bincount(owner, loss), np.bincount(owner)
 
     def disorder(self, texts: Sequence[str]) -> np.ndarray:
-        """A graded loss for each word, which weighs broken joints more than rare words.
+        """Each text's mean loss, plus its broken joints over the root of its length.
 
-        A joint is broken as far as a word is less likely there than it is anywhere. A missing
-        final stop is none.
+        A joint is broken as far as a word is less likely there than it is anywhere. A rare word
+        is none, and nor is a missing final stop.
         """
         owner, loss, shortfall = self._token_losses([_FINAL_MARKS.sub("", t) for t in texts])
         words = np.diff(owner, append=-1) == 0  # all but each text's end
-        total = np.bincount(owner, (loss + _SHORTFALL_WEIGHT * shortfall) * words)
-        return total / np.bincount(owner, words).clip(1)
+        sizes = np.bincount(owner, words).clip(1)
+        joints = np.bincount(owner, shortfall * words) / np.sqrt(sizes)
+        return np.bincount(owner, loss * words) / sizes + _SHORTFALL_WEIGHT * joints
 
     def _token_losses(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each token: its text, its loss, and by how much that exceeds its loss alone."""
