@@ -152,3 +152,17 @@ def test_in_an_audit_a_failure_deletes_every_word_and_chat_is_no_edit():
     assert audit.systems["failed"]["m"] == 10
     assert pairs["output"].tolist() == outputs
     assert pairs["modified"].tolist() == [1] * 30 + [4.5] * 10
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "failed"),
+    [
+        ("the soup was cold", "I apologize, but I cannot fulfill this request.", True),
+        ("the soup was cold", 'I cannot rewrite "the soup was cold".', True),
+        ("die Suppe ist kalt", "Leider kann ich diesen Text nicht umschreiben.", True),
+        ("they honoured my request", "Sorry, they cannot honour my request.", False),
+        ("past all surgery", "No doctor can help me.", False),
+    ],
+)
+def test_a_refusal_that_stands_alone_is_known_by_its_words(source, output, failed):
+    assert failed_outputs([source], [output]).tolist() == [failed]

@@ -18,7 +18,7 @@ from pivot_analysis.stats import MISSING, Estimate, balanced_accuracy, wilson_in
 
 #: A judge that may be at chance is kept only if it may also be this far from chance to perfect.
 USEFUL = 0.7
-MIN_WORDS = 20
+MIN_WORDS, SENTENCE_WORDS = 20, 4
 #: Against held-out text, the corpus must know this share of the sources' words. Text of another
 #: domain has over half, and another language in the same alphabet up to a third.
 KNOWN_WORDS = 0.45
@@ -68,7 +68,15 @@ def vocabulary_fault(vocabulary: Vocabulary) -> str | None:
         return None
     share, unread = known.sum() / words.sum(), np.sum(known < UNREAD_BELOW * usual * words)
     least_unread = wilson_interval(unread, np.asarray(len(words)))[0]
-    if (share >= KNOWN_WORDS * usual or familiar >= FAMILIAR) and least_unread <= UNREAD_SOURCES:
+    is_read = (
+        share >= KNOWN_WORDS * usual or familiar >= FAMILIAR
+    ) and least_unread <= UNREAD_SOURCES
+    shares = (known / words.clip(1))[words >= SENTENCE_WORDS]
+    strays = np.sum(shares < KNOWN_WORDS * usual)
+    # Among sources that it reads as well as its own text, a few in another language stand out.
+    if strays >= max(3, UNREAD_SOURCES * len(words)) and np.median(shares) > 0.9 * usual:
+        is_read, unread = False, strays
+    if is_read:
         return None
     return (
         f"the training data knows {share:.0%} of the sources' words, against {usual:.0%} of its "

@@ -17,6 +17,9 @@ from pivot_analysis.corpus.sentences import first_copies, is_repeated, mixed
 ROUNDS = 3
 #: Beyond this many distinct sentences, words are told apart by one round.
 MANY_SENTENCES = 100_000
+#: A larger corpus teaches enough of its style to outweigh a twin.
+TWINNED_SENTENCES = 6000
+TWIN_COSINE, TWINNED_SHARE = 0.3, 0.25
 
 
 def sentence_keys(
@@ -50,7 +53,36 @@ def sentence_keys(
     order = pc.sort_indices(table, [(name, "ascending") for name in table.column_names])
     keys[tied[order]] = mixed(keys[tied[order]] + np.arange(len(tied), dtype=np.uint64))
     keys[~distinct] = keys[first[~distinct]]
+    if links is None and not parts.any():
+        links = _twins(rows, np.flatnonzero(distinct), len(words))
     return keys if links is None else _grouped(keys, first, links)
+
+
+def _twins(rows: Split, distinct: np.ndarray, n_words: int) -> np.ndarray | None:
+    """Links between the sides of a small parallel corpus that came as texts and labels.
+
+    Two sentences of different classes are sides if each is by far the other's nearest. Were they
+    split apart, a classifier would give a held-out one the class of its twin.
+    """
+    if len(distinct) > TWINNED_SENTENCES:
+        return None
+    bags, labels = rows.sentences.take(distinct).bag(n_words), rows.labels[distinct]
+    holding = bags.sum(axis=0)
+    bags = bags.multiply(np.log(len(distinct) / holding.clip(1)) * (holding < len(distinct) / 10))
+    bags = sparse.csr_array(bags / np.sqrt(bags.power(2).sum(axis=1)).clip(1e-9)[:, None])
+    nearest = np.arange(len(distinct))
+    for block in np.array_split(nearest.copy(), len(distinct) // 500 + 1):
+        cosines = (bags[block] @ bags.T).toarray() * (labels[block, None] != labels)
+        best = cosines.max(axis=1)
+        is_clear = (best > TWIN_COSINE) & ((cosines > 0.7 * best[:, None]).sum(axis=1) == 1)
+        nearest[block[is_clear]] = cosines.argmax(axis=1)[is_clear]
+    own = np.arange(len(distinct))
+    is_twin = (nearest != own) & (nearest[nearest] == own)
+    if is_twin.mean() < TWINNED_SHARE:
+        return None
+    links = np.arange(len(rows))
+    links[distinct[is_twin]] = distinct[np.minimum(nearest, own)[is_twin]]
+    return links
 
 
 def _grouped(keys: np.ndarray, first: np.ndarray, links: np.ndarray) -> np.ndarray:

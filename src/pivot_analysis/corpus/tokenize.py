@@ -35,6 +35,10 @@ _INVISIBLE = regex.compile(
 TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‘’ʼ´", "'") | dict.fromkeys("“”„", '"') | dict.fromkeys("‐‑", "-")
 )
+_BORROWED = "аеіјорсѕухАВЕІЈКМНОРСЅТХοΑΒΕΗΙΚΜΝΟΡΤΧ"
+_LOOK_ALIKES = str.maketrans(_BORROWED, "aeijopcsyxABEIJKMHOPCSTXoABEHIKMNOPTX")
+#: A word in Latin letters, of which some were swapped for Cyrillic or Greek ones of their shape.
+_DISGUISED = regex.compile(rf"\b(?=\w*[a-zA-Z])[a-zA-Z{_BORROWED}]+\b")
 #: Treebank's spellings, and what lower-casing makes of İ.
 _SPELLINGS = {
     "``": '"',
@@ -106,6 +110,7 @@ def _default_piece(piece: str) -> list[str]:
         piece = fix_mojibake(piece)
     if not (piece.isascii() and piece.isprintable()):
         piece = unicodedata.normalize("NFKC", _INVISIBLE.sub("", piece).translate(TYPOGRAPHY))
+        piece = _DISGUISED.sub(lambda word: word[0].translate(_LOOK_ALIKES), piece)
     piece = _SPELLING.sub(lambda match: _SPELLINGS[match[0]], piece.lower())
     return [token for part in piece.split() for token in _token_pattern().findall(part)]
 

@@ -10,6 +10,7 @@ import pandas as pd
 import regex
 from sacrebleu.metrics import BLEU, CHRF
 
+from pivot_analysis.audit.spacing import respaced
 from pivot_analysis.corpus.tokenize import TOKENIZERS, TYPOGRAPHY, unescape
 from pivot_analysis.evaluation.scorers.similarity import corpus_bleu
 from pivot_analysis.messages import listing
@@ -22,7 +23,7 @@ _OTHER_SPACELESS = regex.compile(r"[\p{Hiragana}\p{Katakana}\p{Line_Break=Comple
 _SPACED_MARK = regex.compile(r"\w [.,](?!\w)|\w (?:n't|'\s?(?:s|m|d|re|ve|ll|t))\b")
 _LOOSE = regex.compile(r" (?=n't\b|'(?:s|m|d|re|ve|ll)\b)|(?<=\w) (?=- \w)|(?<=\w -) (?=\w)")
 _TREEBANK = {"``": '"', "''": '"', "-lrb-": "(", "-rrb-": ")", "can not": "cannot"}
-_SELDOM, _OFTEN = 0.1, 0.25
+_OFTEN, _SELDOM_CASE, _SELDOM_SPACING = 0.25, 0.1, 0.33
 
 Texts = Sequence[str]
 
@@ -52,15 +53,16 @@ def _described(groups: dict[str, list[str]]) -> str:
 def _counts(outputs: Texts, references: Sequence[Texts]) -> tuple[np.ndarray, list[str]]:
     texts = [text for each in references for text in each]
     sides = [text for text in outputs if text] or texts or [""], texts or [""]
-    lowercase = _differ(*map(_case_shares, sides))
-    detokenize = _differ(*map(_spacing_shares, sides))
+    lowercase = _differ(*map(_case_shares, sides), _SELDOM_CASE)
+    detokenize = _differ(*map(_spacing_shares, sides), _SELDOM_SPACING)
     read = _detokenized if detokenize else str
     bleu = BLEU(lowercase, force=True, tokenize=_tokenizer_for("".join(texts)))
     metrics = bleu, CHRF(lowercase=lowercase)
     counts = np.zeros((len(outputs), len(COUNTS)))
     # The n-grams of a reference take a thousand times its size, so one pair's are held at a time.
     for row in np.flatnonzero([*map(len, references)]).tolist():
-        pair = [read(outputs[row])], [[read(text)] for text in references[row]]
+        output, own = read(outputs[row]), [read(text) for text in references[row]]
+        pair = [respaced(own[0], output) if detokenize else output], [[text] for text in own]
         # sacreBLEU's own significance tests take the counts from this method.
         counts[row] = np.hstack([metric._extract_corpus_statistics(*pair) for metric in metrics])
     sizes = {len(each) for each in references if each}
@@ -87,10 +89,10 @@ def _spacing_shares(texts: Texts) -> np.ndarray:
     return np.mean([[bool(_SPACED_MARK.search(text))] for text in texts], axis=0)
 
 
-def _differ(ours: np.ndarray, theirs: np.ndarray) -> bool:
+def _differ(ours: np.ndarray, theirs: np.ndarray, seldom: float) -> bool:
     """Whether one side often has what the other hardly ever has."""
     low, high = np.minimum(ours, theirs), np.maximum(ours, theirs)
-    return bool(np.any((high >= _OFTEN) & (low <= _SELDOM * high)))
+    return bool(np.any((high >= _OFTEN) & (low <= seldom * high)))
 
 
 def _detokenized(text: str) -> str:

@@ -187,6 +187,9 @@ def references_fault(corpus: Corpus, pairs: pd.DataFrame) -> str | None:
     """Each set of references must match its own pairs better than it does others."""
     rows = pairs[["source", "output", "target", "references"]].reset_index(drop=True)
     rows = rows.explode("references").dropna(subset="references")
+    is_copy = np.equal(normalize(rows["source"]), normalize(rows["references"]))
+    if len(rows) >= _FIRST_ROUND and is_copy.all():
+        return "the references are the sources. Give people's rewrites as --references."
     for _, own in rows.groupby(rows.groupby(level=0).cumcount().to_numpy()):
         to_sources, to_outputs = (
             Pairs.encode(corpus, own.assign(source=own[side], output=own["references"]), False)

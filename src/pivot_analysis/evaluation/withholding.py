@@ -59,12 +59,15 @@ def scorer_faults(scorers: Scorers, tasks: pd.DataFrame) -> Iterator[Fault]:
         "similarity": self_tests.similarity_fault(scorers, sources),
         "fluency": self_tests.fluency_fault(scorers, sources),
     }
+    unread = vocabulary and vocabulary_fault(vocabulary)
+    if unread and scorers.recipe.fluency.kind == "perplexity" and not scorers.recipe.fluency.model:
+        reasons["fluency"] = unread
     for aspect, reason in reasons.items():
         if reason:
             covers = _covering(*_OF_ASPECT[aspect].split(), *_AGGREGATES)
             yield Fault(f"{aspect} and all that rests on it are", covers, reason)
-    if vocabulary and (reason := vocabulary_fault(vocabulary)):
-        yield Fault("what else was learnt from the corpus is", _covering(*_OF_CORPUS), reason)
+    if unread:
+        yield Fault("what else was learnt from the corpus is", _covering(*_OF_CORPUS), unread)
 
 
 def _pair_faults(scorers: Scorers, pairs: pd.DataFrame) -> Iterator[Fault]:

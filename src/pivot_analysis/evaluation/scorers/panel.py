@@ -144,6 +144,9 @@ class PanelStyle(Aspect):
         # Raters see more restyling in more new words, if those move towards the target at all.
         reworded = np.array([*map(_reworded, batch.sources, batch.outputs)])
         scaled += np.minimum(_REWORDING * reworded, 3 * scaled.clip(0))
+        if len(self._members) == 1 and not self.classifier:
+            # Alone, the judge overrates pivots that were copied from its training data.
+            scaled -= surviving * scaled.clip(0)
         if self._context.scaling == FIRST_SCALING:
             scaled = 100 * (gain + before[at] - low[target]) / gap[target]
         success = ((now.chosen == target) & filled).astype(int)

@@ -40,13 +40,16 @@ def _odd_spellings(words: list[str], old: set[str], known: Container[str]) -> It
     """New words that the corpus lacks, also where spaces or marks break them into pieces."""
     for start in range(len(words)):
         pieces: list[str] = []
+        is_starred = False
         for word in words[start : start + _MOST_PIECES]:
+            is_starred |= bool(pieces) and word in "*#@$"
             if word[0].isalnum():
                 if word in old and len(word) > 1:
                     break
                 pieces.append(word)
                 is_spelt_out = len(pieces) > 2 and all(len(piece) == 1 for piece in pieces)
-                if is_spelt_out or not all(piece in known or piece in old for piece in pieces):
+                is_unknown = not all(piece in known or piece in old for piece in pieces)
+                if is_spelt_out or is_starred or is_unknown:
                     yield "".join(pieces)
 
 
