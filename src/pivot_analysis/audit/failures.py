@@ -1,8 +1,8 @@
 """Failed outputs: those without a word, error marks, loops and refusals.
 
 A refusal is found by what it is, in any language: a text that takes next to nothing from its own
-source, and that resembles what the system wrote for unrelated ones. One that stands alone, or quotes
-its source, is known only by its words for declining and for the task.
+source, and that resembles what the system wrote for unrelated ones. One that stands alone, or
+quotes its source, is known only by its words for declining and for the task.
 """
 
 from functools import cache
@@ -32,7 +32,7 @@ _MAX_PERIOD = 100
 #: What programs write in place of a text, as tokens joined by spaces.
 _ERROR_MARK = regex.compile(
     r"""
-    (?:none|null|nil|nan|n\ /\ a|na|undefined|false|failed|-?\ ?\d+|\w+_\w+)$   # a value or a constant
+    (?:none|null|nil|nan|n\ /\ a|na|undefined|false|failed|-?\ ?\d+|\w+_\w+)$  # a value or a name
   | [\[<][^\]>]*[\]>]$ | \{.*\}$ | \#\ ?\w+(?:\ /\ \w+)?(?:\ [!?])?$      # [FAILED], JSON, #REF!
   | (?:\W+)?(?:[\w\ .]{0,30}?(?:error|exception)(?:$|\ code|\ [:(\[\]-]|\ \d{3})|traceback)
   | \(.*\)$ | (?:\w+\ ){0,3}(?:timeout|timed\ out|out\ of\ memory)(?:\ \W)?$

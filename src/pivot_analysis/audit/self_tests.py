@@ -17,7 +17,7 @@ from pivot_analysis.corpus.encoder import Texts, string_array
 from pivot_analysis.stats import MISSING, Estimate, balanced_accuracy, wilson_interval
 
 #: A judge that may be at chance is kept only if it may also be this far from chance to perfect.
-USEFUL = 0.7
+USEFUL, LEAST_MARGIN = 0.7, 0.02
 MIN_WORDS, SENTENCE_WORDS = 20, 4
 #: Against held-out text, the corpus must know this share of the sources' words. Text of another
 #: domain has over half, and another language in the same alphabet up to a third.
@@ -74,7 +74,7 @@ def vocabulary_fault(vocabulary: Vocabulary) -> str | None:
     shares = (known / words.clip(1))[words >= SENTENCE_WORDS]
     strays = np.sum(shares < KNOWN_WORDS * usual)
     # Among sources that it reads as well as its own text, a few in another language stand out.
-    if strays >= max(3, UNREAD_SOURCES * len(words)) and np.median(shares) > 0.9 * usual:
+    if strays >= max(3, UNREAD_SOURCES * len(words)) and np.quantile(shares, 0.75) > 0.95 * usual:
         is_read, unread = False, strays
     if is_read:
         return None
@@ -122,7 +122,7 @@ def judge_fault(
         targets: The position of each one's stated target, or -1.
     """
     chance = 1 / n_classes
-    if accuracy.low <= chance and accuracy.high < chance + USEFUL * (1 - chance):
+    if accuracy.low <= chance + LEAST_MARGIN and accuracy.high < chance + USEFUL * (1 - chance):
         return (
             f"the judge is right on {accuracy.value:.0%} of held-out sentences ({accuracy.low:.0%} "
             f"to {accuracy.high:.0%}), which does not beat chance. Check the labels, or give more "

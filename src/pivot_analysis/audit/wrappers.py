@@ -148,6 +148,8 @@ class _Side:
             # A system that stops early deletes last sentences, but those are not all alike.
             least = len(self.texts) / 3 if self.is_source and is_closing else 1
             cuts = [cut for cut in cuts if repeats[_key(cut.piece)] > least]
+            if self.is_source and is_closing and 2 * sum(map(self._is_cut_short, cuts)) > len(cuts):
+                return []
         alone = [cut for cut in cuts if self._is_one_sided(cut)]
         sentence = shape if shape.kind == "sentence" else None
         if sentence and not is_closing and len(alone) >= PROMPTED * len(self.texts):
@@ -181,6 +183,10 @@ class _Side:
         """Whether the two sides differ in more than how they start."""
         ours, theirs = _key(cut.rest), _key(self.others[cut.row])
         return not ours.endswith(theirs) and not theirs.endswith(ours)
+
+    def _is_cut_short(self, cut: _Cut) -> bool:
+        """Whether losing the piece is the whole edit."""
+        return _key(cut.rest) == _key(self.others[cut.row])
 
     def _is_one_sided(self, cut: _Cut) -> bool:
         other = self.others[cut.row]

@@ -15,7 +15,7 @@ from pivot_analysis.audit import self_tests
 from pivot_analysis.audit.edits import Pairs
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.tokenize import normalize
-from pivot_analysis.evaluation.scorers.language import script_of
+from pivot_analysis.evaluation.scorers.language import is_english, script_of
 from pivot_analysis.evaluation.scorers.passages import passages
 from pivot_analysis.evaluation.scorers.pretrained import as_prose
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
@@ -23,6 +23,7 @@ from pivot_analysis.stats import MISSING, Estimate, balanced_accuracy, text_keys
 
 _SAMPLE = 40
 _FIRST_ROUND = 10
+_MOST_IN_TARGET = 0.6
 _LEAST_SCRIPT_SHARE = 0.1
 _UNRELATED_PAIRS, _LEAST_PAIRS = 8, 3
 _SHARED_WORDS = 0.3
@@ -71,27 +72,30 @@ def style_fault(
     scorers: Scorers, tasks: pd.DataFrame, vocabulary: self_tests.Vocabulary | None
 ) -> str | None:
     """`tasks` has each distinct `source` with its `target`, as far as that was stated."""
-    style, models = scorers.aspects["style"], scorers.models
+    style, sources = scorers.aspects["style"], tasks["source"].tolist()
+    accuracy, n_classes = judge_accuracy(scorers, tasks)[0], len(scorers.classes)
     if scorers.judge:
-        accuracy = judge_accuracy(scorers, tasks)[0]
-        if not models.judge and tasks["target"].nunique() < len(scorers.classes):
-            accuracy = MISSING  # Sources of one class cannot show how it tells classes apart.
-        is_trained = scorers.judge != style.classifier
-        fault = self_tests.judge_fault(
-            accuracy,
-            len(scorers.classes),
-            vocabulary=vocabulary if is_trained else None,
-            chosen=scorers.judge(tasks["source"].tolist()).chosen,
-            targets=pd.Index(scorers.classes).get_indexer(tasks["target"]),
-        )
+        chosen = scorers.judge(sources).chosen
+        targets = pd.Index(scorers.classes).get_indexer(tasks["target"])
     elif style.uses and scorers.recipe.style.kind == "classifier":
-        copies = _scores(scorers, "style", *[tasks["source"].tolist()] * 2)
-        fault = self_tests.target_fault(copies["acc"], np.ones(len(tasks), int))
+        chosen, targets = (
+            _scores(scorers, "style", sources, sources)["acc"],
+            np.ones(len(tasks), int),
+        )
     else:
         return None
-    if fault and style.uses and scorers.recipe.style.model:
-        fault += " The classifier may not read their language. Give one that does, or --train."
-    return fault
+    if not scorers.models.judge and tasks["target"].nunique() < n_classes:
+        accuracy = MISSING  # Sources of one class cannot show how it tells classes apart.
+    evidence = {"chosen": chosen, "targets": targets}
+    if scorers.judge and scorers.judge != style.classifier:
+        return self_tests.judge_fault(accuracy, n_classes, vocabulary=vocabulary, **evidence)
+    fault = self_tests.judge_fault(accuracy, max(n_classes, 2), vocabulary=None, **evidence)
+    hits = (chosen == targets)[targets >= 0]
+    if not fault and len(hits) >= _FIRST_ROUND and hits.mean() > _MOST_IN_TARGET:
+        # English sources may belong to neither class. Most classifiers read nothing else.
+        found = f"{hits.mean():.0%} of the sources already look like their target class."
+        fault = None if is_english(sources) else found
+    return fault and f"{fault} If the classifier cannot read their language, give one that can."
 
 
 def similarity_fault(scorers: Scorers, sources: Texts) -> str | None:

@@ -59,15 +59,18 @@ def scorer_faults(scorers: Scorers, tasks: pd.DataFrame) -> Iterator[Fault]:
         "similarity": self_tests.similarity_fault(scorers, sources),
         "fluency": self_tests.fluency_fault(scorers, sources),
     }
-    unread = vocabulary and vocabulary_fault(vocabulary)
-    if unread and scorers.recipe.fluency.kind == "perplexity" and not scorers.recipe.fluency.model:
-        reasons["fluency"] = unread
+    if vocabulary and (unread := vocabulary_fault(vocabulary)):
+        fluency, columns = scorers.recipe.fluency, [*_OF_CORPUS]
+        if fluency.kind == "perplexity" and not fluency.model:
+            reasons["fluency"] = unread
+        for aspect in [aspect for aspect, reason in reasons.items() if reason == unread]:
+            columns += [*_OF_ASPECT[aspect].split(), *_AGGREGATES]
+            del reasons[aspect]
+        yield Fault("all that rests on the training data is", _covering(*columns), unread)
     for aspect, reason in reasons.items():
         if reason:
             covers = _covering(*_OF_ASPECT[aspect].split(), *_AGGREGATES)
             yield Fault(f"{aspect} and all that rests on it are", covers, reason)
-    if unread:
-        yield Fault("what else was learnt from the corpus is", _covering(*_OF_CORPUS), unread)
 
 
 def _pair_faults(scorers: Scorers, pairs: pd.DataFrame) -> Iterator[Fault]:

@@ -8,13 +8,19 @@ from pivot_analysis.evaluation.scorers.corpus_models import CorpusModels
 from pivot_analysis.evaluation.scorers.retention import shipped_list
 from pivot_analysis.evaluation.scorers.style import Judging
 
-_PROBES = {
-    ("it was {} .", "this is really {} .", "they are {} ."): (
-        "good:bad great:terrible excellent:poor wonderful:disappointing amazing:awful"
+#: Sentences, the opposites that fill them, and by how much a verdict must move between those.
+_PROBES = [
+    (
+        ("it was {} .", "this is really {} .", "they are {} ."),
+        "good:bad great:terrible excellent:poor wonderful:disappointing amazing:awful",
+        0.6,
     ),
-    ("i support the {} .", "the {} are right ."): "democrats:republicans liberals:conservatives",
-}
-_REVERSES_FROM = 0.5
+    (
+        ("i support the {} .", "the {} are right ."),
+        "democrats:republicans liberals:conservatives",
+        0.35,
+    ),
+]
 _MAIN_PIVOTS, _CANDIDATES = 12, 100
 _NEAR = 0.6
 _OPPOSED_SHARE = 0.15
@@ -24,13 +30,13 @@ Texts = Sequence[str]
 
 def reverses(judge: Judging) -> bool:
     """Whether a judge's verdict turns when only praise turns into blame, or one side the other."""
-    for frames, opposites in _PROBES.items():
+    for frames, opposites, least in _PROBES:
         pairs = [pair.split(":") for pair in opposites.split()]
         one, other = (
             judge([frame.format(pair[side]) for frame in frames for pair in pairs]).probabilities
             for side in (0, 1)
         )
-        if np.abs(one - other).sum(axis=1).mean() / 2 >= _REVERSES_FROM:
+        if np.abs(one - other).sum(axis=1).mean() / 2 >= least:
             return True
     return False
 

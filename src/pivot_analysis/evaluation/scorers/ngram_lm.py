@@ -43,7 +43,7 @@ class NgramLanguageModel:
         self, sentences: Sentences, words: Sequence[str], of_letters: bool = False
     ) -> None:
         """Trigrams of words, or 5-grams if the `words` are letters."""
-        self._order = 5 if of_letters else 3
+        self._order, self._power = (5, 1.0) if of_letters else (3, 0.5)
         self._split: Callable[[str], list[str]] = list if of_letters else str.split
         self.recipe = f"kneser-ney-{self._order}-v2"
         self.name = f"Kneser-Ney {'5-grams of letters' if of_letters else 'trigrams'}"
@@ -75,7 +75,7 @@ class NgramLanguageModel:
         return np.bincount(owner, loss), np.bincount(owner)
 
     def disorder(self, texts: Sequence[str]) -> np.ndarray:
-        """Each text's mean loss, plus its broken joints over the root of its length.
+        """Each text's mean loss, plus its broken joints for each letter or root of its words.
 
         A joint is broken as far as a word is less likely there than it is anywhere. A rare word
         is none, and nor is a missing final stop.
@@ -83,7 +83,7 @@ class NgramLanguageModel:
         owner, loss, shortfall = self._token_losses([_FINAL_MARKS.sub("", t) for t in texts])
         words = np.diff(owner, append=-1) == 0  # all but each text's end
         sizes = np.bincount(owner, words).clip(1)
-        joints = np.bincount(owner, shortfall * words) / np.sqrt(sizes)
+        joints = np.bincount(owner, shortfall * words) / sizes**self._power
         return np.bincount(owner, loss * words) / sizes + _SHORTFALL_WEIGHT * joints
 
     def _token_losses(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

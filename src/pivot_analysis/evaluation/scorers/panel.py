@@ -12,7 +12,7 @@ from pivot_analysis.evaluation.scorers.aspect import Aspect, Batch, Columns, Con
 from pivot_analysis.evaluation.scorers.label_judge import LabelJudge
 from pivot_analysis.evaluation.scorers.pretrained import as_prose
 from pivot_analysis.evaluation.scorers.style import Surface
-from pivot_analysis.evaluation.scorers.surviving import surviving_evidence
+from pivot_analysis.evaluation.scorers.surviving import is_padding, surviving_evidence
 from pivot_analysis.stats import balanced_mean
 
 _LEAST_RANGE = 0.05
@@ -138,6 +138,8 @@ class PanelStyle(Aspect):
         # Discount the gain from new words by the share of the source's style that is left.
         restyled = self._surface and self.keeps_meaning
         same_words = self._graded(batch.sources, outputs, content) if restyled else before
+        padded = np.array([*map(is_padding, batch.sources, batch.outputs)])
+        same_words = np.where(padded[:, None], before, same_words)
         gain = after[at] - before[at] - surviving * np.maximum(after[at] - same_words[at], 0)
         low, gap = self._scale(content)
         scaled = 100 * gain / gap[target]

@@ -16,6 +16,14 @@ _SURE_EVIDENCE = 9
 _SHORT_EDIT = 2
 
 
+def is_padding(source: str, output: str) -> bool:
+    """Whether a normalised output is its source with several words before or after it."""
+    rest = output.removeprefix(source) if output.startswith(source) else output.removesuffix(source)
+    return (
+        rest != output and sum(word[0].isalnum() and "'" not in word for word in rest.split()) > 1
+    )
+
+
 def surviving_words(source: str, output: str, known: Container[str]) -> set[str]:
     """The words of a normalised source that its output keeps or misspells, and does not negate.
 
@@ -24,8 +32,7 @@ def surviving_words(source: str, output: str, known: Container[str]) -> set[str]
     """
     old, new = set(source.split()), output.split()
     kept, removed = set(), {word for word in old - {*new} if word[0].isalnum()}
-    extra = sum("'" not in word for word in new if word not in old)
-    is_padded = extra > 1 and (output.startswith(source) or output.endswith(source))
+    is_padded = is_padding(source, output)
     for _, run in groupby(new, lambda word: word[0].isalnum() or word[0] == "'"):
         clause = list(run)
         added = [at for at, word in enumerate(clause) if word not in old]
