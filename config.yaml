@@ -3,7 +3,7 @@
 
 # The folder that a run writes to.
 results: results
-# Seeds every split, sample, tie and model. `datasets.<name>.seed` overrides it.
+# Seeds the intervals, the models, and the paper's samples and ties. `datasets.<name>.seed` overrides it.
 seed: 0
 # Where torch runs. auto takes a GPU if one works; cuda without one is an error. mps is Apple's.
 device: auto
@@ -104,11 +104,12 @@ transfer:
 
 evaluation:
   enabled: true
-  # A recipe's name or file (docs/recipes.md). local needs no download.
+  # A recipe's name or file (docs/recipes.md). local needs no download. The default is universal
+  # for English, and otherwise multilingual. Name that one if jobs have no network.
   # scorers: universal
   # For universal: whether a rewrite's meaning is kept or changed. auto asks the judge.
   meaning: auto
-  # Each system is scored on a seeded sample of this many sources, or else on all.
+  # Each system is scored on a sample of this many sources, or else on all.
   # sources: 400
   # Whether the target `agreement` scores the dataset's public ratings.
   ratings: true

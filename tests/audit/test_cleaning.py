@@ -166,3 +166,9 @@ def test_in_an_audit_a_failure_deletes_every_word_and_chat_is_no_edit():
 )
 def test_a_refusal_that_stands_alone_is_known_by_its_words(source, output, failed):
     assert failed_outputs([source], [output]).tolist() == [failed]
+
+
+def test_an_article_that_is_written_three_times_is_a_loop():
+    article = " ".join(f"w{number}" for number in np.random.default_rng(0).integers(900, size=400))
+    outputs = [f"{article} fine", " ".join([article] * 3)]
+    assert failed_outputs([f"{article} poor"] * 2, outputs).tolist() == [False, True]

@@ -63,6 +63,9 @@ def failure_causes(sources: pa.Array, outputs: pa.Array) -> np.ndarray:
     loops = np.zeros(n, bool)
     rows = np.flatnonzero(output.lengths - np.diff(output_bag.indptr) >= MIN_WORDS)
     loops[rows] = _longest_loop(output.take(rows)) > 2 * _longest_loop(source.take(rows), 0)
+    for row in np.flatnonzero(output.lengths > 3 * _MAX_PERIOD):  # It may have a longer period.
+        before, after = (_new_share(side.take([row]).ids) for side in (source, output))
+        loops[row] |= after < min(0.4, before / 2)
     stutters = _stutters(words)
     if stutters.any():
         before, after = (side.keep_tokens(stutters[side.ids]).lengths for side in (source, output))
@@ -95,6 +98,12 @@ def _longest_loop(texts: Sentences, least: int = 1) -> np.ndarray:
         counted = ends - starts >= (max(2 * period, min(3 * period, 9), 4) if least else period)
         np.maximum.at(longest, rows[starts[counted]], (ends - starts)[counted])
     return longest
+
+
+def _new_share(ids: np.ndarray, size: int = 12) -> float:
+    """The share of a text's runs of `size` words that it has not had before."""
+    runs = [ids[start : start + size].tobytes() for start in range(max(len(ids) - size, 1))]
+    return len(set(runs)) / len(runs)
 
 
 def _stutters(words: pa.Array) -> np.ndarray:

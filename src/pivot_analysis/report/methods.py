@@ -20,7 +20,7 @@ def leaderboard_measures(result: EvaluationResult) -> dict[str, Measure]:
 def scorer_notes(result: EvaluationResult) -> list[str]:
     """How good the judge is, what the scorers assumed, and what the controls answered."""
     about, notes = result.scorers, []
-    if about["judge_sentences"]:
+    if about["judge_sentences"] and result.systems["acc"].notna().any():
         right = Number(about["judge_accuracy"], ".1%", *about["judge_interval"])
         notes.append(
             f"The style judge ({about['judge']}) is right on {right} ({right.interval}) of "
