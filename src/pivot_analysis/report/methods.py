@@ -41,7 +41,8 @@ def scorer_notes(result: EvaluationResult) -> list[str]:
     if gaps := about.get("without_references"):
         notes.append(f"Scores that need references leave out up to {gaps:,} pairs without any.")
     for key, signature in about["sacrebleu"].items():
-        notes.append(f"The signature of {LEADERBOARD[key].label} is {signature}.")
+        if result.systems[key].notna().any():
+            notes.append(f"The signature of {LEADERBOARD[key].label} is {signature}.")
     return notes
 
 

@@ -27,6 +27,7 @@ _NO_SPACE_AFTER = re.compile(r"(?<=[($\[]) ")
 _SPACELESS = r"[\p{Han}\p{Hiragana}\p{Katakana}ー。、]"
 _NO_SPACE_BETWEEN = regex.compile(rf"(?<={_SPACELESS}) (?={_SPACELESS})")
 FORMAT_VERSION = 1
+_CLASSIFIED_LETTERS = 400
 _SAVE_EVERY = 1024  # sentences; an interrupted run loses at most this many
 _QUERY_SIZE = 500  # below SQLite's oldest limit on parameters
 
@@ -118,22 +119,22 @@ class ModelRunner:
         return self._rows(use, texts if second is None else _as_json(texts, second))[:, -1] > 0
 
     def _rows(self, use: ModelUse, texts: Texts) -> np.ndarray:
-        """The network's values. If it `reads_all`, a text that it would cut is read in halves."""
+        """The network's values. If it `reads_all`, a text that it would cut is read in pieces."""
         rows = self._cached(use, texts)
         cut = np.flatnonzero(rows[:, -1] > 0).tolist()
         if not (use.reads_all and cut):
             return rows
-        is_pair = use.network == "cross-encoder"
-        pieces = [piece for row in cut for piece in _halved(texts[row], is_pair)]
-        values = self._rows(use, pieces).reshape(len(cut), 2, -1)
-        sizes = np.reshape([len(piece) + 1 for piece in pieces], (-1, 2, 1))
-        rows[cut] = (values * sizes).sum(axis=1) / sizes.sum(axis=1)
+        parts = [_pieces(texts[row], use.network) for row in cut]
+        pieces = [piece for each in parts for piece in each]
+        values, starts = self._rows(use, pieces), np.cumsum([0, *map(len, parts[:-1])])
+        sizes = np.array([[len(piece) + 1] for piece in pieces])
+        rows[cut] = np.add.reduceat(values * sizes, starts) / np.add.reduceat(sizes, starts)
         if use.network == "language model":
-            rows[cut] = values.sum(axis=1)
+            rows[cut] = np.add.reduceat(values, starts)
         elif use.network == "encoder":
             rows[cut] /= np.linalg.norm(rows[cut], axis=1, keepdims=True)
         elif self.model(use).activation == "sigmoid" and len(self.model(use).labels) > 1:
-            rows[cut] = values.max(axis=1)  # Such a label is present if it is anywhere.
+            rows[cut] = np.maximum.reduceat(values, starts)  # Such a label may be anywhere.
         return rows
 
     def _cached(self, use: ModelUse, texts: Texts) -> np.ndarray:
@@ -147,8 +148,15 @@ class ModelRunner:
         return np.stack(self._caches[use].fetch(texts, lambda new: [*self.load(use)(new)], tell))
 
 
-def _halved(text: str, is_pair: bool) -> Texts:
-    return _as_json(*map(halves, json.loads(text))) if is_pair else halves(text)
+def _pieces(text: str, network: str) -> list[str]:
+    """A text in halves. A classifier favours a text's end, so it gets short pieces."""
+    if network == "cross-encoder":
+        return _as_json(*map(halves, json.loads(text)))
+    found = []
+    for half in halves(text):
+        is_long = network == "classifier" and len(half) > _CLASSIFIED_LETTERS
+        found += _pieces(half, network) if is_long else [half]
+    return found
 
 
 def _as_json(first: Texts, second: Texts) -> list[str]:
