@@ -20,6 +20,7 @@ report: "rules/captions/workflow.rst"
 
 
 include: "rules/common.smk"
+include: "rules/terminal.smk"
 include: "rules/resources.smk"
 include: "rules/downloads.smk"
 include: "rules/data.smk"

@@ -68,9 +68,14 @@ def code(script):
     return code_digest(BASE / "scripts" / f"{script}.py")
 
 
+def section_of(dataset, section):
+    """A config section with one dataset's overrides."""
+    return configuration.dataset_settings(config, dataset, section)
+
+
 def settings(section):
     """A params function: a config section with the job's dataset's overrides applied."""
-    return lambda wildcards: configuration.dataset_settings(config, wildcards.dataset, section)
+    return lambda wildcards: section_of(wildcards.dataset, section)
 
 
 def dataset_seed(wildcards):
@@ -102,11 +107,6 @@ def baseline_settings(model):
         return {"model": model, "recipe": section["recipe"], "overrides": section[model] or {}}
 
     return chosen
-
-
-def transfer_config(dataset):
-    """The `transfer` section with one dataset's overrides."""
-    return configuration.dataset_settings(config, dataset, "transfer")
 
 
 def installed_parser(wildcards):
@@ -183,7 +183,7 @@ def model_files(name):
 
 def run_files(name, dataset):
     """One file of each of a dataset's runs, the ablation included."""
-    runs = transfer_plan.runs(transfer_config(dataset))
+    runs = transfer_plan.runs(section_of(dataset, "transfer"))
     return expand(TRANSFER / "{run}" / name, dataset=dataset, run=runs)
 
 
@@ -195,11 +195,6 @@ def shared_warmup(wildcards):
 # The evaluation
 
 
-def evaluation_config(dataset):
-    """The `evaluation` section with one dataset's overrides."""
-    return configuration.dataset_settings(config, dataset, "evaluation")
-
-
 def model_records(uses):
     """The records of some pretrained models."""
     return expand(str(MODEL_RECORD), pretrained=sorted({*map(evaluation_plan.record_name, uses)}))
@@ -207,7 +202,7 @@ def model_records(uses):
 
 def dataset_models(wildcards):
     """An input function: the records of the models that the dataset's evaluation may load."""
-    return model_records(evaluation_plan.models_of(evaluation_config(wildcards.dataset)))
+    return model_records(evaluation_plan.models_of(section_of(wildcards.dataset, "evaluation")))
 
 
 def evaluation_outputs(datasets):
@@ -228,17 +223,17 @@ def rated_entry(wildcards):
     return digest([SOURCES.registry.digest(wildcards.corpus), sets, files])
 
 
-EVALUATED = [dataset for dataset in DATASETS if evaluation_config(dataset)["enabled"]]
+EVALUATED = [dataset for dataset in DATASETS if section_of(dataset, "evaluation")["enabled"]]
 RATED_SETS = SOURCES.registry.rated_sets
 RATED_CORPORA = [
     name
     for name in dict.fromkeys(name for each in RATED_SETS.values() for name in each.corpora)
-    if evaluation_config(name)["ratings"]
+    if section_of(name, "evaluation")["ratings"]
 ]
 RATED_SCORERS = evaluation_plan.rated_sets(config["evaluation"])
 EXAMPLE = [RESULTS / "evaluation/example.parquet"] if EVALUATED else []
 with config_errors():
-    USED = [use for name in EVALUATED for use in evaluation_plan.models_of(evaluation_config(name))]
+    USED = [use for name in EVALUATED for use in evaluation_plan.models_of(section_of(name, "evaluation"))]
     EXAMPLE_SCORERS = evaluation_plan.example_scorers(USED)
 RATED_USED = evaluation_plan.models_of_sets(RATED_SCORERS)
 PRETRAINED = {evaluation_plan.record_name(use): use for use in (*USED, *RATED_USED)}
@@ -278,7 +273,7 @@ def rejudged_outputs(wildcards):
     """An input function: the hybrids of the datasets whose style classifier is pretrained."""
     judged = []
     for dataset in covered(wildcards, ANALYSED):
-        if dataset in EVALUATED and evaluation_plan.can_rejudge(evaluation_config(dataset)):
+        if dataset in EVALUATED and evaluation_plan.can_rejudge(section_of(dataset, "evaluation")):
             judged.append(dataset)
     return expand(REJUDGED / "hybrids.parquet", dataset=available_datasets(judged))
 
@@ -310,61 +305,3 @@ def captioned_figures(names):
         path = RESULTS / f"figures/{name}.png"
         files.append(report(path, caption=f"captions/{name}.rst", category="Figures"))
     return files
-
-
-# The terminal
-
-
-def planned_datasets():
-    """The datasets that this run has jobs for."""
-    named = {job.wildcards.get("dataset") for job in workflow.dag.needrun_jobs()}
-    return [name for name in DATASETS if name in named]
-
-
-def planned_training():
-    """The datasets that this run trains on. Until a checkpoint has run, its jobs are unknown."""
-    targets = set(workflow.dag_settings.targets) or {"all"}
-    names = []
-    for job in workflow.dag.needrun_jobs():
-        name = job.wildcards.get("dataset")
-        is_wanted = targets & {"all", "reproduction", "transfer", name}
-        if job.name == "train_transfer" or (job.is_checkpoint and is_wanted and is_trained(name)):
-            names.append(name)
-    return [name for name in DATASETS if name in names]
-
-
-def print_opening():
-    """Say what a run will work on, unless it only downloads or draws."""
-    jobs = workflow.dag.needrun_jobs()
-    computes = any(job.is_checkpoint or "device" in job.rule.params.keys() for job in jobs)
-    fetches = any(str(t).startswith(("download", "refresh")) for t in workflow.dag_settings.targets)
-    if computes and not fetches:
-        datasets = planned_datasets()
-        records = dict(zip(datasets, map(Edition.load_if_valid, edition_files(datasets))))
-        sizes = {name: transfer_config(name)["size"] for name in planned_training()}
-        print(terminal.opening_lines(records, planned_device(), sizes), file=sys.stderr)
-
-
-def parser_message():
-    """How to get the parsers that the run had to do without. Under conda, the page says so."""
-    models = {
-        configuration.dataset_settings(config, name, "audit").get("parser") for name in ANALYSED
-    }
-    missing = [] if CONDA else [m for m in sorted(filter(None, models)) if not parsers.locate(m)]
-    return "\n".join(f"There are no tree distances. {parsers.how_to_get(m)}" for m in missing)
-
-
-def closing_message():
-    """What a successful run ends with."""
-    targets = list(workflow.dag_settings.targets)
-    named = [name for name in DATASETS if name in targets]
-    notes = [
-        data_stage.closing_message(edition_files(named or DATASETS), STOP_WORDS, SOURCES),
-        evaluation_plan.closing_message(MODEL_RECORDS),
-    ]
-    answered = [n for n in named if (BENCHMARKS / f"datasets/{n}.answer.{RUN}.tsv").exists()]
-    answers = [(LOGS / f"datasets/{name}.answer.log").read_text().rstrip() for name in answered]
-    what_next = terminal.what_next(targets, RESULTS)
-    if answers or what_next:
-        notes += [parser_message(), *answers, what_next]
-    return "\n".join(filter(None, notes))

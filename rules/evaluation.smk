@@ -34,7 +34,7 @@ rule evaluate:
         pairs=RESULTS / "data/{dataset}/pairs.parquet",
         systems=RESULTS / "data/{dataset}/systems.json",
         models=dataset_models,
-        own=lambda wildcards: evaluation_plan.own_files(evaluation_config(wildcards.dataset)),
+        own=lambda wildcards: evaluation_plan.own_files(section_of(wildcards.dataset, "evaluation")),
     output:
         folder=directory(SCORES),
         summary=SCORES / "summary.json",

@@ -41,7 +41,7 @@ rule train_transfer:
         runtime=by_size(scaled(90), scaled(240, per_mb=6), grows=False),
     params:
         settings=lambda wildcards: transfer_plan.run_config(
-            transfer_config(wildcards.dataset), wildcards.run
+            section_of(wildcards.dataset, "transfer"), wildcards.run
         ),
         checkpoints=str(TRANSFER / "checkpoints"),
         device=config["device"],

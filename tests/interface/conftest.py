@@ -23,6 +23,8 @@ def differences(found, expected, where=""):
     if where == "/comparisons" and isinstance(found, list):  # and more rows, in any order
         key = itemgetter("a", "b", "metric")
         found, expected = ({key(row): row for row in rows} for rows in (found, expected))
+    if where == "/pivot_roles" and isinstance(found, list):
+        found, expected = ({row["word"]: row for row in rows} for rows in (found, expected))
     if isinstance(expected, dict) and isinstance(found, dict):
         for key, value in expected.items():
             if key in found:
