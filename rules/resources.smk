@@ -40,7 +40,9 @@ def by_size(small, paper, grows=True):
     """A resource function that depends on the size of the model, and if it `grows` on the attempt."""
 
     def amount(wildcards, input, attempt):
-        size = transfer_plan.resolved_size(section_of(wildcards.dataset, "transfer")["size"], USES_GPU)
+        size = transfer_plan.resolved_size(
+            section_of(wildcards.dataset, "transfer")["size"], USES_GPU
+        )
         chosen = paper if size == "paper" else small
         return chosen(wildcards, input, attempt if grows else 1)
 
