@@ -9,8 +9,9 @@ with logged(snakemake):
     from pivot_analysis.datasets.records import load_system_info
     from pivot_analysis.evaluation.options import default_cache
     from pivot_analysis.evaluation.own_scores import load_scores
+    from pivot_analysis.evaluation.pairs import as_measured
     from pivot_analysis.evaluation.result import DatasetEvaluation
-    from pivot_analysis.evaluation.run import as_measured, run_evaluation
+    from pivot_analysis.evaluation.run import run_evaluation
     from pivot_analysis.evaluation.scorers.pretrained import ModelRunner
     from pivot_analysis.evaluation.scorers.resources import load_resources
     from pivot_analysis.evaluation.scorers.scorer_set import Scorers

@@ -14,8 +14,9 @@ from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.options import ScorerOptions, default_cache
 from pivot_analysis.evaluation.own_scores import OwnScores, load_scores
+from pivot_analysis.evaluation.pairs import as_measured
 from pivot_analysis.evaluation.result import EvaluationResult
-from pivot_analysis.evaluation.run import as_measured, run_evaluation
+from pivot_analysis.evaluation.run import run_evaluation
 from pivot_analysis.evaluation.scorers.label_judge import own_classes
 from pivot_analysis.evaluation.scorers.pretrained import ModelRunner
 from pivot_analysis.evaluation.scorers.resources import Resources, load_resources

@@ -20,13 +20,9 @@ from pivot_analysis.api.reading import Train
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation import withholding
 from pivot_analysis.evaluation.options import default_cache
+from pivot_analysis.evaluation.pairs import as_measured, as_written, with_judged_targets
 from pivot_analysis.evaluation.recipe import Classify
-from pivot_analysis.evaluation.run import (
-    FIRST_COLUMNS,
-    as_measured,
-    as_written,
-    with_judged_targets,
-)
+from pivot_analysis.evaluation.run import FIRST_COLUMNS
 from pivot_analysis.evaluation.scorers.pretrained import ModelRunner
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
 from pivot_analysis.inputs.notes import Notes

@@ -9,6 +9,8 @@ import pandas as pd
 
 from pivot_analysis.api.reading import Train, read_training
 from pivot_analysis.audit.checks import check_system
+from pivot_analysis.audit.edits import Pairs
+from pivot_analysis.audit.self_tests import pairing_fault
 from pivot_analysis.audit.targets import with_targets
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.human.preferences import sample_comparisons
@@ -36,6 +38,9 @@ def sample_preferences(
     read = load_systems(systems, training.corpus.classes, options_from(PairOptions, flags))
     unseen, _ = training.corpus.hold_out(pd.concat([each.pairs["source"] for each in read]))
     filled = with_targets(read, unseen, 0)
+    for system in filled:
+        if fault := pairing_fault(Pairs.encode(unseen, system.pairs, system.tokenized)):
+            raise InputError(f"{system.name}: {fault}")
     checks = [warning for system in filled for warning in check_system(training.corpus, system)]
     pairs = pd.concat([system.pairs for system in filled], ignore_index=True)
     key = sample_comparisons(pairs, size, seed)

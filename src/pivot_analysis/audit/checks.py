@@ -1,19 +1,15 @@
 """What a reader should know of a system's pairs, although their numbers are right."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from pivot_analysis.audit.edits import Pairs
-from pivot_analysis.audit.self_tests import pairing_fault, target_fault
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.encoder import join_words
 from pivot_analysis.inputs.pairs import System
 from pivot_analysis.messages import plural, quoted
-from pivot_analysis.pivots.algorithms import count_votes
-from pivot_analysis.pivots.lexicon import Lexicon
 
 MIN_PAIRS = 5
 #: Pairs look unrelated below this word overlap, on a scale from shuffled pairs (0) to copies (1).
@@ -24,18 +20,11 @@ NOTABLE_SHARE = 0.01
 CHECKED_PAIRS = 2000
 
 
-def check_system(corpus: Corpus, system: System, lexicon: Lexicon | None = None) -> list[str]:
-    """Every warning about a system: from reading it, from `check_pairs`, and its faults.
-
-    Its targets are checked against a `lexicon`.
-    """
+def check_system(corpus: Corpus, system: System) -> list[str]:
+    """The warnings from reading a system, and those of `check_pairs`."""
     pairs = Pairs.encode(corpus, system.pairs, system.tokenized)
     seen = 0 if system.rewrites_test else int(in_training_data(corpus, pairs).sum())
-    swapped = None if lexicon is None else _swapped_targets(corpus, pairs, lexicon)
-    found = [*check_pairs(pairs, seen), *filter(None, [pairing_fault(pairs), swapped])]
-    if "failed" not in system.pairs and (empty := int((pairs.output.lengths == 0).sum())):
-        found.append(f"{plural(empty, 'empty output')} of {len(pairs):,} are kept.")
-    return [*system.warnings, *(f"{system.name}: {warning}" for warning in found)]
+    return [*system.warnings, *(f"{system.name}: {note}" for note in check_pairs(pairs, seen))]
 
 
 def in_training_data(corpus: Corpus, pairs: Pairs) -> np.ndarray:
@@ -98,11 +87,3 @@ def _unrelated(pairs: Pairs) -> Iterator[str]:
             f"the pairs look unrelated: an output shares {own:.0%} of its words with its source, "
             f"and {unrelated:.0%} with a random one. Check that these are its sources."
         )
-
-
-def _swapped_targets(corpus: Corpus, pairs: Pairs, lexicon: Lexicon) -> str | None:
-    """`target_fault`, by the pivots' vote."""
-    pivots = replace(lexicon, classes=corpus.classes).matrix(corpus.words)
-    votes = count_votes(pairs.source, pivots)
-    decided = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) == 1
-    return target_fault(votes.argmax(axis=1)[decided], pairs.target[decided])

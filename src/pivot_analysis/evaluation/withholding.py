@@ -9,7 +9,9 @@ from pivot_analysis.audit.edits import Pairs
 from pivot_analysis.audit.self_tests import Vocabulary, pairing_fault, vocabulary_fault
 from pivot_analysis.audit.withholding import Fault
 from pivot_analysis.evaluation import references, self_tests
+from pivot_analysis.evaluation.measures import all_measures
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
+from pivot_analysis.measures import Measure
 from pivot_analysis.messages import listing
 
 _AGGREGATES = ("j", "score", "g")
@@ -100,6 +102,18 @@ def withhold(scored: pd.DataFrame, faults: Faults) -> pd.DataFrame:
             lost |= is_control & ~tasks.isin(tasks[~lost & ~is_control])
             scored[column] = scored[column].astype(float).mask(lost)
     return scored
+
+
+def withheld_measures(whole: pd.DataFrame, kept: pd.DataFrame, own: Sequence[str]) -> list[str]:
+    """The measures that have values for fewer pairs in `kept`."""
+    if whole.count().equals(kept.count()):
+        return []
+
+    def gaps(measure: Measure, scored: pd.DataFrame) -> int:
+        return int(np.isnan(measure.terms(scored)).any(axis=0).sum())
+
+    present = (m for m in all_measures(own).values() if (m.column or m.key) in whole)
+    return [measure.key for measure in present if gaps(measure, kept) > gaps(measure, whole)]
 
 
 def reasons(faults: Faults, n_systems: int) -> list[str]:
