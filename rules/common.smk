@@ -233,11 +233,8 @@ RATED_CORPORA = [
 RATED_SCORERS = evaluation_plan.rated_sets(config["evaluation"])
 EXAMPLE = [RESULTS / "evaluation/example.parquet"] if EVALUATED else []
 with config_errors():
-    USED = [
-        use
-        for name in EVALUATED
-        for use in evaluation_plan.models_of(section_of(name, "evaluation"))
-    ]
+    SECTIONS = [section_of(name, "evaluation") for name in EVALUATED]
+    USED = [model for section in SECTIONS for model in evaluation_plan.models_of(section)]
     EXAMPLE_SCORERS = evaluation_plan.example_scorers(USED)
 RATED_USED = evaluation_plan.models_of_sets(RATED_SCORERS)
 PRETRAINED = {evaluation_plan.record_name(use): use for use in (*USED, *RATED_USED)}

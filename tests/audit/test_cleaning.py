@@ -119,7 +119,6 @@ def test_an_echoed_prompt_is_removed_and_a_wrapped_failure_is_found():
         ("{}", "Frankly, {}"),
         ("Review: {}", "Review: {}"),
         ("{} never again !", "{} we will be back !"),
-        ("{} it all went on for far too long .", "{}"),
         ("{}", "<unk> {}"),
     ],
 )
@@ -172,3 +171,9 @@ def test_an_article_that_is_written_three_times_is_a_loop():
     article = " ".join(f"w{number}" for number in np.random.default_rng(0).integers(900, size=400))
     outputs = [f"{article} fine", " ".join([article] * 3)]
     assert failed_outputs([f"{article} poor"] * 2, outputs).tolist() == [False, True]
+
+
+def test_a_last_sentence_on_every_source_is_a_prompt_unless_deleting_it_is_the_edit():
+    sources = [f"{text} now make this kind ." for text in SOURCES]
+    assert clean(sources, OUTPUTS).pairs["source"].tolist() == SOURCES
+    assert clean(sources, SOURCES).pairs["source"].tolist() == sources

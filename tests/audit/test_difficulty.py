@@ -70,3 +70,13 @@ def test_the_interval_of_a_gap_holds_the_truth():
         gap = stats.gap_interval(a, b)
         held.append(gap.low <= easy - hard <= gap.high)
     assert np.mean(held) >= 0.93
+
+
+def test_among_three_classes_a_source_counts_only_in_its_stated_class():
+    odd = pd.DataFrame({"text": [f"the {thing} was odd ." for thing in THINGS], "label": "odd"})
+    rows = [(f"my {t} was {w} .", f"my {t} was great .") for t in THINGS for w in ("awful", "odd")]
+    pairs = pd.DataFrame(rows, columns=["source", "output"]).assign(target="pos", stated="neg")
+    pairs["output"] = pairs["output"].mask(pairs["source"].str.contains("odd"), pairs["source"])
+    found = audit_systems(pd.concat([TRAIN, odd]), {"m": pairs}, source_class_column="stated")
+    assert found.systems["success_with_pivots"]["m"] == 1
+    assert found.survivors["word"].tolist() == ["awful"]

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from pivot_analysis import Evaluator, evaluate_systems
-from pivot_analysis.evaluation.scorers.language import is_english
+from pivot_analysis.corpus.language import is_english
 from pivot_analysis.report.formats import DASH
 
 GREEK = str.maketrans(string.ascii_lowercase, "αβγδεζηθικλμνξοπρστυφχψωϊϋ")

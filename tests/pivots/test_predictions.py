@@ -93,3 +93,12 @@ def test_a_class_that_was_left_out_is_a_wrong_answer(data):
 def test_a_column_that_holds_no_predictions_is_refused(data, column, message):
     with pytest.raises(InputError, match=message):
         analyze_corpus(data.assign(coded=data.index % 2, blank=""), predictions=column)
+
+
+def test_copies_with_other_predictions_give_one_interval_in_any_order(data):
+    rows = pd.concat([data, data[:200].assign(lexical="good")], ignore_index=True)
+    first, second = (
+        analyze_corpus(each, predictions=["lexical"], **FIXED).predictions
+        for each in (rows, rows[::-1])
+    )
+    pd.testing.assert_frame_equal(first, second)

@@ -9,6 +9,7 @@ from pivot_analysis import InputError, analyze_corpus
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.encoder import Encoder
 from pivot_analysis.corpus.tokenize import normalize
+from pivot_analysis.evaluation.scorers.retention import find_names
 from pivot_analysis.evaluation.word_meanings import meaning_table
 from pivot_analysis.inputs.lines import read_lines
 from pivot_analysis.pivots.roles import pivot_roles
@@ -171,3 +172,25 @@ def test_shakespeares_style_words_are_those_that_people_removed(real_file):
     pivots = found.pivots
     is_style = removed[list(zip(pivots["word"], pivots["class"].str.lower(), strict=True))] > 0.5
     assert roc_auc_score(is_style, pivots["style_probability"].fillna(0.5)) > 0.9
+
+
+def two_classes(first, second):
+    texts = [
+        f"{frame} am Tisch {n}."
+        for frames in (first, second)
+        for frame in frames
+        for n in range(30)
+    ]
+    return analyze_corpus(texts, ["a"] * 30 * len(first) + ["b"] * 30 * len(second), p0=0.9, f0=5)
+
+
+def test_capitals_mark_no_names_in_a_language_that_capitalises_nouns():
+    found = two_classes(["Das Essen war eine Frechheit"], ["Das Essen war eine Freude"])
+    assert roles(found) == {"frechheit": "unknown", "freude": "unknown"}
+    assert not find_names(["Das Essen war eine Frechheit, sagte der Gast zum Kellner."] * 3)
+
+
+def test_meaning_is_silent_on_function_words_and_on_a_class_without_praise_or_blame():
+    found = two_classes(["not awful soup", "not terrible soup"], ["thou hast", "thee hath"])
+    expected = {"awful": "style", "soup": "content", "not": "unknown", "hath": "unknown"}
+    assert expected.items() <= roles(found).items()

@@ -28,12 +28,16 @@ def strong_lexicon(pivots: PivotFit | Lexicon) -> Lexicon:
 
 
 def _to_remove(pairs: Pairs, strong: Lexicon) -> Sentences:
-    """Each source's strong pivots of another class than its target."""
+    """Each source's strong pivots of its stated class, or else of any but its target."""
     rows = pd.Index(strong.table["word"]).get_indexer(pd.Index(pairs.words))
     classes = pd.Index(strong.classes).get_indexer(pd.Index(strong.table["class"]))
     of_token = np.append(classes, -1)[rows][pairs.source.ids]
     target = pairs.target[pairs.source.rows]
-    return pairs.source.keep_tokens((of_token >= 0) & (target >= 0) & (of_token != target))
+    keep = (of_token >= 0) & (target >= 0) & (of_token != target)
+    if pairs.origin is not None:
+        origin = pairs.origin[pairs.source.rows]
+        keep &= (origin < 0) | (of_token == origin)
+    return pairs.source.keep_tokens(keep)
 
 
 def difficulty_columns(
@@ -41,15 +45,17 @@ def difficulty_columns(
 ) -> pd.DataFrame:
     """The columns behind the measures of `DIFFICULTY`, with a row for each pair.
 
-    `before` and `after` say whether a judge gives the target class to each source and output. A
-    source that it has wrong needs no transfer, and would make the hard cases look easy.
+    `before` is the class that a judge gives each source, and `after` whether it gives the output
+    its target. A source that it has wrong would make the hard cases look easy.
     """
-    has_pivots = _to_remove(pairs, strong).lengths > 0
+    has_pivots, counts = _to_remove(pairs, strong).lengths > 0, before != pairs.target
+    if pairs.origin is not None:
+        counts &= (pairs.origin < 0) | (before == pairs.origin)
     return pd.DataFrame(
         {
-            "success": after & ~before & (pairs.output.lengths > 0),
-            "with_pivots": has_pivots & ~before,
-            "without_pivots": ~has_pivots & ~before,
+            "success": after & (before != pairs.target) & (pairs.output.lengths > 0),
+            "with_pivots": has_pivots & counts,
+            "without_pivots": ~has_pivots & counts,
         }
     )
 

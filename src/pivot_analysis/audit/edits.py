@@ -44,6 +44,8 @@ class Pairs:
     words: pa.Array
     n_known: int = 0
     """How many of the words are the corpus's."""
+    origin: np.ndarray | None = None
+    """The position of each source's stated class, or -1, if there are more than two classes."""
 
     @classmethod
     def encode(cls, corpus: Corpus, pairs: pd.DataFrame, tokenized: bool = True) -> Pairs:
@@ -55,7 +57,11 @@ class Pairs:
         encoder = Encoder(corpus.tokenizer if tokenized else "default", corpus.words)
         both, n = encoder.encode_chunks([pairs["source"], pairs["output"]]), len(pairs)
         target = pd.Index(corpus.classes).get_indexer(pd.Index(pairs["target"]))
-        return cls(both.slice(0, n), both.slice(n, 2 * n), target, encoder.words, len(corpus.words))
+        origin = None
+        if len(corpus.classes) > 2 and "source_class" in pairs:
+            origin = pd.Index(corpus.classes).get_indexer(pd.Index(pairs["source_class"]))
+        sides = both.slice(0, n), both.slice(n, 2 * n)
+        return cls(*sides, target, encoder.words, len(corpus.words), origin)
 
     def texts(self) -> pd.DataFrame:
         """The `source` and `output` of each pair as they are compared: tokens joined by spaces."""
@@ -90,7 +96,8 @@ class Pairs:
     def take(self, rows: np.ndarray) -> Pairs:
         """The pairs at `rows`."""
         source, output = self.source.take(rows), self.output.take(rows)
-        return replace(self, source=source, output=output, target=self.target[rows])
+        origin = None if self.origin is None else self.origin[rows]
+        return replace(self, source=source, output=output, target=self.target[rows], origin=origin)
 
     def renumbered(self, numbers: np.ndarray) -> Pairs:
         """The same pairs with word `i` as `numbers[i]`."""

@@ -63,9 +63,8 @@ def failure_causes(sources: pa.Array, outputs: pa.Array) -> np.ndarray:
     loops = np.zeros(n, bool)
     rows = np.flatnonzero(output.lengths - np.diff(output_bag.indptr) >= MIN_WORDS)
     loops[rows] = _longest_loop(output.take(rows)) > 2 * _longest_loop(source.take(rows), 0)
-    for row in np.flatnonzero(output.lengths > 3 * _MAX_PERIOD):  # It may have a longer period.
-        before, after = (_new_share(side.take([row]).ids) for side in (source, output))
-        loops[row] |= after < min(0.4, before / 2)
+    for row in np.flatnonzero(output.lengths > 3 * _MAX_PERIOD).tolist():  # A longer period.
+        loops[row] |= _new_share(output[row]) < min(0.4, _new_share(source[row]) / 2)
     stutters = _stutters(words)
     if stutters.any():
         before, after = (side.keep_tokens(stutters[side.ids]).lengths for side in (source, output))
@@ -191,9 +190,9 @@ def _refusals(
     is_stock = (odds > LEAST_ODDS) & (odds + prior > STOCK_ODDS)
     found[rows] = recurs | is_long & (is_stock | has_gap & (unseen >= 0.5))
     found[rows] |= has_gap & (unseen == 1) & (spread > 1) & (source.lengths[rows] > MIN_WORDS)
-    if len(attached) and np.median(attached) < 2 * DETACHED_BELOW:
-        # A system that follows no source, as by retrieval, is poor. It still writes of their topic.
-        found[rows] &= (unseen >= 0.25) | (spread > len(kept) / 8)
+    # A system that retrieves its outputs is poor. It still writes in the words of their topic.
+    is_loose = len(attached) and np.median(attached) < 2 * DETACHED_BELOW
+    found[rows] &= (unseen >= 0.25 if is_loose else unseen > 0) | (spread > len(kept) / 8)
     # A stock text may share a few words with a source by chance.
     texts = output.hashes()
     return np.isin(texts, texts[found]) & (kept < 0.5)

@@ -53,8 +53,8 @@ def _described(groups: dict[str, list[str]]) -> str:
 def _counts(outputs: Texts, references: Sequence[Texts]) -> tuple[np.ndarray, list[str]]:
     texts = [text for each in references for text in each]
     sides = [text for text in outputs if text] or texts or [""], texts or [""]
-    lowercase = _differ(*map(_case_shares, sides), _SELDOM_CASE)
-    detokenize = _differ(*map(_spacing_shares, sides), _SELDOM_SPACING)
+    lowercase = _differ([*map(_case_shares, sides)], _SELDOM_CASE)
+    detokenize = _differ([*map(_spacing_shares, sides)], _SELDOM_SPACING)
     read = _detokenized if detokenize else str
     bleu = BLEU(lowercase, force=True, tokenize=_tokenizer_for("".join(texts)))
     metrics = bleu, CHRF(lowercase=lowercase)
@@ -89,9 +89,9 @@ def _spacing_shares(texts: Texts) -> np.ndarray:
     return np.mean([[bool(_SPACED_MARK.search(text))] for text in texts], axis=0)
 
 
-def _differ(ours: np.ndarray, theirs: np.ndarray, seldom: float) -> bool:
+def _differ(shares: Sequence[np.ndarray], seldom: float) -> bool:
     """Whether one side often has what the other hardly ever has."""
-    low, high = np.minimum(ours, theirs), np.maximum(ours, theirs)
+    low, high = np.min(shares, axis=0), np.max(shares, axis=0)
     return bool(np.any((high >= _OFTEN) & (low <= seldom * high)))
 
 

@@ -25,7 +25,7 @@ from pivot_analysis.messages import quoted
 from pivot_analysis.signature import Signature
 
 _READ = ["system", "id", "source", "output", "target", "references", "failed"]
-_READ += ["written_source", "written_output", "unwrapped"]
+_READ += ["written_source", "written_output", "unwrapped", "source_class"]
 _RESERVED = ["pairs", "missing", "by_content", "references", "intervals", "survivors"]
 _RESERVED += ["with_pivots", "without_pivots"]
 FIRST_COLUMNS = ["system", "source", "output", "acc", "sim", "pp", "score"]
@@ -77,7 +77,7 @@ def run_evaluation(
         facts["without_references"] = int(lacking.groupby(pairs["system"]).sum().max())
     whole, scored = scored, withholding.withhold(scored, faults)
     facts["withheld"] = withholding.reasons(faults, len(systems))
-    hidden = ["control", "references", *references.COUNTS]
+    hidden = ["control", "source_class", "references", *references.COUNTS]
     sentences = as_written(scored[~scored["control"]]).drop(columns=hidden, errors="ignore")
     ranked = leaderboard.standings(scored, list(own), seed)
     ranked.systems.attrs["withheld"] = withholding.withheld_measures(whole, scored, list(own))
@@ -117,7 +117,7 @@ def _hard_cases(
     strong = strong_lexicon(scorers.models.lexicon)
     pairs = Pairs.encode(scorers.models.corpus, scored, tokenized=False)
     codes, sources = pd.factorize(scored["source"])
-    before = scorers.judge(list(sources)).chosen[codes] == pairs.target
+    before = scorers.judge(list(sources)).chosen[codes]
     difficulty = difficulty_columns(pairs, strong, before, scored["acc"].to_numpy() == 1)
     names = scored["system"].astype(object).mask(scored["control"])
     names = names.mask(names.isin(withholding.lacking(faults, "with_pivots")))

@@ -14,8 +14,8 @@ from scipy import stats
 from pivot_analysis.audit import self_tests
 from pivot_analysis.audit.edits import Pairs
 from pivot_analysis.corpus.corpus import Corpus
+from pivot_analysis.corpus.language import is_english, script_of
 from pivot_analysis.corpus.tokenize import normalize
-from pivot_analysis.evaluation.scorers.language import is_english, script_of
 from pivot_analysis.evaluation.scorers.passages import passages
 from pivot_analysis.evaluation.scorers.pretrained import as_prose
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers

@@ -24,7 +24,7 @@ _OF_ASPECT = {
 _OF_CORPUS = ["pp_corpus", "chrf_corpus_mask", "sim_vectors_corpus_mask", "by_content"]
 _OF_CORPUS += ["with_pivots", "without_pivots"]
 _TEXTS = ["system", "id", "source", "output", "target", "references", "control", "failed"]
-_TEXTS += ["written_source", "written_output", "unwrapped"]
+_TEXTS += ["written_source", "written_output", "unwrapped", "source_class"]
 
 
 Faults = Sequence[tuple[str, Fault]]

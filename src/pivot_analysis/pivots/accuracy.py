@@ -25,7 +25,6 @@ def accuracy_of(split: Split, credit: np.ndarray, keep: np.ndarray | None = None
     effective = sizes**2 / np.bincount(labels, copies)
     recall = np.bincount(labels, credit[rows]).round(_DIGITS) / sizes
     weighted = balanced_recall(recall * effective, effective)
-    distinct = np.flatnonzero(first == np.arange(len(rows)))
-    hits = np.bincount(labels[distinct], credit[rows[distinct]]).round(_DIGITS)
-    once = balanced_recall(hits, np.bincount(labels[distinct]))
+    hits, distinct = (np.bincount(labels, n / copies).round(_DIGITS) for n in (credit[rows], 1))
+    once = balanced_recall(hits, distinct)
     return Estimate(weighted.value, min(weighted.low, once.low), max(weighted.high, once.high))

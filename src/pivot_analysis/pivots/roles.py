@@ -16,14 +16,16 @@ from scipy import sparse
 
 from pivot_analysis.corpus.corpus import GROUP_SHIFT, Corpus, Split
 from pivot_analysis.corpus.encoder import string_array
+from pivot_analysis.corpus.language import NOUN_CAPITALS, is_english, is_topic_word
 from pivot_analysis.corpus.sentences import Sentences, first_copies, mixed
 from pivot_analysis.storage import read_frame
 
 ROLES = ("style", "content", "unknown")
 EVIDENCE = ["meaning", "capitalized", "dispersion", "rewritten"]
 #: Meaning is tried on this many of the strongest pivots of each class. The table must know this
-#: share of them, and in one class this share must be praise, blame or insults.
-TRIED_PIVOTS = 50
+#: share of them, and in one class this share must be praise, blame or insults. It applies to
+#: the classes with at least half of that.
+TRIED_PIVOTS, TRIED_SENTENCES = 50, 300
 KNOWN_SHARE = 0.6
 EVALUATIVE_SHARE = 0.3
 #: Documents count if this share of the pivots, or of them and the words with `PROBE_USES` uses, is
@@ -38,8 +40,15 @@ KEPT_SHARE = 0.2
 MIN_REWRITES = 3
 NO_SIGNAL = (
     "Most pivots' roles are unknown: they are not English praise, blame or insults, and nothing "
-    "else tells style from topic here. Name each row's book, author, product or thread with "
-    "--document-column, or give people's rewrites with --class-columns."
+    "else tells style from topic here. "
+)
+NO_DOCUMENTS = (
+    "Name each row's book, author, product or thread with --document-column, or give people's "
+    "rewrites with --class-columns."
+)
+ALIKE_DOCUMENTS = (
+    "No words cluster in the documents, which may be too few, too small or all alike. Give others "
+    "with --document-column, or people's rewrites with --class-columns."
 )
 
 
@@ -58,9 +67,8 @@ def pivot_roles(corpus: Corpus, pivots: pd.DataFrame) -> Roles:
     labels = pd.Index(corpus.classes).get_indexer(table["class"])
     train = corpus.final_train()
     table["meaning"] = _highest(words, _meanings())
-    if not _is_evaluative(table):
-        table["meaning"] = np.nan
-    table["capitalized"] = _highest(words, pd.Series(corpus.info.capitals, dtype=float))
+    table["meaning"] = table["meaning"].where(table["class"].isin(_evaluative_classes(table)))
+    table["capitalized"] = _highest(words, _names(corpus))
     table["dispersion"], spread = _dispersion(train, len(corpus.words), ids, labels)
     table["rewritten"] = np.nan
     if corpus.info.parallel:
@@ -74,9 +82,14 @@ def pivot_roles(corpus: Corpus, pivots: pd.DataFrame) -> Roles:
     chance = table["rewritten"].fillna(1 / (1 + np.exp(-odds))).round(4)
     table["style_probability"] = chance
     table["role"] = np.select([chance > 0.5, chance <= 0.5], ROLES[:2], ROLES[2])
+    # "Not" is neither praise nor blame, which does not make it a topic.
+    is_grammar = ~table["word"].map(lambda text: any(map(is_topic_word, text.lower().split())))
+    is_doubtful = is_grammar.astype(bool) & table["rewritten"].isna() & (table["role"] == "content")
+    table.loc[is_doubtful, "role"] = "unknown"
     table = table[[*pivots.columns, "role", "style_probability", *EVIDENCE]]
     is_silent = len(table) and table[["meaning", "dispersion", "rewritten"]].isna().all(axis=None)
-    return Roles(table, [NO_SIGNAL] if is_silent and chance.isna().mean() > 0.5 else [])
+    advice = NO_DOCUMENTS if train.documents is None else ALIKE_DOCUMENTS
+    return Roles(table, [NO_SIGNAL + advice] if is_silent and chance.isna().mean() > 0.5 else [])
 
 
 @cache
@@ -95,14 +108,29 @@ def _highest(phrases: pa.Array, values: pd.Series) -> np.ndarray:
     return highest
 
 
-def _is_evaluative(table: pd.DataFrame) -> bool:
-    """Whether the classes differ in the kind of style that the table of meanings knows."""
+def _names(corpus: Corpus) -> pd.Series:
+    """The share of capitals of each name. A language that capitalises its nouns shows none."""
+    names, train = pd.Series(corpus.info.capitals, dtype=float), corpus.train
+    if not len(names):
+        return names
+    texts = corpus.decode(train.sentences.take(np.argsort(train.keys)[:TRIED_SENTENCES]))
+    words = pd.Series([word for text in texts for word in text.lower().split() if word.isalpha()])
+    marks_nouns = words.isin(names.index).mean() > NOUN_CAPITALS / 2 and not is_english(texts)
+    return names[:0] if marks_nouns else names
+
+
+def _evaluative_classes(table: pd.DataFrame) -> list[str]:
+    """The classes whose style is of the kind that the table of meanings knows."""
     strongest = table[table["significant"]] if table["significant"].any() else table
     strongest = strongest.groupby("class").head(TRIED_PIVOTS)
     strongest = strongest[strongest["word"].map(lambda word: word[:1].isalpha()).astype(bool)]
     meaning = strongest["meaning"]
     evaluative = (meaning > 0.5).groupby(strongest["class"]).mean()
-    return bool(meaning.notna().mean() >= KNOWN_SHARE and evaluative.max() >= EVALUATIVE_SHARE)
+    if meaning.notna().mean() >= KNOWN_SHARE and evaluative.max() >= EVALUATIVE_SHARE:
+        first = table.groupby("class").head(TRIED_PIVOTS)
+        shares = np.fmax((first["meaning"] > 0.5).groupby(first["class"]).mean(), evaluative)
+        return list(shares.index[shares >= EVALUATIVE_SHARE / 2])
+    return []
 
 
 def _by_group(rows: Sentences, groups: np.ndarray, n_words: int) -> sparse.csr_array:

@@ -123,8 +123,8 @@ def rejudged_hybrids(
         head = {"system": name, "judged_pairs": len(sample), "successes": successes(found).sum()}
         rows += [head | row for row in estimate_rows(found.estimates, found.against_chance)]
         texts = encoded.texts()
-        verdicts = (judge(list(texts[side])).argmax(axis=1) for side in ("source", "output"))
-        columns = difficulty_columns(encoded, strong, *(v == encoded.target for v in verdicts))
+        before, after = (judge(list(texts[side])).argmax(axis=1) for side in ("source", "output"))
+        columns = difficulty_columns(encoded, strong, before, after == encoded.target)
         found = Measured.of(encoded, columns, DIFFICULTY, seed)
         head |= {"judged_pairs": len(encoded), "successes": successes(found).sum()}
         rows += [head | row for row in estimate_rows(found.estimates, found.against_chance)]

@@ -73,7 +73,8 @@ def judge_hybrids(
     """
     texts, n = pairs.texts(), len(pairs)
     sources, outputs = texts["source"].tolist(), texts["output"].tolist()
-    before, after = judge(sources + outputs).argmax(axis=1).reshape(2, n) == pairs.target
+    chosen = judge(sources + outputs).argmax(axis=1).reshape(2, n)
+    before, after = chosen == pairs.target
     success = after & ~before & (pairs.output.lengths > 0)
     rows = np.flatnonzero(success)
     kept = np.zeros((n, 4), bool)
@@ -91,7 +92,7 @@ def judge_hybrids(
         pd.DataFrame(half, columns=columns).assign(success=success) for half in np.hsplit(kept, 2)
     )
     if strong is not None:
-        own = own.assign(**difficulty_columns(pairs, strong, before, after).to_dict("series"))
+        own = own.join(difficulty_columns(pairs, strong, chosen[0], after).drop(columns="success"))
     measured = Measured.of(pairs, own, HYBRIDS | DIFFICULTY, seed)
     measured.add_control("chance", chance, HYBRIDS, slice(None), seed)
     return measured

@@ -16,7 +16,7 @@ from pivot_analysis.evaluation.scorers import similarity
 from pivot_analysis.evaluation.scorers.ngram_lm import NgramLanguageModel
 from pivot_analysis.evaluation.scorers.passages import by_passage
 from pivot_analysis.evaluation.scorers.resources import Resources
-from pivot_analysis.evaluation.scorers.retention import find_names, is_topic_word, masked
+from pivot_analysis.evaluation.scorers.retention import find_names, masked
 from pivot_analysis.evaluation.scorers.style import Verdicts
 from pivot_analysis.evaluation.scorers.vectors import WordVectors
 from pivot_analysis.pivots.lexicon import Lexicon
@@ -157,11 +157,7 @@ class CorpusModels:
             return pd.DataFrame(columns=["word", "class", "role", "style_probability", *EVIDENCE])
         table = self.lexicon.table.assign(word=normalize(self.lexicon.table["word"]))
         table = table[table["word"].map(self.pivots) == table["class"]].drop_duplicates("word")
-        table = pivot_roles(self.corpus, table).table
-        # "Not" is neither praise nor blame, which does not make it a topic.
-        is_grammar = ~table["word"].map(is_topic_word) & table["rewritten"].isna()
-        table.loc[is_grammar & (table["role"] == "content"), "role"] = "unknown"
-        return table
+        return pivot_roles(self.corpus, table).table
 
     @cached_property
     def letter_model(self) -> NgramLanguageModel:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from pivot_analysis.corpus.language import shipped_list
 from pivot_analysis.evaluation.scorers.corpus_models import CorpusModels
-from pivot_analysis.evaluation.scorers.retention import shipped_list
 from pivot_analysis.evaluation.scorers.style import Judging
 
 #: Sentences, the opposites that fill them, and by how much a verdict must move between those.

@@ -10,6 +10,7 @@ from typing import IO, Self
 
 import numpy as np
 
+from pivot_analysis.corpus.language import is_english, shipped_list
 from pivot_analysis.corpus.tokenize import tokenize
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit
@@ -17,8 +18,6 @@ from pivot_analysis.evaluation.identity import scaling_of
 from pivot_analysis.evaluation.options import ScorerOptions, WordSource
 from pivot_analysis.evaluation.recipe import Recipe
 from pivot_analysis.evaluation.scorers.hub import file_digest
-from pivot_analysis.evaluation.scorers.language import is_english
-from pivot_analysis.evaluation.scorers.retention import shipped_list
 from pivot_analysis.evaluation.scorers.vectors import VectorFile
 from pivot_analysis.inputs.lines import Source, read_lines
 from pivot_analysis.inputs.notes import Reading

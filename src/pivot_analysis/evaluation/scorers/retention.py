@@ -1,14 +1,13 @@
 """Word lists, masks, and how many of a source's names, numbers and topic words survive."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from collections.abc import Collection, Sequence
 from itertools import pairwise
-from pathlib import Path
 
 import pandas as pd
 import regex
 
+from pivot_analysis.corpus.language import NOUN_CAPITALS, is_english, is_topic_word, shipped_list
 from pivot_analysis.corpus.tokenize import tokenize
 
 MASK = "_"
@@ -18,22 +17,16 @@ _CAPITALISED_SHARE = 0.8
 _LONGEST_ACRONYM = 3
 
 
-@cache
-def shipped_list(name: str) -> frozenset[str]:
-    """One of the word lists in this package."""
-    lines = (Path(__file__).parent / "lists" / f"{name}.txt").read_text("utf-8").splitlines()
-    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
-
-
 def masked(texts: Sequence[str], words: Collection[str]) -> list[str]:
     """Normalised texts with each of `words` replaced by one placeholder."""
     return [" ".join(MASK if word in words else word for word in text.split()) for text in texts]
 
 
-def find_names(texts: Iterable[str]) -> frozenset[str]:
+def find_names(texts: Collection[str]) -> frozenset[str]:
     """The words that are nearly always capitalised inside a sentence, in normalised spelling.
 
-    Lower-cased text has none, and its names count as topic words.
+    Lower-cased text has none, and its names count as topic words. Nor has a language that
+    capitalises its nouns.
     """
     seen: Counter[str] = Counter()
     capitalised: Counter[str] = Counter()
@@ -46,14 +39,11 @@ def find_names(texts: Iterable[str]) -> frozenset[str]:
             seen[word.lower()] += 1
             is_emphasis = word.isupper() and len(word) > _LONGEST_ACRONYM
             capitalised[word.lower()] += word[0].isupper() and len(word) > 1 and not is_emphasis
+    if capitalised.total() > NOUN_CAPITALS * seen.total() and not is_english(texts):
+        return frozenset()
     names = (word for word in seen if capitalised[word] >= _CAPITALISED_SHARE * seen[word])
     ordinary = shipped_list("function") | shipped_list("sentiment") | shipped_list("archaic")
     return frozenset(token for name in names for token in tokenize(name)) - ordinary
-
-
-def is_topic_word(word: str) -> bool:
-    """Whether a normalised word can name a topic, which function words and marks cannot."""
-    return word[0].isalpha() and "'" not in word and word not in shipped_list("function")
 
 
 def count_retained(

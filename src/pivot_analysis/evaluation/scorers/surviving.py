@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from pivot_analysis.evaluation.scorers.retention import shipped_list
+from pivot_analysis.corpus.language import shipped_list
 
 _NEGATIONS = shipped_list("negations")
 _SAME_SPELLING = 0.65

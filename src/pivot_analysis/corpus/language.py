@@ -1,17 +1,32 @@
-"""The script of a text, and whether texts are English, as far as choosing scorers needs it."""
+"""The word lists of this package, the script of a text, and whether texts are English."""
 
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
+from functools import cache
+from pathlib import Path
 
 from pivot_analysis.corpus.tokenize import normalize
-from pivot_analysis.evaluation.scorers.retention import shipped_list
 
+NOUN_CAPITALS = 0.15
+"""Outside English, with more of the words capitalised than this, capitals mark nouns, not names."""
 _SAMPLE = 500
 _FOREIGN_TEXTS = 0.1
 _FUNCTION_WORDS = 0.2
 """Their share is 0.4 to 0.6 of English words, and under 0.15 in other languages."""
 _ENOUGH_WORDS = 8
+
+
+@cache
+def shipped_list(name: str) -> frozenset[str]:
+    """One of the word lists in this package."""
+    lines = (Path(__file__).parent / "lists" / f"{name}.txt").read_text("utf-8").splitlines()
+    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+
+
+def is_topic_word(word: str) -> bool:
+    """Whether a normalised word can name a topic, which function words and marks cannot."""
+    return word[0].isalpha() and "'" not in word and word not in shipped_list("function")
 
 
 def script_of(text: str) -> str:
