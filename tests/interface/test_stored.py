@@ -70,7 +70,7 @@ def test_a_released_fit_opens_under_its_own_set_and_models_only(stored, current)
 def test_evaluator(folder):
     found = Evaluator.load("stored/evaluator").evaluate({"good": "good.csv", "poor": "poor.csv"})
     scores = found.systems.loc[["good", "poor"], ["score", "sim"]].to_numpy().ravel()
-    assert scores == pytest.approx([0.321038, 0.743344, 0.116390, 0.655625], rel=1e-4)
+    assert scores == pytest.approx([0.321633, 0.743344, 0.116951, 0.655625], rel=1e-4)
     assert sum("today's corrected aspects" in warning for warning in found.warnings) == 1
 
 

@@ -153,8 +153,8 @@ def fluency_fault(scorers: Scorers, sources: Texts) -> str | None:
         if stats.binom.cdf(hits, len(pairs), _PREFERS_ORDER) < 0.01:
             return (
                 f"its model prefers only {hits} of {len(pairs)} sources to their words shuffled, "
-                "so it cannot read their language. Give --scorers multilingual and more --train "
-                "text like the sources, or a --language-model that reads them."
+                "so it cannot read them. Give more --train text like them, other --scorers, or a "
+                "--language-model of their language."
             )
     return None
 

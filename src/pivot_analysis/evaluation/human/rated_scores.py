@@ -110,7 +110,7 @@ def score_rated(
     facts = {
         "recipes": {each.recipe.name: each.identity for each in sets},
         "faults": {
-            f"{name}, {each.recipe.name}": str(fault)
+            f"If {name} is evaluated with {each.recipe.name}": str(fault)
             for name, rows in rated.drop_duplicates(["rated_set", "source"]).groupby("rated_set")
             for each in sets
             for fault in scorer_faults(each, rows)
