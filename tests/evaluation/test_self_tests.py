@@ -91,7 +91,7 @@ def test_misaligned_outputs_lose_every_measure(reviews):
     data = reviews()
     moved = data.pairs.assign(output=np.roll(data.pairs["output"], 1))
     result = evaluate_systems(data.train, {"m": moved, "right": data.pairs}, scorers="local")
-    assert_withheld(result, ["acc", "sim", "bleu", "retention", "score"], "misaligned")
+    assert_withheld(result, ["acc", "sim", "bleu", "retention", "failed", "score"], "misaligned")
 
 
 @pytest.mark.parametrize(

@@ -76,8 +76,10 @@ def _kept(key: str, label: str, what: str, kinds: Iterable[str]) -> Measure:
 
 
 def _count(key: str, label: str, definition: str, needs: str = "") -> Measure:
-    options: dict[str, Any] = {"needs": needs, "pool": lambda sums: sums[:, 0]}
-    return Measure(key, label, definition, ",.0f", range="", better="lower", **options)
+    def total(sums: np.ndarray) -> np.ndarray:
+        return np.where(sums[:, 1] > 0, sums[:, 0], np.nan)
+
+    return Measure(key, label, definition, ",.0f", "", "lower", needs, pool=total)
 
 
 def _under_masks(key: str, label: str, **options: Any) -> list[Measure]:

@@ -12,7 +12,6 @@ from pivot_analysis.evaluation import references, self_tests
 from pivot_analysis.evaluation.measures import all_measures
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
 from pivot_analysis.measures import Measure
-from pivot_analysis.messages import listing
 
 _AGGREGATES = ("j", "score", "g")
 _OF_ASPECT = {
@@ -23,7 +22,7 @@ _OF_ASPECT = {
 }
 _OF_CORPUS = ["pp_corpus", "chrf_corpus_mask", "sim_vectors_corpus_mask", "by_content"]
 _OF_CORPUS += ["with_pivots", "without_pivots"]
-_TEXTS = ["system", "id", "source", "output", "target", "references", "control", "failed"]
+_TEXTS = ["system", "id", "source", "output", "target", "references", "control"]
 _TEXTS += ["written_source", "written_output", "unwrapped", "source_class"]
 
 
@@ -109,11 +108,13 @@ def withheld_measures(whole: pd.DataFrame, kept: pd.DataFrame, own: Sequence[str
     if whole.count().equals(kept.count()):
         return []
 
-    def gaps(measure: Measure, scored: pd.DataFrame) -> int:
-        return int(np.isnan(measure.terms(scored)).any(axis=0).sum())
+    def is_withheld(measure: Measure) -> bool:
+        before, after = (np.array(measure.terms(each), float) for each in (whole, kept))
+        has_value = np.isfinite(measure.pool(np.nansum(before, axis=1)[None])[0])
+        return bool(has_value and np.isnan(after).sum() > np.isnan(before).sum())
 
     present = (m for m in all_measures(own).values() if (m.column or m.key) in whole)
-    return [measure.key for measure in present if gaps(measure, kept) > gaps(measure, whole)]
+    return [measure.key for measure in filter(is_withheld, present)]
 
 
 def reasons(faults: Faults, n_systems: int) -> list[str]:
@@ -122,6 +123,6 @@ def reasons(faults: Faults, n_systems: int) -> list[str]:
     for name, fault in faults:
         concerned.setdefault(str(fault), []).append(name)
     return [
-        text[0].upper() + text[1:] if len(names) == n_systems else f"{listing(names)}: {text}"
+        text[0].upper() + text[1:] if len(names) == n_systems else f"{', '.join(names)}: {text}"
         for text, names in concerned.items()
     ]
