@@ -28,6 +28,7 @@ _LEAST_SCRIPT_SHARE = 0.1
 _UNRELATED_PAIRS, _LEAST_PAIRS = 8, 3
 _SHARED_WORDS = 0.3
 _CLEAR_GAP, _LEAST_GAP, _SHARE_OF_ENGLISH = 0.5, 0.1, 0.6
+_NONSENSE_GAP = 0.68
 _PREFERS_ORDER = 0.8
 """A language model prefers at least this share of real sentences to their shuffled words."""
 _ENGLISH = (
@@ -117,6 +118,10 @@ def similarity_fault(scorers: Scorers, sources: Texts) -> str | None:
         copy, unrelated = levels(pairs[:_UNRELATED_PAIRS])
         if copy - unrelated >= _CLEAR_GAP:
             continue
+        # The sources may only be alike in meaning, if it tells them from other letters.
+        nonsense = [(text, _next_letters(text)) for text in texts[:_UNRELATED_PAIRS]]
+        if np.subtract(*levels(nonsense)) >= _NONSENSE_GAP:
+            continue
         english = np.subtract(*levels([*pairwise(_ENGLISH)]))
         if copy - unrelated < max(_LEAST_GAP, _SHARE_OF_ENGLISH * english):
             return (
@@ -124,6 +129,12 @@ def similarity_fault(scorers: Scorers, sources: Texts) -> str | None:
                 "cannot read their language. Use --scorers multilingual, or an --encoder that can."
             )
     return None
+
+
+def _next_letters(text: str) -> str:
+    """Nonsense in a text's own script."""
+    shifted = (chr(ord(letter) + 1) if letter.isalpha() else letter for letter in text)
+    return "".join(new if new.isalpha() else old for old, new in zip(text, shifted, strict=True))
 
 
 def _shared_words(first: str, second: str) -> float:
