@@ -1,6 +1,8 @@
 """The entry point. It imports only the command that was asked for, so that each starts fast."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -46,6 +48,7 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status: 2 for bad input."""
+    atexit.register(gc.freeze)  # Else Python spends over a second on torch's objects as it exits.
     try:
         args = _parse(sys.argv[1:] if argv is None else argv)
         return int(import_module(f"pivot_analysis.cli.{args.command}").run(args))
