@@ -94,6 +94,14 @@ def test_misaligned_outputs_lose_every_measure(reviews):
     assert_withheld(result, ["acc", "sim", "bleu", "retention", "failed", "score"], "misaligned")
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_random_sentences_of_the_same_template_are_a_poor_system_and_not_misaligned(reviews, seed):
+    data = reviews(seed, 90)
+    drawn = data.pairs.assign(output=data.train["text"].sample(90, random_state=seed).to_numpy())
+    result = evaluate_systems(data.train, {"m": drawn}, scorers="local")
+    assert 0 < result.systems["sim"]["m"] < 0.7
+
+
 @pytest.mark.parametrize(
     ("texts", "expected"),
     [

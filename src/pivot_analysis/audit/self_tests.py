@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow.compute as pc
+from scipy import sparse
 
 from pivot_analysis.audit.edits import Pairs
 from pivot_analysis.audit.failures import overlap
@@ -174,13 +175,23 @@ def pairing_fault(pairs: Pairs) -> str | None:
     _, first = np.unique(pairs.source_keys[loose], return_index=True)
     loose = loose[first]
     asked = loose[:_SEARCHED_OUTPUTS]
-    shared = outputs[asked].multiply(rarity**2) @ sources[loose].T
-    partners = loose[(shared.toarray() / np.sqrt(sources[loose] @ rarity**2 + 1e-9)).argmax(axis=1)]
-    strays = overlap(sources[partners], outputs[asked], rarity) > own[asked] + 0.45
+    norms = np.sqrt(sources[loose] @ rarity**2 + 1e-9)
+
+    def closeness(texts: sparse.csr_array) -> np.ndarray:
+        return (texts.multiply(rarity**2) @ sources[loose].T).toarray() / norms
+
+    partners = loose[closeness(outputs[asked]).argmax(axis=1)]
+    matches = overlap(sources[partners], outputs[asked], rarity)
+    strays = matches > own[asked] + 0.45
+    nearby = strays & (np.abs(partners - asked) <= 3)
+    nearby &= nearby.sum() > 3 * strays.sum() * min(6 / len(pairs), 0.2)
+    # Among sources that resemble each other, any sentence of their kind resembles one.
+    rivals = loose[(closeness(sources[partners]) * (loose != partners[:, None])).argmax(axis=1)]
+    distant = strays & (matches > overlap(sources[partners], sources[rivals], rarity) + 0.1)
     # A set with both directions holds the rewrites of some sources as sources of another target.
     is_alike = (pairs.target[partners] == pairs.target[asked]) & (pairs.target[asked] >= 0)
     is_alike |= loose_share > 0.9
-    kinds = (strays & (np.abs(partners - asked) <= 3), strays & is_alike, strays)
+    kinds = (nearby, distant & is_alike, distant)
     counts = np.array([len(np.unique(partners[each])) for each in kinds])
     if not any((counts >= MIN_STRAYS) & (counts / len(asked) * loose_share >= STRAY_SHARES)):
         return None

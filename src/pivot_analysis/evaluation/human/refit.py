@@ -13,7 +13,7 @@ from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.aggregate import fitting
 from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit, shipped_fit
 from pivot_analysis.evaluation.aggregate.formulas import ASPECTS
-from pivot_analysis.evaluation.identity import require_same
+from pivot_analysis.evaluation.identity import require_same, scaling_of
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
 from pivot_analysis.storage import StrPath, read_versioned, write_versioned
 
@@ -60,7 +60,7 @@ class ScoredPreferences:
         """These and the preferences on other corpora, for one universal fit."""
         for other in others:
             require_same(other.recipe, self.recipe, "The pooled preferences were scored with")
-            if other.recipe.get("scaling") != self.recipe["scaling"]:
+            if scaling_of(other.recipe) != scaling_of(self.recipe):
                 raise InputError(
                     "The pooled preferences scale style in different ways. Fit the answers "
                     "behind the oldest file again, and pool the new file."
