@@ -95,10 +95,10 @@ def test_misaligned_outputs_lose_every_measure(reviews):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_random_sentences_of_the_same_template_are_a_poor_system_and_not_misaligned(reviews, seed):
-    data = reviews(seed, 90)
-    drawn = data.pairs.assign(output=data.train["text"].sample(90, random_state=seed).to_numpy())
-    result = evaluate_systems(data.train, {"m": drawn}, scorers="local")
+def test_random_sentences_of_the_same_template_are_a_poor_system_and_not_misaligned(seed):
+    slots = np.random.default_rng(seed).integers([10, 10, 4, 40], size=(2, 120, 4))
+    sides = ([f"a t{a} or a t{b} is m{c} at {d}" for a, b, c, d in side] for side in slots)
+    result = evaluate_systems(None, {"m": list(zip(*sides, strict=True))}, scorers="local")
     assert 0 < result.systems["sim"]["m"] < 0.7
 
 
