@@ -187,7 +187,8 @@ def pairing_fault(pairs: Pairs) -> str | None:
     nearby &= nearby.sum() > 3 * strays.sum() * min(6 / len(pairs), 0.2)
     # Among sources that resemble each other, any sentence of their kind resembles one.
     rivals = loose[(closeness(sources[partners]) * (loose != partners[:, None])).argmax(axis=1)]
-    distant = strays & (matches > overlap(sources[partners], sources[rivals], rarity) + 0.1)
+    by_chance = np.quantile(overlap(sources[partners], sources[rivals], rarity), 0.9)
+    distant = strays & (matches > by_chance + 0.05)
     # A set with both directions holds the rewrites of some sources as sources of another target.
     is_alike = (pairs.target[partners] == pairs.target[asked]) & (pairs.target[asked] >= 0)
     is_alike |= loose_share > 0.9
