@@ -283,13 +283,10 @@ class Corpus:
         return digest.hexdigest()
 
     def content_digest(self) -> str:
-        """A hash of each split's labelled texts and their documents, whatever their order."""
+        """A hash of each split's labelled texts, whatever their order."""
         words = pd.util.hash_array(self.words.to_numpy(zero_copy_only=False), categorize=False)
         classes = pd.util.hash_array(np.array(self.classes, object))
-        rows = [s.sentences.hashes(words) ^ classes[s.labels] for s in self.splits.values()]
-        for row, split in zip(rows, self.splits.values(), strict=True):
-            if split.documents is not None:
-                row ^= mixed(split.documents)
+        rows = (s.sentences.hashes(words) ^ classes[s.labels] for s in self.splits.values())
         return hashlib.sha256(np.array([mixed(each).sum() for each in rows]).data).hexdigest()
 
     def save(self, folder: StrPath) -> None:
