@@ -17,6 +17,8 @@ from pivot_analysis.cli.main import main
 from pivot_analysis.datasets.registry import load_registry
 from pivot_analysis.demo.generate import write_demo
 
+pytest_plugins = ["browser"]
+
 ROOT = Path(__file__).parents[1]
 MIRROR = os.environ.pop("PIVOT_MIRROR", "")
 os.environ["PIVOT_OFFLINE"] = "1"
@@ -53,36 +55,6 @@ def english():
     if not locate(ENGLISH):
         pytest.skip(how_to_get(ENGLISH))
     return ENGLISH
-
-
-@pytest.fixture
-def browser_dom(tmp_path):
-    """A function that gives a page's DOM after headless Chromium has run its scripts."""
-    browser = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not browser:
-        pytest.skip("needs chromium on the PATH")
-
-    def dump(path, *flags):
-        command = [
-            browser,
-            "--headless",
-            "--disable-gpu",
-            "--disable-quic",
-            "--no-first-run",
-            "--disable-background-networking",
-            "--disable-component-update",
-            "--disable-sync",
-            f"--user-data-dir={tmp_path / 'chromium'}",
-            "--virtual-time-budget=5000",
-            *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
-            *flags,
-            "--dump-dom",
-            Path(path).resolve().as_uri(),
-        ]
-        done = subprocess.run(command, capture_output=True, timeout=120, check=True)
-        return done.stdout.decode()
-
-    return dump
 
 
 @pytest.fixture

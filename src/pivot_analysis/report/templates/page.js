@@ -72,7 +72,7 @@ function startLexicon(root) {
   }
 
   search.addEventListener("input", () => draw(pageSize));
-  choice.addEventListener("change", () => draw(pageSize));
+  choice.addEventListener("input", () => draw(pageSize));
   more.addEventListener("click", () => draw(limit + 5 * pageSize));
   sortByHeadings(find("table"), (column, sign) => {
     const key = [0, 1, 2, 3, 5, 6, 7][column]; // The interval is two fields, and sorts by the first.
@@ -82,14 +82,77 @@ function startLexicon(root) {
   draw(pageSize);
 }
 
-function startMenu(menu) {
-  for (const heading of document.querySelectorAll("main > section[id] > h2")) {
-    const link = element("a", heading.dataset.menu || heading.textContent);
-    link.href = `#${heading.parentElement.id}`;
-    menu.firstElementChild.append(link);
+// Shows the view that holds the address's anchor, opens what hides the anchor, and fills the menu.
+function showView() {
+  const anchor = [...document.querySelectorAll("[id]")].find((each) => addressOf(each) === location.hash);
+  const views = [...document.querySelectorAll(".view")];
+  const current = anchor?.closest(".view") ?? views[0];
+  for (const view of views) view.classList.toggle("closed", view !== current);
+  for (let each = anchor; each; each = each.parentElement) {
+    if (each.matches("details")) each.open = true;
   }
-  menu.hidden = menu.firstElementChild.children.length < 2;
+  const headings = document.querySelectorAll(":is(main, .view:not(.closed)) > section[id] > h2");
+  const viewLinks = views.map((view) => linkTo(view, view.dataset.menu));
+  const sectionLinks = [...headings].map((each) => linkTo(each.parentElement, each.dataset.menu || each.textContent));
+  fillMenu(".views", viewLinks);
+  fillMenu(".sections", sectionLinks);
+  document.querySelector("nav").hidden = viewLinks.length < 2 && sectionLinks.length < 2;
+  const chosen = viewLinks[views.indexOf(current)];
+  if (chosen) {
+    chosen.setAttribute("aria-current", "page");
+    chosen.parentElement.scrollLeft = chosen.offsetLeft - innerWidth / 3;
+  }
+  return anchor;
+}
+
+const addressOf = (part) => new URL(`#${part.id}`, location.href).hash;
+
+function linkTo(part, name) {
+  const link = element("a", name);
+  link.href = addressOf(part);
+  return link;
+}
+
+function fillMenu(selector, links) {
+  const row = document.querySelector(`nav ${selector}`);
+  row.replaceChildren(...links);
+  row.hidden = links.length < 2;
+}
+
+// Each entry of the history holds the value of every search box and filter. A search adds one
+// entry, which its further keys update until the box is left or Enter is pressed.
+function startHistory() {
+  const fields = [...document.querySelectorAll(".controls :is(input[type=search], select)")];
+  const record = (method) => history[method]({ ...history.state, fields: fields.map((each) => each.value) }, "");
+  let typingIn = null;
+
+  function arrive() {
+    typingIn = null;
+    const values = history.state?.fields;
+    const anchor = showView();
+    if (values?.length !== fields.length) {
+      record("replaceState");
+      anchor?.scrollIntoView();
+      return;
+    }
+    fields.forEach((field, position) => {
+      if (field.value === values[position]) return;
+      field.value = values[position];
+      field.dispatchEvent(new Event("input"));
+    });
+  }
+
+  for (const field of fields) {
+    field.addEventListener("change", () => (typingIn = null));
+    field.addEventListener("input", () => {
+      if (field.value === history.state?.fields?.[fields.indexOf(field)]) return;
+      record(typingIn === field ? "replaceState" : "pushState");
+      typingIn = field;
+    });
+  }
+  addEventListener("popstate", arrive);
+  arrive();
 }
 
 document.querySelectorAll(".lexicon").forEach(startLexicon);
-startMenu(document.querySelector("nav"));
+startHistory();
