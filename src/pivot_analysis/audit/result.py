@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pivot_analysis.audit.answer import audit_answer
 from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.edits import changed_words
 from pivot_analysis.audit.examples import kind_examples
@@ -56,6 +57,11 @@ class AuditResult:
 
     def __repr__(self) -> str:
         return f"<Audit of {listing(self.systems.index)}: {len(self.warnings)} warnings>"
+
+    @property
+    def answer(self) -> list[str]:
+        """Two or three sentences: who changes least, words or structure, and what was withheld."""
+        return audit_answer(self.intervals, self.comparisons, self.systems.attrs["withheld"])
 
     def pairs(self) -> pd.DataFrame:
         """Every pair in input order, as written, with its edits and its kind."""

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import pandas as pd
 
+from pivot_analysis.evaluation.answer import evaluation_answer
 from pivot_analysis.inputs.notes import Reading
 from pivot_analysis.messages import listing
 from pivot_analysis.options import options_from
@@ -61,6 +62,12 @@ class EvaluationResult:
     def __repr__(self) -> str:
         names = self.systems.index[~self.systems["control"]]
         return f"<Evaluation of {listing(names)}: {len(self.warnings)} warnings>"
+
+    @property
+    def answer(self) -> list[str]:
+        """Two or three sentences: who is best, at what cost, by which edits, what was withheld."""
+        ranking = ranking_measure(self.systems)
+        return evaluation_answer(self.systems, self.comparisons, self.sentences, ranking)
 
     def to_dict(self) -> dict[str, Any]:
         """What `pivots evaluate --json` prints."""

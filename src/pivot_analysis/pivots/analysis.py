@@ -17,6 +17,7 @@ from pivot_analysis.inputs.corpus import LoadedCorpus
 from pivot_analysis.inputs.notes import Reading
 from pivot_analysis.inputs.predictions import read_predictions
 from pivot_analysis.messages import listing, plural, quoted
+from pivot_analysis.pivots.answer import analysis_answer
 from pivot_analysis.pivots.examples import example_tables, held_out_kinds, sample_examples
 from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.pivots.held_out import reasons_to_withhold, role_accuracy, scores_on_test
@@ -82,6 +83,12 @@ class AnalysisResult:
             f"<Analysis of {self.rows:,} rows: {self.pivot_count:,} pivots, test accuracy "
             f"{self.accuracy.loc['test', 'accuracy']:.3f}, {len(self.warnings)} warnings>"
         )
+
+    @property
+    def answer(self) -> list[str]:
+        """Two or three sentences: how much the pivots solve, which ones, and what was withheld."""
+        tests = self.predictions, self.comparisons
+        return analysis_answer(self.accuracy, len(self.classes), self.health, *tests)
 
     @property
     def pivot_count(self) -> int:

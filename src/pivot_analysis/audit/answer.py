@@ -1,0 +1,150 @@
+"""An audit in three sentences: who changes least, what carries the transfer, and structure."""
+
+from collections.abc import Collection
+
+import pandas as pd
+
+from pivot_analysis.stats import holm
+from pivot_analysis.wording import (
+    ALPHA,
+    joined,
+    lead,
+    named,
+    rivals,
+    sentences,
+    short,
+    some_of,
+    span,
+    withheld_clause,
+)
+
+#: A system that copies this share of its sources changes little for that reason.
+_MANY_COPIES = 0.1
+
+
+def audit_answer(
+    intervals: pd.DataFrame, comparisons: pd.DataFrame, withheld: Collection[str] | None = None
+) -> list[str]:
+    """From the tables of an `AuditResult`, or the workflow's rows of one protocol.
+
+    `withheld` has the keys of the withheld measures. An audit with training data needs none.
+    """
+    table = intervals.pivot(index="system", columns="metric")[["value", "low", "high", "p_chance"]]
+    lost = {str(name): _lost(row, withheld) for name, row in table["value"].iterrows()}
+    known = table[table["value", "modified"].notna()]
+    if known.empty:
+        return sentences("The audit has no result", withheld_clause(lost))
+    edited = known[known["value", "copy_rate"] < 1]
+    if edited.empty:
+        copies = f"Every output of {some_of(list(known.index), len(table))} is a copy of its source"
+        return sentences(copies, "Neither words nor structure change", withheld_clause(lost))
+    return sentences(
+        _least_change(known, comparisons),
+        _hybrids(edited, len(table)) or _pivot_share(edited, len(table)),
+        _structure(edited, len(table)),
+        withheld_clause(lost),
+    )
+
+
+def _columns(table: pd.DataFrame, *keys: str) -> pd.DataFrame:
+    """The sum of some measures' `value`, `low` and `high`, for the systems that have any."""
+    sums = {
+        part: table[part].reindex(columns=keys).sum(axis=1, min_count=1)
+        for part in ("value", "low", "high")
+    }
+    return pd.DataFrame(sums)
+
+
+def _least_change(table: pd.DataFrame, comparisons: pd.DataFrame) -> str:
+    values = table["value"]
+    name = str(values["modified"].idxmin())
+    words, copies = values["modified"][name], values["copy_rate"][name]
+    also = f", with {copies:.0%} of its outputs copies" if copies >= _MANY_COPIES else ""
+    if len(table) == 1:
+        return f"{short(name)} changes {words:.1f} words per text{also}"
+    found = rivals(comparisons[comparisons["metric"] == "modified"], name, table.index, -1)
+    tied = list(values.index[(values["modified"] - words).abs() < 1e-9])
+    if tied[1:]:
+        return f"The fewest changed words, {words:.1f} per text, are a tie between {named(tied)}"
+    claim = f"{short(name)} changes the fewest words ({words:.1f} per text{also})"
+    return claim + lead(found, "fewer than")
+
+
+def _hybrids(table: pd.DataFrame, total: int) -> str:
+    """Pivots carry a transfer if their edits keep most successes, and more than the others do."""
+    pivots, others = (_columns(table, f"{part}_edits_suffice") for part in ("pivot", "other"))
+    judged = pivots["value"].notna()
+    carried = (pivots["low"] > 0.5) & (pivots["low"] > others["high"])
+    if not judged.any():
+        return ""
+    shown = carried if carried.any() else judged
+    claim = "Pivots carry" if carried.any() else "Pivots are not shown to carry"
+    return (
+        f"{claim} the transfer of {some_of(list(table.index[shown]), total)}: by a word-based "
+        f"judge, edits of pivots alone keep {span(pivots['value'][shown], '.0%')} of the "
+        f"successes, and the other edits {span(others['value'][shown], '.0%')}"
+    )
+
+
+def _pivot_share(table: pd.DataFrame, total: int) -> str:
+    share, chance = (table["value", key] for key in ("pivot_share", "pivot_share_chance"))
+    p = table["p_chance", "pivot_share"].dropna()
+    if share.isna().all():
+        return ""
+    names = some_of(list(share.dropna().index), total)
+    claim = f"Pivots are {span(share, '.0%')} of the words changed by {names}"
+    if p.empty:
+        return f"{claim}, with no chance level to compare"
+    above = [name for name in p.index[holm(p.to_numpy()) < ALPHA] if share[name] > chance[name]]
+    level = f"chance ({span(chance, '.0%')})"
+    if not above:
+        return f"{claim}, not significantly more than {level}"
+    whose = "" if len(above) == share.count() else f" for {named(above, 'of them')}"
+    return f"{claim}, significantly more than {level}{whose}"
+
+
+def _structure(table: pd.DataFrame, total: int) -> str:
+    """Most edited pairs must be of one side's kinds, by the ends of all their intervals."""
+    kept = _columns(table, "kind_pivot_swap", "kind_reworded")
+    rest = _columns(table, "kind_restructured", "kind_unparsed", "kind_low_overlap")
+    trees, noise = _columns(table, "tree_distance"), _columns(table, "tree_distance_noise")
+    keeps = kept["low"] > rest["high"]
+    if trees["value"].isna().all():
+        if not keeps.any():
+            return "Whether structure changes was not measured, which takes a parser"
+        only = f"Most edited outputs of {some_of(list(table.index[keeps]), total)}"
+        unknown = "" if keeps.all() else ", and structure was not measured"
+        return f"{only} differ from their source only in pivots{unknown}"
+    changes = (rest["low"] > kept["high"]) & (trees["low"] > noise["high"])
+    parts = []
+    if changes.any():
+        parts.append(
+            f"changes in most edited outputs of {some_of(list(table.index[changes]), total)} (tree "
+            f"distance {span(trees['value'][changes], '.2f')}, against "
+            f"{span(noise['value'][changes], '.2f')} for a word swap)"
+        )
+    if keeps.any():
+        outputs = "" if parts else " edited outputs"
+        parts.append(f"is kept in most{outputs} of {some_of(list(table.index[keeps]), total)}")
+    if not parts:
+        distance = span(trees["value"], ".2f")
+        return f"The parse trees (distance {distance}) leave open whether most edits keep structure"
+    return f"The structure {joined(parts)}"
+
+
+def _lost(values: pd.Series, withheld: Collection[str] | None) -> list[str]:
+    """What one system lacks. A system that only copies has no pivot share or trees to lose."""
+
+    def lacks(*keys: str) -> bool:
+        candidates = values.index if withheld is None else withheld
+        return all(key in candidates and pd.isna(values[key]) for key in keys)
+
+    if lacks("modified"):
+        return ["every measure"]
+    found = {
+        "the measures of pivots": lacks("pivot_share") and values["modified"] > 0,
+        "the successes": lacks("success_with_pivots", "success_without_pivots"),
+        "the chance levels": lacks("modified_chance"),
+        "the trees": lacks("tree_distance_noise"),
+    }
+    return [what for what, is_lost in found.items() if is_lost]

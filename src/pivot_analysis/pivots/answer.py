@@ -1,0 +1,88 @@
+"""An analysis in three sentences: how much pivots solve, which ones, and the user's classifiers."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from pivot_analysis.messages import listing, plural
+from pivot_analysis.wording import joined, lead, named, rivals, sentences, short
+
+_KINDS = {
+    "clear": "clear",
+    "no_pivots": "no",
+    "conflicting_pivots": "conflicting",
+    "misleading_pivots": "misleading",
+}
+
+
+def analysis_answer(
+    accuracy: pd.DataFrame,
+    classes: int,
+    health: Mapping[str, Any],
+    predictions: pd.DataFrame,
+    comparisons: pd.DataFrame,
+) -> list[str]:
+    """From the tables of an `AnalysisResult`, and its number of classes."""
+    test, chance = accuracy.loc["test"], 1 / classes
+    pivots, classifiers = plural(int(test["pivots"]), "pivot"), _best(predictions, comparisons)
+    if pd.isna(test["accuracy"]):
+        withheld = "Accuracy is withheld, because the test split cannot measure it"
+        return sentences(f"The corpus has {pivots}", classifiers, withheld)
+    if not test["pivots"]:
+        none = "No word is a pivot at these thresholds"
+        return sentences(none, f"Accuracy is therefore that of chance ({chance:.1%})", classifiers)
+    is_clear = test["low"] > chance
+    first = (
+        f"Counting {pivots} gives a balanced test accuracy of {test['accuracy']:.1%} (95% interval "
+        f"{100 * test['low']:.1f} to {test['high']:.1%}), {'' if is_clear else 'not '}"
+        f"significantly above chance ({chance:.1%})"
+    )
+    second = _roles(accuracy) if is_clear else "The pivots may therefore be noise"
+    return sentences(first, second, _leaks(accuracy, health), classifiers)
+
+
+def _roles(accuracy: pd.DataFrame) -> str:
+    """The roles are estimates, so their accuracies are given and not tested against each other."""
+    style, topic = (accuracy["accuracy"][f"{role}_pivots"] for role in ("style", "content"))
+    if pd.isna(style) and pd.isna(topic):
+        return "Whether they are words of style or of topic is unknown"
+    if pd.isna(style) or pd.isna(topic):
+        role, other, value = (
+            ("topic", "style", topic) if pd.isna(style) else ("style", "topic", style)
+        )
+        return (
+            f"Those taken for {role} words reach {value:.1%} alone, and none is taken for {other}"
+        )
+    return f"Those taken for style words reach {style:.1%} alone, and the topic words {topic:.1%}"
+
+
+def _leaks(accuracy: pd.DataFrame, health: Mapping[str, Any]) -> str:
+    test, unseen = accuracy.loc["test"], accuracy.loc["test_unseen"]
+    if tokens := [token["word"] for token in health["give_away"]]:
+        return f"The label may leak through {listing(tokens, 2)}"
+    if not unseen["rows"]:
+        return "Every test row also occurs in train or dev"
+    if not test["low"] <= unseen["accuracy"] <= test["high"]:
+        return f"On test rows that occur in no other split, accuracy is {unseen['accuracy']:.1%}"
+    return ""
+
+
+def _best(predictions: pd.DataFrame, comparisons: pd.DataFrame) -> str:
+    """The most accurate of the user's classifiers, and the kinds on which another beats it."""
+    scores = predictions[predictions["kind"] == "all"].set_index("classifier")["accuracy"]
+    scores = scores.dropna().sort_index()
+    if scores.empty:
+        return ""
+    name, tests = str(scores.idxmax()), comparisons.rename(columns={"p": "p_holm"})
+    if len(scores) == 1:
+        return f"The classifier {short(name)} is right on {scores[name]:.1%} of the rows"
+    if (tied := list(scores.index[scores == scores[name]]))[1:]:
+        tie = named(tied, "classifiers")
+        return f"The highest accuracy of a classifier ({scores[name]:.1%}) is a tie between {tie}"
+    found = {k: rivals(tests[tests["kind"] == k], name, scores.index) for k in (*_KINDS, "all")}
+    claim = f"The classifier {short(name)} is the most accurate ({scores[name]:.1%})"
+    claim += lead(found["all"], "ahead of", "classifiers")
+    if kinds := [label for kind, label in _KINDS.items() if found[kind].better]:
+        claim += f"; another is significantly better on examples with {joined(kinds, 'or')} pivots"
+    return claim
