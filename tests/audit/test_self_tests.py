@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from pivot_analysis import analyze_corpus, audit_systems
-from pivot_analysis.audit.self_tests import Vocabulary, judge_fault
+from pivot_analysis.audit.withholding import Vocabulary, judge_fault
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.stats import Estimate
 

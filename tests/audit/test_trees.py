@@ -6,9 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pivot_analysis.audit.structure.distances import WordSwap, measure_trees
 from pivot_analysis.audit.structure.sample import passages
-from pivot_analysis.audit.structure.trees import Parse, Tree, tree_edits
+from pivot_analysis.audit.structure.trees import Parse, Tree, WordSwap, measure_trees, tree_edits
 
 
 def parse(text):

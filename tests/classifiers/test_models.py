@@ -5,11 +5,14 @@ import pytest
 import torch
 from torch.nn import functional
 
-from pivot_analysis.classifiers.batches import DeviceSentences, shuffled_batches, sorted_batches
-from pivot_analysis.classifiers.cnn import KimCNN
-from pivot_analysis.classifiers.logistic import Logistic
+from pivot_analysis.classifiers.models import KimCNN, Logistic
 from pivot_analysis.classifiers.settings import get_settings
-from pivot_analysis.classifiers.training import LazyAdagrad
+from pivot_analysis.classifiers.training import (
+    DeviceSentences,
+    LazyAdagrad,
+    shuffled_batches,
+    sorted_batches,
+)
 from pivot_analysis.corpus.corpus import Sentences
 
 SENTENCES = [[3, 1, 4, 1, 5, 9, 2, 6], [], [5], [7, 7, 7, 7, 7, 7], [0, 8, 2]]

@@ -20,9 +20,9 @@ from pivot_analysis.datasets.editions import (
     is_printed_size,
     recorded_files,
 )
-from pivot_analysis.datasets.mirror import export_mirror
 from pivot_analysis.datasets.prepare import prepare
 from pivot_analysis.datasets.sources import DownloadFailed, Sources
+from pivot_analysis.datasets.store import export_mirror
 from pivot_analysis.errors import PivotError
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pivot_analysis.evaluation import self_tests
+from pivot_analysis.evaluation import withholding
 
 
 @pytest.fixture(scope="session")
@@ -50,7 +50,7 @@ def tiny_models(tmp_path_factory):
 def untested(monkeypatch):
     """Random networks fail their self-tests. With this fixture, their values are shown anyway."""
     for name in ("style_fault", "similarity_fault", "fluency_fault"):
-        monkeypatch.setattr(self_tests, name, lambda *_: None)
+        monkeypatch.setattr(withholding, name, lambda *_: None)
 
 
 SUBJECTS = ["ferry", "cabin", "museum", "garden", "market", "studio", "lecture", "canteen"]

@@ -8,7 +8,7 @@ import pytest
 
 from pivot_analysis import InputError, analyze_corpus, evaluate_systems
 from pivot_analysis.evaluation import controls
-from pivot_analysis.evaluation.aggregate.fit_file import shipped_fit
+from pivot_analysis.evaluation.aggregate.fitting import shipped_fit
 from pivot_analysis.evaluation.result import COPY, RANDOM
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from pivot_analysis import PUBLISHED_T, InputError, g_score, j_score
 from pivot_analysis.evaluation.aggregate import fitting
-from pivot_analysis.evaluation.aggregate.fit_file import _SHIPPED, AggregateFit
+from pivot_analysis.evaluation.aggregate.fitting import _SHIPPED, AggregateFit
 from pivot_analysis.evaluation.aggregate.formulas import ASPECTS, N_WEIGHTS, f_score
 from pivot_analysis.evaluation.identity import require_same
 from pivot_analysis.evaluation.scorers.style import intensity

@@ -10,7 +10,7 @@ from pivot_analysis.datasets.editions import choose_edition
 from pivot_analysis.datasets.ratings import COLUMNS, load_rated_set
 from pivot_analysis.datasets.released import collect_systems
 from pivot_analysis.datasets.sources import Sources
-from pivot_analysis.evaluation.human import task_fits
+from pivot_analysis.evaluation.human import across_tasks
 from pivot_analysis.evaluation.human.across_tasks import task_agreement
 from pivot_analysis.evaluation.recipe import BLEND_PARTS
 
@@ -71,22 +71,22 @@ def test_overall_is_the_weakest_aspect_unless_it_was_rated():
     aspects = {"human_style": [1, 5, 3], "human_content": [100, 50, 0], "human_fluency": np.nan}
     table = pd.DataFrame({"rated_set": "a", **aspects, "human_overall": np.nan})
     both = pd.concat([table, table.assign(rated_set="b", human_overall=7)], ignore_index=True)
-    assert task_fits.overall_rating(both).tolist() == [0, 0.5, 0, 7, 7, 7]
+    assert across_tasks.overall_rating(both).tolist() == [0, 0.5, 0, 7, 7, 7]
 
 
 def test_a_task_weighs_the_same_whatever_its_size():
     large, small = simulated("a", "a", 4000), simulated("b", "b", 400)
     rated = pd.concat([large, small.assign(human_content=small["part_cosine"])], ignore_index=True)
-    weights = task_fits.fit_blend(rated)["kept"]
+    weights = across_tasks.fit_blend(rated)["kept"]
     assert weights["sts"] == pytest.approx(weights["cosine"], abs=0.03) and weights["sts"] > 0.3
     rated = rated.assign(
-        overall=task_fits.overall_rating(rated), scaled_sim=0, source=rated["task"]
+        overall=across_tasks.overall_rating(rated), scaled_sim=0, source=rated["task"]
     )
-    assert task_fits.task_preferences(rated, 0)["source"].value_counts().nunique() == 1
+    assert across_tasks.task_preferences(rated, 0)["source"].value_counts().nunique() == 1
 
 
 def test_no_fit_sees_the_task_that_it_scores_or_a_set_that_only_reports(monkeypatch):
-    monkeypatch.setattr(task_fits, "PREFERENCES_A_TASK", 200)
+    monkeypatch.setattr(across_tasks, "PREFERENCES_A_TASK", 200)
     sets = {name: simulated(name, name, 200, seed=seed) for seed, name in enumerate("abc")}
     declared = {n: RatedSet(n, [RatedPart(n, "")], report_only=n == "c") for n in sets}
 

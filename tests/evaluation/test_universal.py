@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from pivot_analysis import Evaluator, evaluate_systems
-from pivot_analysis.evaluation.aggregate.fit_file import _SHIPPED, AggregateFit
+from pivot_analysis.evaluation.aggregate.fitting import _SHIPPED, AggregateFit
 from pivot_analysis.evaluation.options import ScorerOptions
 from pivot_analysis.evaluation.recipe import load_recipe
 from pivot_analysis.evaluation.scorers import hub, pretrained

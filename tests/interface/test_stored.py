@@ -13,7 +13,7 @@ import pytest
 from pivot_analysis import Evaluator, InputError, Lexicon, Rewriter
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.datasets.records import Edition, StopWords, load_system_info
-from pivot_analysis.evaluation.aggregate.fit_file import _SHIPPED, AggregateFit
+from pivot_analysis.evaluation.aggregate.fitting import _SHIPPED, AggregateFit
 from pivot_analysis.evaluation.identity import require_same
 from pivot_analysis.evaluation.scorers.pretrained import ScoreCache
 from pivot_analysis.storage import read_frame

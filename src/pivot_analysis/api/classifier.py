@@ -12,9 +12,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from pivot_analysis.api.method import MethodOptions, StopWords
 from pivot_analysis.corpus.corpus import Corpus, CorpusInfo, Split
 from pivot_analysis.corpus.encoder import Encoder
-from pivot_analysis.corpus.keys import sentence_keys
 from pivot_analysis.corpus.ngrams import NgramIndex
-from pivot_analysis.corpus.splits import DEV, cut_splits
+from pivot_analysis.corpus.splits import DEV, cut_splits, sentence_keys
 from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.layout import cell_text
 from pivot_analysis.inputs.limits import MAX_CLASSES

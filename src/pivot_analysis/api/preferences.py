@@ -10,8 +10,8 @@ import pandas as pd
 from pivot_analysis.api.reading import Train, read_training
 from pivot_analysis.audit.checks import check_system
 from pivot_analysis.audit.edits import Pairs
-from pivot_analysis.audit.self_tests import pairing_fault
 from pivot_analysis.audit.targets import with_targets
+from pivot_analysis.audit.withholding import pairing_fault
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.human.preferences import sample_comparisons
 from pivot_analysis.evaluation.human.refit import ScoredPreferences

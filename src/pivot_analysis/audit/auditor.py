@@ -18,9 +18,8 @@ from pivot_analysis.errors import InputError
 from pivot_analysis.pivots.counts import count_words
 from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.pivots.lexicon import Lexicon
-from pivot_analysis.pivots.method import Method
+from pivot_analysis.pivots.method import Method, fit_deterministic
 from pivot_analysis.pivots.protocol import RELEASED_MIN_COUNT, Protocol
-from pivot_analysis.pivots.tuning import fit_deterministic
 
 LOWEST_THRESHOLDS = (0.5, 1)
 

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from Levenshtein import distance
 
-from pivot_analysis.audit.structure.distances import ParsedPair
-from pivot_analysis.audit.structure.trees import TOP, Parse
+from pivot_analysis.audit.structure.trees import TOP, Parse, ParsedPair
 from pivot_analysis.pivots.lexicon import Lexicon, pivot_marks
 
 MASK_TOKEN = "[mask]"

@@ -1,21 +1,17 @@
-"""The training loop of the baselines."""
+"""The training loop of the baselines, over batches of sentences that stay on the device."""
 
 import logging
 import math
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pivot_analysis.classifiers.batches import (
-    DeviceSentences,
-    shuffled_batches,
-    sorted_batches,
-    to_device,
-)
 from pivot_analysis.classifiers.classes import class_weights
 from pivot_analysis.classifiers.device import autocast
 from pivot_analysis.classifiers.settings import Settings
@@ -23,12 +19,67 @@ from pivot_analysis.corpus.corpus import Sentences, Split
 from pivot_analysis.errors import PivotError
 from pivot_analysis.stats import balanced_mean
 
+Rows = NDArray[np.int64]
+BATCHES_PER_POOL = 4
 log = logging.getLogger(__name__)
 
 SCORING_WORDS = 8192
 MIN_BATCH = 16
 MIN_GAIN = 0.002
 """The share by which the dev measure must fall for a check to count as a gain."""
+
+
+def to_device(array: np.ndarray, device: torch.device) -> Tensor:
+    """An array as a read-only tensor. On the CPU, a memory map is shared, not copied."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The given NumPy array is not writable")
+        return torch.from_numpy(array).to(device)
+
+
+@dataclass(frozen=True)
+class DeviceSentences:
+    """Sentence `i` is `ids[offsets[i]:offsets[i + 1]]`."""
+
+    ids: Tensor
+    offsets: Tensor
+
+    @classmethod
+    def of(cls, sentences: Sentences, device: torch.device) -> "DeviceSentences":
+        return cls(to_device(sentences.ids, device), to_device(sentences.offsets, device))
+
+    def packed(self, rows: Tensor, max_length: int | None = None) -> tuple[Tensor, Tensor, Tensor]:
+        """The words of some sentences end to end, and each word's row in the batch and position."""
+        starts = self.offsets[rows]
+        lengths = self.offsets[rows + 1] - starts
+        if max_length is not None:
+            lengths = lengths.clamp(max=max_length)
+        owners = torch.repeat_interleave(lengths)
+        positions = torch.arange(len(owners), device=rows.device)
+        positions -= (lengths.cumsum(0) - lengths).index_select(0, owners)
+        words = self.ids.index_select(0, starts.index_select(0, owners) + positions)
+        return words.long(), owners, positions
+
+
+def shuffled_batches(
+    n_rows: int, size: int, rng: np.random.Generator, lengths: np.ndarray | None = None
+) -> list[Rows]:
+    """One epoch of batches. Given `lengths`, each holds sentences of similar length.
+
+    Sorting within small pools saves most padding. Sorting everything would give batches of one
+    class wherever length predicts the class.
+    """
+    rows = rng.permutation(n_rows)
+    if lengths is not None:
+        pools = np.arange(len(rows)) // (size * BATCHES_PER_POOL)
+        rows = rows[np.lexsort((lengths[rows], pools))]
+    return [rows[at : at + size] for at in rng.permutation(np.arange(0, len(rows), size))]
+
+
+def sorted_batches(lengths: np.ndarray, words: int) -> list[Rows]:
+    """Every row once, shortest first, in batches of about `words` words."""
+    rows = np.argsort(lengths, kind="stable")
+    batch_of_row = np.cumsum(lengths[rows] + 1) // words
+    return np.split(rows, np.flatnonzero(np.diff(batch_of_row)) + 1) if len(rows) else []
 
 
 class LazyAdagrad:

@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from pivot_analysis.datasets.mirror import LISTING, export_mirror
 from pivot_analysis.datasets.registry import read_yaml
 from pivot_analysis.datasets.sources import Sources
+from pivot_analysis.datasets.store import LISTING, export_mirror
 
 CONFIG = Path("config.yaml")
 

@@ -1,5 +1,6 @@
 """Turning text into word ids, in chunks and with no Python loop over tokens."""
 
+import string
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TypeAlias
@@ -8,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pivot_analysis.corpus.capitals import Capitals
 from pivot_analysis.corpus.sentences import Sentences, offsets_of
 from pivot_analysis.corpus.tokenize import fix_mojibake, get_tokenizer
 from pivot_analysis.parallel import thread_map
@@ -16,6 +16,12 @@ from pivot_analysis.parallel import thread_map
 CHUNK_BYTES = 8 << 20
 CHUNKS_PER_MERGE = 10  # a merge costs a pass over the vocabulary
 Texts: TypeAlias = Iterable[str] | pa.Array | pa.ChunkedArray
+#: A text of several words with more capitalised ones than this is a headline.
+HEADLINE_SHARE = 0.6
+HEADLINE_WORDS = 4
+MIN_SHARE = 0.5
+MIN_USES = 2
+_PUNCTUATION = string.punctuation + "“”‘’«»…"
 
 
 def string_array(texts: Texts) -> pa.Array:
@@ -154,3 +160,43 @@ def join_words(words: pa.Array, sentences: Sentences) -> pa.Array:
     tokens = words.cast(pa.large_string()).take(pa.array(np.asarray(sentences.ids)))
     lists = pa.LargeListArray.from_arrays(pa.array(np.asarray(sentences.offsets)), tokens)
     return pc.binary_join(lists, pa.scalar(" ", pa.large_string()))
+
+
+class Capitals:
+    """Finds names: counts an encoder's pieces where they follow a word, in texts with capitals."""
+
+    def __init__(self) -> None:
+        self._uses = np.zeros(0)
+        self._title_lead = 0  # Where most words have a capital, it marks no name.
+
+    def add(self, pieces: pa.Array, texts: Sentences, numbers: np.ndarray) -> None:
+        """Count `texts`, which are positions in `pieces`. The encoder knows those by `numbers`."""
+        is_title = np.asarray(pc.utf8_is_title(pieces))
+        if not is_title.any():
+            return
+        lengths = texts.lengths
+        titled = is_title[texts.ids]
+        titles = np.diff(offsets_of(titled)[texts.offsets])
+        inside = np.repeat(titles > 0, lengths)
+        inside[1:] &= np.asarray(pc.utf8_is_alnum(pieces))[texts.ids[:-1]]
+        inside[texts.offsets[:-1][lengths > 0]] = False
+        self._title_lead += int(2 * np.count_nonzero(inside & titled) - np.count_nonzero(inside))
+        is_headline = (titles > HEADLINE_SHARE * lengths) & (lengths >= HEADLINE_WORDS)
+        if is_headline.any():
+            inside &= ~np.repeat(is_headline, lengths)
+        self._uses = np.pad(self._uses, (0, max(numbers.max() + 1 - len(self._uses), 0)))
+        self._uses[numbers] += np.bincount(texts.ids[inside], minlength=len(pieces))
+
+    def shares(self, pieces: pa.Array) -> dict[str, float]:
+        """The share of capitalised uses of each word that mostly has them, in lower case."""
+        pieces = pieces.slice(0, len(self._uses))
+        titled = self._uses * np.asarray(pc.utf8_is_title(pieces))
+        if self._title_lead > 0 or not titled.any():
+            return {}
+        words = pc.utf8_lower(pc.utf8_trim(pieces, _PUNCTUATION)).dictionary_encode()
+        counts = np.bincount(words.indices, titled)
+        shares = counts / np.maximum(np.bincount(words.indices, self._uses), 1)
+        is_name = (counts >= MIN_USES) & (shares >= MIN_SHARE)
+        is_name &= np.asarray(pc.utf8_length(words.dictionary)) > 1
+        names = words.dictionary.filter(is_name).to_pylist()
+        return dict(zip(names, shares[is_name].round(3).tolist(), strict=True))

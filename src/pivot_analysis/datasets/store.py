@@ -1,4 +1,4 @@
-"""Verified files in the cache, taken from the mirror or else the network.
+"""Verified files in the cache, which come from a mirror or the network and can make a mirror.
 
 The cache holds pinned files at their mirror paths, and members of archives under their SHA-256.
 A file is verified before it is moved into place, and again whenever it is asked for.
@@ -8,6 +8,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -17,12 +18,13 @@ from pivot_analysis.datasets import archives
 from pivot_analysis.datasets.checksums import matches, sha256
 from pivot_analysis.datasets.registry import Archive, Member, Remote
 from pivot_analysis.datasets.sources import DownloadFailed, Sources, Unavailable
-from pivot_analysis.errors import PivotError
+from pivot_analysis.errors import InputError, PivotError
 from pivot_analysis.storage import atomic_path, write_text
 
 T = TypeVar("T")
 Paths = dict[str, Path]
 Check = Callable[[Paths], None]
+LISTING = "FILES.tsv"
 
 
 class Store:
@@ -265,3 +267,44 @@ def fetch_resource(name: str, sources: Sources) -> Paths:
     store = Store(sources)
     paths = store.fetch(store.registry.resources[name])
     return {reference.partition(":")[2]: path for reference, path in paths.items()}
+
+
+@dataclass
+class Export:
+    """The mirror paths that were exported, and those left out because their copy is corrupt."""
+
+    files: list[str] = field(default_factory=list)
+    corrupt: list[str] = field(default_factory=list)
+    size: int = 0
+
+
+def export_mirror(sources: Sources, folder: Path) -> Export:
+    """Copy the cache's intact downloads to `folder`, adding to a mirror that is already there."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Name a folder for the mirror.")
+    if folder.resolve() == sources.cache.resolve():
+        raise InputError(f"{folder} is the cache itself. Name another folder for the mirror.")
+    store, export = Store(sources), Export()
+    listing = ["path\tsha256\tsource\tlicence"]
+    for file in map(store.registry.file, store.registry.all_references()):
+        target = folder / file.path
+        if cached := store.cached(file):
+            checksum = sha256(cached)
+            if not matches(target, f"sha256:{checksum}"):
+                with atomic_path(target) as partial:
+                    shutil.copyfile(cached, partial)
+            if isinstance(file, Member):
+                write_text(f"{target}.sha256", f"{checksum}\n")
+            export.files.append(file.path)
+            export.size += target.stat().st_size
+        elif any((sources.cache / f"{file.path}{end}").exists() for end in ("", ".sha256")):
+            export.corrupt.append(file.path)
+        if target.is_file():
+            listing.append(f"{file.path}\t{sha256(target)}\t{file.origin}\t{file.licence}")
+    if not export.files:
+        raise InputError(
+            f"The cache {sources.cache} holds no intact download. Run `pivots run download` "
+            "first, or name the cache with --cache."
+        )
+    write_text(folder / LISTING, "\n".join(listing) + "\n")
+    return export

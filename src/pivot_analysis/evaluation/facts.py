@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit
+from pivot_analysis.evaluation.aggregate.fitting import AggregateFit
 from pivot_analysis.evaluation.identity import correction_notes
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
-from pivot_analysis.evaluation.self_tests import judge_accuracy
+from pivot_analysis.evaluation.withholding import judge_accuracy
 
 
 def scorer_facts(scorers: Scorers, fit: AggregateFit | None, pairs: pd.DataFrame) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from pivot_analysis.audit.edits import Pairs
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation import leaderboard, pivot_roles, references, withholding
-from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit
+from pivot_analysis.evaluation.aggregate.fitting import AggregateFit
 from pivot_analysis.evaluation.controls import sample_sources, with_controls
 from pivot_analysis.evaluation.facts import scorer_facts, scorer_warnings
 from pivot_analysis.evaluation.measures import all_measures

@@ -13,17 +13,21 @@ from pivot_analysis.corpus.health import check_health, give_away_tokens
 from pivot_analysis.corpus.ngrams import with_ngrams
 from pivot_analysis.corpus.sentences import mixed
 from pivot_analysis.errors import InputError
-from pivot_analysis.inputs.corpus import LoadedCorpus
+from pivot_analysis.inputs.corpus import LoadedCorpus, read_predictions
 from pivot_analysis.inputs.notes import Reading
-from pivot_analysis.inputs.predictions import read_predictions
 from pivot_analysis.messages import listing, plural, quoted
 from pivot_analysis.pivots.answer import analysis_answer
 from pivot_analysis.pivots.examples import example_tables, held_out_kinds, sample_examples
 from pivot_analysis.pivots.fit import PivotFit
-from pivot_analysis.pivots.held_out import reasons_to_withhold, role_accuracy, scores_on_test
+from pivot_analysis.pivots.held_out import (
+    KindScores,
+    reasons_to_withhold,
+    role_accuracy,
+    score_by_kind,
+    scores_on_test,
+)
 from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.pivots.method import Method
-from pivot_analysis.pivots.predictions import KindScores, score_by_kind
 from pivot_analysis.pivots.roles import EVIDENCE, ROLES, pivot_roles
 from pivot_analysis.storage import plain
 

@@ -1,4 +1,4 @@
-"""Pivot analysis of one corpus: count, choose the thresholds on dev, and discover."""
+"""Pivot analysis of one corpus: count, choose the thresholds on dev, discover and classify."""
 
 import math
 from collections.abc import Collection, Sequence
@@ -10,9 +10,8 @@ import numpy as np
 import pandas as pd
 
 from pivot_analysis.corpus.corpus import Corpus, Split
-from pivot_analysis.corpus.sentences import mixed
+from pivot_analysis.corpus.sentences import first_copies, mixed
 from pivot_analysis.errors import InputError
-from pivot_analysis.pivots.accuracy import accuracy_of
 from pivot_analysis.pivots.algorithms import (
     BINS,
     classify,
@@ -26,7 +25,15 @@ from pivot_analysis.pivots.counts import Counts, count_words
 from pivot_analysis.pivots.grid import F0_VALUES, best_thresholds, default_p0_values, search_grid
 from pivot_analysis.pivots.lexicon import Lexicon, lexicon_table, significant_words
 from pivot_analysis.pivots.protocol import Protocol
-from pivot_analysis.stats import Estimate, balanced_accuracy, wilson_interval
+from pivot_analysis.stats import (
+    MISSING,
+    Estimate,
+    balanced_accuracy,
+    balanced_recall,
+    wilson_interval,
+)
+
+_DIGITS = 6  # of a sum of shares, whose last bits depend on the order of the rows
 
 
 @dataclass(frozen=True)
@@ -223,3 +230,24 @@ def fit_pivots(
     return PivotFit(
         corpus, protocol, *best_thresholds(grid), seed, grid, counts, tuning, is_stop_word
     )
+
+
+def accuracy_of(split: Split, credit: np.ndarray, keep: np.ndarray | None = None) -> Estimate:
+    """Balanced accuracy from each row's `credit`, from 0 to 1, on the rows to `keep`.
+
+    Every row counts in the value. The copies of a sentence are one observation of greater weight
+    (Kish's effective size), and the interval also covers that of the distinct sentences alone.
+    """
+    rows = np.arange(len(split)) if keep is None else np.flatnonzero(keep)
+    if not len(rows):
+        return MISSING
+    first = first_copies(split.labelled_hashes()[rows])
+    copies = np.bincount(first)[first]
+    labels = np.unique(split.labels[rows], return_inverse=True)[1]
+    sizes = np.bincount(labels)
+    effective = sizes**2 / np.bincount(labels, copies)
+    recall = np.bincount(labels, credit[rows]).round(_DIGITS) / sizes
+    weighted = balanced_recall(recall * effective, effective)
+    hits, distinct = (np.bincount(labels, n / copies).round(_DIGITS) for n in (credit[rows], 1))
+    once = balanced_recall(hits, distinct)
+    return Estimate(weighted.value, min(weighted.low, once.low), max(weighted.high, once.high))

@@ -8,8 +8,7 @@ import pandas as pd
 
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.health import Health
-from pivot_analysis.pivots.accuracy import accuracy_of
-from pivot_analysis.pivots.fit import PivotFit
+from pivot_analysis.pivots.fit import PivotFit, accuracy_of
 from pivot_analysis.stats import balanced_accuracy, holm, paired_accuracy_test
 
 # The released code's default thresholds, reported beside the tuned ones.

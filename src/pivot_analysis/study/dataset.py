@@ -9,10 +9,9 @@ from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.health import Health, check_health, give_away_tokens
 from pivot_analysis.pivots.examples import KINDS, SAMPLED_ROWS, held_out_kinds, sample_examples
 from pivot_analysis.pivots.fit import PivotFit
-from pivot_analysis.pivots.held_out import reasons_to_withhold, role_accuracy
+from pivot_analysis.pivots.held_out import reasons_to_withhold, role_accuracy, score_by_kind
 from pivot_analysis.pivots.lexicon import pivot_marks
 from pivot_analysis.pivots.method import Method
-from pivot_analysis.pivots.predictions import score_by_kind
 from pivot_analysis.pivots.roles import pivot_roles
 from pivot_analysis.study import accuracy, controls, rankings
 

@@ -2,16 +2,18 @@
 
 import hashlib
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from importlib import import_module, metadata
+from itertools import islice
 from typing import Any
 
 import regex
 
 from pivot_analysis.audit.structure.install import how_to_get, locate
-from pivot_analysis.audit.structure.trees import TOP, Parse
+from pivot_analysis.audit.structure.sample import Passage
+from pivot_analysis.audit.structure.trees import TOP, Parse, ParsedPair
 from pivot_analysis.corpus.tokenize import tokenize
 from pivot_analysis.errors import InputError
 from pivot_analysis.messages import quoted
@@ -84,6 +86,14 @@ class Parser:
             if done % _BATCH == 0:
                 progress(f"{done:,} of {len(new):,} sentences parsed")
         return [self._parses[words] for words in texts]
+
+    def parse_pairs(
+        self, pairs: Sequence[list[Passage]], progress: Callable[[str], None]
+    ) -> list[ParsedPair]:
+        """Parse both sides of every passage."""
+        parses = self.parse((side for pair in pairs for each in pair for side in each), progress)
+        sides = zip(parses[::2], parses[1::2], strict=True)
+        return [list(islice(sides, len(pair))) for pair in pairs]
 
 
 def _as_parse(doc: Any) -> Parse:

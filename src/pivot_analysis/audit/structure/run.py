@@ -13,7 +13,6 @@ import pandas as pd
 from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.edits import Pairs
 from pivot_analysis.audit.measures import DIFFICULTY, HYBRIDS, KINDS, TREES
-from pivot_analysis.audit.structure import distances
 from pivot_analysis.audit.structure.hybrids import (
     JUDGED_PAIRS,
     judge_hybrids,
@@ -21,10 +20,8 @@ from pivot_analysis.audit.structure.hybrids import (
     successes,
 )
 from pivot_analysis.audit.structure.kinds import with_kind_columns, with_trees, word_kinds
-from pivot_analysis.audit.structure.sample import (
-    rows_within_budget,
-    sample_rows,
-)
+from pivot_analysis.audit.structure.sample import passages, rows_within_budget, sample_rows
+from pivot_analysis.audit.structure.trees import ParsedPair, WordSwap, measure_trees
 from pivot_analysis.audit.summary import Measured
 from pivot_analysis.classifiers.judge import Judge
 from pivot_analysis.errors import InputError
@@ -150,16 +147,16 @@ class StructureAudit:
         texts = pairs.texts().assign(target=pairs.target, **lengths)
         table = word_kinds(pairs, self.auditor.is_pivot(pairs.words))
         if parser:
-            passages = distances.split_pairs(parser, texts)
-            parsed = distances.parse_pairs(parser, passages, self.progress)
-            table = with_trees(table, distances.measure_trees(parsed))
+            sides = (map(parser.split, texts[side].tolist()) for side in ("source", "output"))
+            parsed = parser.parse_pairs(list(map(passages, *sides)), self.progress)
+            table = with_trees(table, measure_trees(parsed))
             table["parses"] = pd.Series(parsed, dtype=object)
         return texts.join(with_kind_columns(table, bool(self.auditor.corpus.classes)))
 
-    def _noise(self, parser: Parser, pairs: list[distances.ParsedPair]) -> pd.DataFrame:
+    def _noise(self, parser: Parser, pairs: list[ParsedPair]) -> pd.DataFrame:
         sources = [source for pair in pairs for source, _ in pair]
-        swap = distances.WordSwap(sources, self._pivots)
+        swap = WordSwap(sources, self._pivots)
         swapped = [[swap.passage(source) for source, _ in pair] for pair in pairs]
         changed = np.array([any(a != b for a, b in pair) for pair in swapped])
-        trees = distances.measure_trees(distances.parse_pairs(parser, swapped, self.progress))
+        trees = measure_trees(parser.parse_pairs(swapped, self.progress))
         return trees.assign(edited=changed)

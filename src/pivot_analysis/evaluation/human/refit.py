@@ -11,7 +11,7 @@ import pandas as pd
 
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.aggregate import fitting
-from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit, shipped_fit
+from pivot_analysis.evaluation.aggregate.fitting import AggregateFit, shipped_fit
 from pivot_analysis.evaluation.aggregate.formulas import ASPECTS
 from pivot_analysis.evaluation.identity import require_same, scaling_of
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers

@@ -13,7 +13,7 @@ import numpy as np
 from pivot_analysis.corpus.language import is_english, shipped_list
 from pivot_analysis.corpus.tokenize import tokenize
 from pivot_analysis.errors import InputError
-from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit
+from pivot_analysis.evaluation.aggregate.fitting import AggregateFit
 from pivot_analysis.evaluation.identity import scaling_of
 from pivot_analysis.evaluation.options import ScorerOptions, WordSource
 from pivot_analysis.evaluation.recipe import Recipe

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pivot_analysis.corpus.corpus import Corpus
-from pivot_analysis.evaluation.aggregate.fit_file import AggregateFit, shipped_fit
+from pivot_analysis.evaluation.aggregate.fitting import AggregateFit, shipped_fit
 from pivot_analysis.evaluation.aggregate.formulas import ASPECTS
 from pivot_analysis.evaluation.identity import require_same
 from pivot_analysis.evaluation.recipe import SHIPPED, ModelUse
