@@ -104,6 +104,13 @@ def test_a_full_edition_needs_no_advice(world):
     assert closing == "Data in this run:\n  Toy: full edition"
 
 
+def test_a_run_on_own_data_ends_without_a_word_on_the_paper(world):
+    sources = world.sources(offline=True)
+    own = choose_edition("mine", {"path": __file__}, sources)
+    closing = notices.closing_message([own], sources, fetch_stop_words("authors", sources))
+    assert closing == "Data in this run:\n  mine: user edition (your own data)"
+
+
 def test_a_mistyped_bundle_path_is_named_at_the_end(world):
     sources = world.sources(mirror=world.mirror(without="big"), offline=True, bundle="bundel.zip")
     closing = notices.closing_message([choose_edition("toy", {}, sources)], sources)

@@ -54,6 +54,8 @@ class CorpusInfo:
     dropped: Mapping[str, int] = field(default_factory=dict)
     """Counts of what preparation left out, by cause."""
     warnings: Sequence[str] = ()
+    readings: Sequence[str] = ()
+    """How each of a user's files was read."""
     ngrams: int = 1
     """The longest phrase that counts as a word."""
     capitals: Mapping[str, float] = field(default_factory=dict, repr=False)

@@ -58,9 +58,10 @@ def closing_message(
         if edition.kind != "full":
             lines += [f"    {advice}" for advice in _how_to_upgrade(edition, sources)]
         lines += [f"    {line}" for line in describe_missing(edition)]
-    if stop_words and not stop_words.available:
+    is_own = editions and all(edition.kind in ("user", "synthetic") for edition in editions)
+    if stop_words and not stop_words.available and not is_own:
         lines.append(f"  {describe_stop_words(stop_words)}")
-    complete = len(lines) == 1 + len(editions)
+    complete = is_own or len(lines) == 1 + len(editions)
     lines += dict.fromkeys(warning for edition in editions for warning in edition.warnings)
     if not complete:
         lines.append(

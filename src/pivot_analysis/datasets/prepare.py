@@ -37,7 +37,8 @@ def prepare(
         tokenizer = settings.get("tokenizer") or "default"
         loaded = load_corpus(path, options, tokenizer=tokenizer, seed=seed)
         corpus = loaded.corpus
-        corpus.info = replace(corpus.info, warnings=loaded.warnings)
+        readings = tuple(map(str, loaded.readings))
+        corpus.info = replace(corpus.info, warnings=loaded.warnings, readings=readings)
     else:
         dataset = sources.registry.dataset(edition.dataset)
         recipe = dataset.editions[edition.declared_as or edition.edition]

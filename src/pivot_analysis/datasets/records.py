@@ -120,6 +120,8 @@ class SystemInfo:
     """For a further run of `CG` or `CA` that has no `role`."""
     failure: str = ""
     """How our own run failed to learn. Such a run is measured, and carries no claim."""
+    readings: Sequence[str] = ()
+    """How each of a user's files was read."""
 
 
 def load_system_info(path: StrPath) -> dict[str, SystemInfo]:

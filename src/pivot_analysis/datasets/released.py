@@ -52,9 +52,8 @@ def collect_systems(
             )
         own = _read_own(name, entry, classes)
         frames[name] = own.pairs
-        systems[name] = options_from(
-            SystemInfo, defaults | entry, pairs=len(own.pairs), notes=own.warnings, own=True
-        )
+        info = options_from(SystemInfo, defaults | entry, pairs=len(own.pairs), own=True)
+        systems[name] = replace(info, notes=own.warnings, readings=tuple(map(str, own.readings)))
 
     named = [frame.assign(system=name) for name, frame in frames.items()] or [pd.DataFrame()]
     parts = [frame.reindex(columns=PAIR_COLUMNS).astype("string") for frame in named]

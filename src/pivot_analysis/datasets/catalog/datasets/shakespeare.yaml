@@ -1,7 +1,9 @@
 title: Shakespeare
 order: 9
 classes: [original, modern]
-credit: the parallel plays of Shakespearizing Modern English
+credit: >-
+  the parallel plays of Xu et al. 2012, as released by Jhamtani et al. 2017
+  (harsh19/Shakespearizing-Modern-English)
 evaluation_only: true
 
 editions:
