@@ -1,5 +1,6 @@
 """A measure is declared once, and pairs alone are enough for those that need no classes."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -8,7 +9,7 @@ import pytest
 from pivot_analysis import audit_systems, evaluate_systems
 from pivot_analysis.audit import measures as of_audit
 from pivot_analysis.evaluation import measures as of_evaluation
-from pivot_analysis.measures import Measure, manual_table
+from pivot_analysis.measures import Measure
 
 DOCS = Path(__file__).parents[1] / "docs"
 DEFINITION = "How many times longer the outputs are."
@@ -17,6 +18,17 @@ DEFINITION = "How many times longer the outputs are."
 def audit_measures():
     groups = ("EDITS", "DETAILS", "TREES", "HYBRIDS", "DIFFICULTY", "KINDS")
     return {key: each for group in groups for key, each in getattr(of_audit, group).items()}
+
+
+def manual_list(measures):
+    """The manual's entries. Its introduction covers the numbered distances."""
+    arrows = {"higher": " ↑", "lower": " ↓", None: ""}
+    return "\n".join(
+        f"- `{m.key}` ({m.label}{arrows[m.better]}): {m.definition}"
+        + (f" Needs {m.needs}." if m.needs else "")
+        for m in measures.values()
+        if not re.fullmatch(r"distance_[1-9]", m.key)
+    )
 
 
 @pytest.fixture
@@ -40,7 +52,7 @@ def test_a_new_measure_of_an_evaluation_is_in_every_view(run, generated, monkeyp
     growth = Measure("growth", "Growth", DEFINITION, column="output", per_pair=lengths)
     monkeypatch.setitem(of_evaluation.LEADERBOARD, "growth", growth)
     views = run("evaluate", "--scorers", "local")
-    views["manual"] = manual_table(of_evaluation.all_measures())
+    views["manual"] = manual_list(of_evaluation.all_measures())
     outputs, sources = lengths(pd.read_csv(generated.ca))
     value = f"{outputs.sum() / sources.sum():.3f}"
     for name in ("terminal", "evaluation.html", "table.tex", "table.md"):
@@ -65,14 +77,14 @@ def test_a_new_measure_of_an_audit_is_in_every_view(run, monkeypatch):
     monkeypatch.setitem(of_audit.EDITS, "growth", growth)
     views = run("audit")
     assert views["terminal"].count("Growth") == 2  # its values, and its paired tests
-    assert DEFINITION in views["audit.html"] and DEFINITION in manual_table(audit_measures())
+    assert DEFINITION in views["audit.html"] and DEFINITION in manual_list(audit_measures())
     assert all("growth" in views[name] for name in ("audit.json", "systems.csv", "comparisons.csv"))
 
 
 @pytest.mark.parametrize("measures", [of_evaluation.all_measures, audit_measures])
 def test_the_manual_lists_the_declared_measures(measures):
-    table = manual_table(measures())
-    assert table in (DOCS / "measures.md").read_text(), f"docs/measures.md should hold:\n{table}"
+    listed = manual_list(measures())
+    assert listed in (DOCS / "measures.md").read_text(), f"docs/measures.md should hold:\n{listed}"
 
 
 @pytest.mark.parametrize(
