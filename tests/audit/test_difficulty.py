@@ -38,6 +38,7 @@ def test_success_counts_only_sources_that_the_judge_has_right(audit):
     found = audit.to_dict()["systems"]["m"]
     assert found["success_with_pivots"] == 23 / 30
     assert found["success_without_pivots"] == 2 / 8
+    assert (found["with_pivots_pairs"], found["without_pivots_pairs"]) == (30, 8)
     assert found["difficulty_gap"] == found["success_with_pivots"] - 2 / 8
     low, high = found["intervals"]["difficulty_gap"]
     assert -0.1 < low < found["difficulty_gap"] < high < 1
@@ -59,6 +60,14 @@ def test_a_stored_lexicon_gives_the_same_survivors_and_a_failure_removes_none(au
     systems = {"m": [*PAIRS, ("the bill was awful .", "[ERROR]", "pos")]}
     found = audit_systems(None, systems, lexicon=tmp_path / "lexicon.json")
     pd.testing.assert_frame_equal(found.survivors, audit.survivors[:2])
+
+
+def test_a_word_that_is_no_pivot_is_no_strong_pivot():
+    train = pd.concat(
+        [TRAIN, TRAIN[TRAIN["text"].str.contains("awful|great")].replace(r" \.", " !", regex=True)]
+    )
+    found = audit_systems(train, {"m": PAIRS}, p0=0.9, f0=60)
+    assert found.survivors["word"].tolist() == ["awful"]
 
 
 def test_the_interval_of_a_gap_holds_the_truth():

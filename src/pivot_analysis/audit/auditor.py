@@ -72,7 +72,7 @@ class Auditor:
     @cached_property
     def strong(self) -> Lexicon:
         """The strong pivots, which decide what a hard case is."""
-        return strong_lexicon(self.pivots)
+        return strong_lexicon(self.lexicon)
 
     def encode(self, pairs: pd.DataFrame, tokenized: bool = True) -> Pairs:
         """Encode a table of `source`, `output` and `target`. See `Pairs.encode`."""

@@ -10,7 +10,6 @@ import pandas as pd
 
 from pivot_analysis.audit.edits import Pairs
 from pivot_analysis.corpus.sentences import Sentences
-from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.pivots.lexicon import Lexicon
 
 STRONG_P0, STRONG_F0 = 0.9, 10
@@ -20,9 +19,8 @@ DELETED, REWRITTEN = "(deleted)", "(rewritten)"
 _MAX_PHRASE = 3
 
 
-def strong_lexicon(pivots: PivotFit | Lexicon) -> Lexicon:
-    """The significant pivots at the strong thresholds. A stored lexicon has only its own."""
-    lexicon = pivots.at(STRONG_P0, STRONG_F0).lexicon if isinstance(pivots, PivotFit) else pivots
+def strong_lexicon(lexicon: Lexicon) -> Lexicon:
+    """Those pivots that are significant, and pass the strong thresholds too."""
     table = lexicon.table.query("significant and precision > @STRONG_P0 and count > @STRONG_F0")
     return replace(lexicon, table=table)
 

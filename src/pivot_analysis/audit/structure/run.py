@@ -80,9 +80,13 @@ class SystemStructure:
     @property
     def sizes(self) -> dict[str, int]:
         """The numbers of pairs behind the statistics."""
+        judged = self.hybrids.table if self.hybrids else pd.DataFrame()
+        counts = judged.sum()
         return {
-            "judged_pairs": len(self.hybrids.pairs) if self.hybrids else 0,
-            "successes": int(successes(self.hybrids).sum()) if self.hybrids else 0,
+            "judged_pairs": len(judged),
+            "successes": int(counts.get("success", 0)),
+            "with_pivots_pairs": int(counts.get("with_pivots", 0)),
+            "without_pivots_pairs": int(counts.get("without_pivots", 0)),
             "sampled_pairs": len(self.sample),
             "parsed_pairs": len(self.sample) * ("tree_distance" in self.sample),
         }
