@@ -7,10 +7,15 @@ thread, and the inputs are synthetic.
 import time
 from collections.abc import Callable
 
+import numpy as np
 import torch
 
+from pivot_analysis.classifiers.device import fast_products, prefers_onednn
 from pivot_analysis.classifiers.training import LazyAdagrad
 from pivot_analysis.evaluation.scorers import networks
+from pivot_analysis.evaluation.scorers.hub import find_model
+
+CPU = torch.device("cpu")
 
 
 def seconds(step: Callable[[], object], repeats: int) -> float:
@@ -41,10 +46,35 @@ def linear_layer() -> tuple[float, float]:
     return seconds(lambda: ours(states), 40), seconds(lambda: layer(states), 40)
 
 
+def training_product() -> tuple[float, float]:
+    """A step of a GRU of the `small` CA's size, forwards and backwards."""
+    layer, words = torch.nn.GRU(128, 256), torch.randn(16, 64, 128)
+
+    def step() -> None:
+        layer(words)[0].sum().backward()
+
+    with fast_products(CPU):
+        ours = seconds(step, 40)
+    return ours, seconds(step, 40)
+
+
+def shared_prefixes() -> tuple[float, float]:
+    """DistilGPT-2 on five rewrites of each of 40 sentences, which replace one word of twelve."""
+    rng = np.random.default_rng(0)
+    model = networks.LanguageModel(find_model("distilbert/distilgpt2", None), CPU)
+    sources = rng.integers(1000, 5000, (40, 12)).repeat(5, axis=0)
+    sources[np.arange(200), rng.integers(12, size=200)] = rng.integers(1000, 5000, 200)
+    texts = model.tokenizer.batch_decode(sources)
+    ours = seconds(lambda: model(texts), 1)
+    model.shares_prefixes = False
+    return ours, seconds(lambda: model(texts), 1)
+
+
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    paths = {"Adagrad on a batch's rows": adagrad}
-    if networks.prefers_onednn():
+    paths = {"Adagrad on a batch's rows": adagrad, "Shared prefixes": shared_prefixes}
+    if prefers_onednn():
+        paths["oneDNN in training"] = training_product
         paths["oneDNN's linear layer"] = linear_layer
     for name, run in paths.items():
         ours, theirs = run()

@@ -24,5 +24,5 @@ dependencies:
   - scipy >=1.13,<2
   - sentence-transformers >=5.0,<7
   - sentencepiece >=0.2,<0.3
-  - transformers >=4.45,<6
+  - transformers >=4.53,<6
   - urllib3 >=2,<3

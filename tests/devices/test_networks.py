@@ -11,6 +11,7 @@ import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from pivot_analysis import InputError
+from pivot_analysis.classifiers.device import has_onednn
 from pivot_analysis.evaluation.recipe import ModelUse
 from pivot_analysis.evaluation.scorers import networks
 from pivot_analysis.evaluation.scorers.hub import ModelUnavailableError, find_model
@@ -67,7 +68,7 @@ def plainly(kind, network, text, limit=None):
 @pytest.fixture(params=["torch", "oneDNN"])
 def layers(request, monkeypatch):
     """Each library of linear layers, whichever this processor prefers."""
-    if request.param == "oneDNN" and not networks.has_onednn():
+    if request.param == "oneDNN" and not has_onednn():
         pytest.skip("needs an x86 processor")
     monkeypatch.setattr(networks, "prefers_onednn", lambda: request.param == "oneDNN")
 
@@ -80,6 +81,17 @@ def test_a_network_gives_what_transformers_gives_for_each_text_alone(name, layer
     expected = [[*plainly(kind, network, text), 0] for text in TEXTS]
     assert found[:-1] == pytest.approx(np.array(expected), abs=1e-4)
     assert np.isfinite(found[-1]).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_texts_that_share_prefixes_keep_their_own_losses(seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    texts = [" ".join(rng.choice(WORDS[3:6], rng.integers(1, 12))) for _ in range(150)]
+    network = saved(tmp_path, "GPT2LMHeadModel", GPT2)
+    model = loaded("language model", tmp_path)
+    assert model.shares_prefixes
+    expected = [[*plainly("language model", network, text), 0] for text in texts]
+    assert model(texts) == pytest.approx(np.array(expected), abs=1e-4)
 
 
 @pytest.mark.parametrize("name", NETWORKS)

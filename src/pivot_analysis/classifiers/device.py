@@ -2,7 +2,10 @@
 
 import logging
 import os
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
+from pathlib import Path
 
 import torch
 
@@ -68,6 +71,34 @@ def choose_device(name: str = "auto") -> torch.device:
 def describe_device(device: torch.device) -> str:
     """The device as it is recorded beside results: `cpu`, `mps` or `cuda (<model>)`."""
     return f"cuda ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else device.type
+
+
+def has_onednn() -> bool:
+    """Whether this torch and this processor can run oneDNN's layers."""
+    is_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    return is_x86 and torch.backends.mkldnn.is_available()
+
+
+@cache
+def prefers_onednn() -> bool:
+    """torch's default, MKL, is slow on AMD processors, and faster than oneDNN on Intel's."""
+    info = Path("/proc/cpuinfo")
+    return has_onednn() and not (info.exists() and b"GenuineIntel" in info.read_bytes())
+
+
+@contextmanager
+def fast_products(device: torch.device) -> Iterator[None]:
+    """Where it is faster, have oneDNN multiply all matrices, those of the backward pass too.
+
+    Allowing bfloat16 is what selects oneDNN. Without Intel's AMX it still computes in float32.
+    """
+    before = torch.get_float32_matmul_precision()
+    if device.type == "cpu" and prefers_onednn():
+        torch.set_float32_matmul_precision("medium")
+    try:
+        yield
+    finally:
+        torch.set_float32_matmul_precision(before)
 
 
 def autocast(device: torch.device) -> AbstractContextManager[object]:

@@ -11,7 +11,7 @@ from statistics import fmean
 import numpy as np
 import torch
 
-from pivot_analysis.classifiers.device import seed_torch
+from pivot_analysis.classifiers.device import fast_products, seed_torch
 from pivot_analysis.errors import PivotError
 from pivot_analysis.transfer.ca import CALearner
 from pivot_analysis.transfer.cg import CGLearner
@@ -93,7 +93,7 @@ def train(
         checkpoints, "warmup", {"data": digest, **settings.affecting_weights(warmup=True)}
     )
     style = Phase(checkpoints, "style", {"data": digest, **settings.affecting_weights()})
-    with torch.random.fork_rng([device] if device.type == "cuda" else []):
+    with torch.random.fork_rng([device] if device.type == "cuda" else []), fast_products(device):
         learner = build_learner(data, settings, device)
         one_pass = len(learner.batches)
         schedule = Schedule(settings, min(settings.epoch_steps or one_pass, MAX_PASSES * one_pass))

@@ -6,8 +6,7 @@ A network gives a row of values for each text. The last is 1 if the text was cut
 import json
 import os
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,28 +16,17 @@ from torch import nn
 from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
+from pivot_analysis.classifiers.device import prefers_onednn
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.scorers.hub import Model, ModelUnavailableError
 
 Layer = Callable[[torch.Tensor], torch.Tensor]
 _TYPICAL_ROWS = 256
 _BATCH_TOKENS = 512
+_TREE_TOKENS = 160
 _NO_LIMIT = 1_000_000
 
 Ids = list[list[int]]
-
-
-def has_onednn() -> bool:
-    """Whether this torch and this processor can run oneDNN's layers."""
-    is_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-    return is_x86 and torch.backends.mkldnn.is_available()
-
-
-@cache
-def prefers_onednn() -> bool:
-    """torch's default, MKL, is slow on AMD processors, and faster than oneDNN on Intel's."""
-    info = Path("/proc/cpuinfo")
-    return has_onednn() and not (info.exists() and b"GenuineIntel" in info.read_bytes())
 
 
 def linear(weight: torch.Tensor, bias: torch.Tensor | None = None) -> Layer:
@@ -70,6 +58,20 @@ def length_batches(lengths: Sequence[int], pads: bool) -> Iterator[list[int]]:
             yield batch
             batch = []
         batch.append(row)
+    yield batch
+
+
+def tree_batches(ids: Ids) -> Iterator[list[int]]:
+    """Row numbers in batches of texts that begin alike, with a limit on their distinct prefixes."""
+    batch: list[int] = []
+    prefixes: set[tuple[int, ...]] = set()
+    for row in sorted(range(len(ids)), key=ids.__getitem__):
+        own = {tuple(ids[row][:end]) for end in range(1, len(ids[row]))}
+        if batch and len(prefixes | own) > _TREE_TOKENS:
+            yield batch
+            batch, prefixes = [], set()
+        batch.append(row)
+        prefixes |= own
     yield batch
 
 
@@ -116,10 +118,14 @@ class Network:
             raise ValueError(f"it is another kind of model, with no weights for {absent}")
         return network, transformers.AutoTokenizer.from_pretrained(name, **where), network
 
-    def _in_batches(self, whole: Ids, run: Callable[[list[int]], torch.Tensor]) -> np.ndarray:
+    def _in_batches(
+        self, whole: Ids, run: Callable[[list[int]], torch.Tensor], batches: Ids | None = None
+    ) -> np.ndarray:
         """What `run` gives for each text, whose tokens before any cut are `whole`."""
         lengths = np.array([len(ids) for ids in whole])
-        batches = list(length_batches(np.minimum(lengths, self.limit).tolist(), self.pads))
+        batches = batches or list(
+            length_batches(np.minimum(lengths, self.limit).tolist(), self.pads)
+        )
         with torch.inference_mode():
             values = np.concatenate([run(rows).cpu().numpy() for rows in batches])
         return np.column_stack([values[np.argsort(np.concatenate(batches))], lengths > self.limit])
@@ -204,6 +210,8 @@ class LanguageModel(Network):
         super().__init__(model, device, max_tokens)
         start = self.tokenizer.bos_token_id
         self.start = self.tokenizer.eos_token_id if start is None else start
+        # Other kinds of model may ignore a mask or the positions, or attend to a window.
+        self.shares_prefixes = self.network.config.model_type == "gpt2"
         is_masked = "ForMaskedLM" in str(self.network.config.architectures)
         if self.start is None or is_masked or self._looks_ahead():
             raise InputError(
@@ -214,17 +222,43 @@ class LanguageModel(Network):
     def __call__(self, texts: list[str]) -> np.ndarray:
         encoded = self.tokenizer(texts, add_special_tokens=False)["input_ids"]
         whole = [[self.start, *ids] for ids in encoded]
+        cut = [ids[: self.limit] for ids in whole]
+        run = self._as_tree if self.shares_prefixes else self._padded
+        batches = list(tree_batches(cut)) if self.shares_prefixes else None
+        return self._in_batches(whole, lambda rows: run([cut[row] for row in rows]), batches)
 
-        def run(rows: list[int]) -> torch.Tensor:
-            ids = [whole[row][: self.limit] for row in rows]
-            width = max(2, *map(len, ids))
-            # Padding on the right cannot change what comes before it.
-            losses = self._losses([each + [self.start] * (width - len(each)) for each in ids])
-            tokens = torch.tensor([len(each) - 1 for each in ids], device=self.device)
-            counted = torch.arange(width - 1, device=self.device) < tokens[:, None]
-            return torch.stack([(losses * counted).sum(1), tokens], 1)
+    def _padded(self, ids: Ids) -> torch.Tensor:
+        width = max(2, *map(len, ids))
+        # Padding on the right cannot change what comes before it.
+        losses = self._losses([each + [self.start] * (width - len(each)) for each in ids])
+        tokens = torch.tensor([len(each) - 1 for each in ids], device=self.device)
+        counted = torch.arange(width - 1, device=self.device) < tokens[:, None]
+        return torch.stack([(losses * counted).sum(1), tokens], 1)
 
-        return self._in_batches(whole, run)
+    def _as_tree(self, ids: Ids) -> torch.Tensor:
+        """Read each distinct prefix once. Rewrites of one source mostly begin alike."""
+        nodes = {(-1, self.start): 0}  # by their parent and their token
+        paths = []
+        for each in ids:
+            path = [0]
+            for token in each[1:-1]:
+                path.append(nodes.setdefault((path[-1], token), len(nodes)))
+            paths.append(path)
+        sees = np.eye(len(nodes), dtype=bool)
+        for (parent, _), node in list(nodes.items())[1:]:
+            sees[node] |= sees[parent]
+        mask = torch.tensor(sees, device=self.device)
+        logits = self.network(
+            torch.tensor([[token for _, token in nodes]], device=self.device),
+            attention_mask=torch.where(mask, 0.0, -torch.inf)[None, None],
+            position_ids=mask.sum(1)[None] - 1,
+            use_cache=False,
+        ).logits
+        log_p = logits[0].log_softmax(1)
+        rows = []
+        for path, (_, *tokens) in zip(paths, ids, strict=True):
+            rows.append([-log_p[path[: len(tokens)], tokens].sum().item(), len(tokens)])
+        return torch.tensor(rows)
 
     def _losses(self, ids: Ids) -> torch.Tensor:
         batch = torch.tensor(ids, device=self.device)
