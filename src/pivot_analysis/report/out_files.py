@@ -29,6 +29,7 @@ from pivot_analysis.spreadsheet import safe_table, write_csv
 from pivot_analysis.storage import StrPath, write_frame, write_json, write_text
 
 HARD_KINDS = KINDS[1:]
+DRAWN_PAIRS = 8
 _ANALYSIS = ("report.html", "analysis.json", "lexicon.json", "pivots.csv", "examples.parquet")
 _AUDIT = (
     "systems.csv",
@@ -85,6 +86,7 @@ def _write_examples(folder: Path, analysis: AnalysisResult) -> None:
 def write_audit(folder: StrPath, audit: AuditResult) -> list[str]:
     """Write the files of `AUDIT`, and return their names."""
     pairs, examples = audit.pairs(), audit.examples()
+    drawn = {name: audit.sample(name, DRAWN_PAIRS) for name in audit.systems.index}
     with staged(folder, AUDIT, [each.file for each in audit.readings]) as stage:
         write_json(stage / "audit.json", audit.to_dict())
         write_csv(stage / "systems.csv", audit.intervals, "%.6g")
@@ -94,8 +96,8 @@ def write_audit(folder: StrPath, audit: AuditResult) -> list[str]:
         write_csv(stage / "sweep.csv", audit.sweep, "%.6g")
         write_csv(stage / "edits.csv", pairs)
         write_frame(stage / "edits.parquet", pairs)
-        write_text(stage / "examples.tex", examples_latex(examples))
-        write_page(stage / "audit.html", "audit.html", audit=audit, examples=examples)
+        write_text(stage / "examples.tex", examples_latex(examples, drawn=drawn))
+        write_page(stage / "audit.html", "audit.html", audit=audit, examples=examples, drawn=drawn)
     return list(AUDIT.names)
 
 
