@@ -32,7 +32,7 @@ def page(tmp_path):
 
 def test_one_view_is_shown_and_the_menu_follows_it(open_page, page):
     tab = open_page(page)
-    assert tab.texts(".answer p") == ["First <b>.", "Use --verbose."]
+    assert tab.texts(".answer p") == ["First <b>.", "Use `--verbose`."]
     assert tab.texts("nav a") == ["Overview", "Data", "Claims", "Tables"]
     tab.click("nav .views a:last-child")
     assert tab.texts("h2") == tab.texts("nav .sections a") == ["Words", "More"]

@@ -87,3 +87,9 @@ def test_a_copy_loses_and_the_fit_and_the_page_are_written(ratings, markup_shown
     assert len(cheats) == 2 and cheats["loses"].all()
     assert "one, two" in json.loads((ratings / "agreement/fits/local.json").read_text())["credit"]
     assert markup_shown(ratings / "agreement.html") == []
+
+
+def test_the_page_opens_with_its_answer_and_works_on_a_phone(ratings, open_page):
+    tab = open_page(ratings / "agreement.html", phone=True)
+    assert tab.in_first_screen(".answer") and "On overall quality" in tab.texts(".answer")[0]
+    assert tab.phone_faults() == []

@@ -9,25 +9,34 @@ import difflib
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import regex
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from pivot_analysis.audit import measures as audit_measures
 from pivot_analysis.evaluation import measures as evaluation_measures
+from pivot_analysis.evaluation.human.agreement_answer import agreement_answer
+from pivot_analysis.evaluation.outputs import REASONS, choose_outputs
 from pivot_analysis.messages import show_p
 from pivot_analysis.pivots.lexicon import likeliest_classes
 from pivot_analysis.pivots.roles import EVIDENCE
 from pivot_analysis.report import formats, methods, terms
 from pivot_analysis.report.escape import escape_terminal
+from pivot_analysis.report.results_table import results_table
 from pivot_analysis.report.tree_drawing import tree_drawings
 from pivot_analysis.storage import StrPath, write_text
 from pivot_analysis.version import __version__
 
-MAX_SHOWN_TOKENS = 150
+MAX_SHOWN_TOKENS, MAX_SHOWN_LETTERS = 150, 600
+# A word, or one character of a script without spaces. "n't" is apart, as in tokenised corpora.
+_WRITTEN_WORD = regex.compile(
+    r"(?V1i)(\s*)(\w+?(?=n['’]t\b)|[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]+|\X)"
+)
 Word = tuple[str, int | None]
 """A token and, if it is a pivot, the position of its class."""
 
@@ -62,10 +71,11 @@ def environment() -> Environment:
     )
     helpers = (
         *(formats.Number, lexicon_rows, pivot_colours, coloured_words, marked_words, edit_runs),
-        *(mean_bars, grouped_warnings, tree_drawings),
+        *(mean_bars, grouped_warnings, tree_drawings, written_edits, choose_outputs, results_table),
+        agreement_answer,
     )
     pages.globals.update({helper.__name__: helper for helper in helpers}, version=__version__)
-    pages.globals.update(formats=formats, methods=methods, terms=terms)
+    pages.globals.update(formats=formats, methods=methods, terms=terms, REASONS=REASONS)
     pages.globals.update(audit_measures=audit_measures, evaluation_measures=evaluation_measures)
     parts = vars(pages.get_template("parts.html").module)
     pages.globals.update({name: macro for name, macro in parts.items() if callable(macro)})
@@ -149,3 +159,24 @@ def edit_runs(old: list[Word], new: list[Word]) -> list[tuple[bool, list[Word], 
     """Two sentences as aligned runs: whether the run was changed, and its words on each side."""
     matcher = difflib.SequenceMatcher(None, [w for w, _ in old], [w for w, _ in new], False)
     return [(kind != "equal", old[a:b], new[c:d]) for kind, a, b, c, d in matcher.get_opcodes()]
+
+
+def written_edits(source: str, output: str) -> list[list[tuple[bool, str, str]]]:
+    """Two texts as they were written, in runs: whether it changed, the space before it, its text.
+
+    Case and spacing are no change. A long text is cut.
+    """
+    old, new = (
+        _WRITTEN_WORD.findall(text[:MAX_SHOWN_LETTERS].strip()) for text in (source, output)
+    )
+    compared = ([word.casefold().replace("’", "'") for _, word in side] for side in (old, new))
+    sides: list[list[tuple[bool, str, str]]] = [[], []]
+    for kind, a, b, c, d in difflib.SequenceMatcher(None, *compared, autojunk=False).get_opcodes():
+        for side, words in zip(sides, (old[a:b], new[c:d]), strict=True):
+            if words:
+                space, *rest = chain.from_iterable(words)
+                side.append((kind != "equal", space, "".join(rest)))
+    for side, text in zip(sides, (source, output), strict=True):
+        if len(text) > MAX_SHOWN_LETTERS:
+            side.append((False, " ", "…"))
+    return sides

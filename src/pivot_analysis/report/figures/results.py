@@ -5,15 +5,15 @@ import io
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
-from pivot_analysis.evaluation.result import EvaluationResult, ranking_measure
-from pivot_analysis.report.figures.style import COLOURS, MUTED, colour, paper_style, short
-from pivot_analysis.report.formats import show
+from pivot_analysis.evaluation.result import EvaluationResult
+from pivot_analysis.report.escape import escape_terminal
+from pivot_analysis.report.figures.labels import name_points
+from pivot_analysis.report.figures.style import COLOURS, INK, MUTED, colour, paper_style, short
 from pivot_analysis.report.methods import leaderboard_measures
 
-_MAX_NAMED = 30
+_MAX_NAMED = 40
 
 
 def recall_histogram(histogram: pd.DataFrame, classes: list[str]) -> Figure:
@@ -50,39 +50,43 @@ def pivot_shares(systems: pd.DataFrame, intervals: pd.DataFrame) -> Figure:
 
 
 def tradeoff(evaluation: EvaluationResult) -> Figure:
-    """Style against similarity with their intervals, or else self-BLEU. Points are numbered."""
-    systems, intervals = evaluation.systems, evaluation.intervals
-    measures, ranked = leaderboard_measures(evaluation), ranking_measure(systems)
+    """Style, or else self-BLEU, against similarity, with their intervals and the systems' names."""
+    measures = leaderboard_measures(evaluation)
     upward = next(measures[key] for key in ("acc", "style_score", "bleu") if key in measures)
-    systems = systems.dropna(subset=["sim", upward.key])
-    height = max(3.6, 0.16 * min(len(systems), _MAX_NAMED) + 0.6)
-    figure = Figure(figsize=(6.8, height), layout="constrained")
-    axes, bounds = figure.subplots(), intervals.set_index(["system", "metric"])
-    handles = []
-    for rank, (name, row) in enumerate(systems.iterrows(), start=1):
-        ink = MUTED if row["control"] else COLOURS[1]
+    systems = evaluation.systems.dropna(subset=["sim", upward.key])
+    systems = systems.sort_values("control", ascending=False, kind="stable")
+    figure = Figure(figsize=(6.8, 3.6 if len(systems) < 12 else 5), layout="constrained")
+    axes, bounds = figure.subplots(), evaluation.intervals.set_index(["system", "metric"])
+    for name, row in systems.iterrows():
+        ink, shape = (MUTED, "s") if row["control"] else (COLOURS[1], "o")
         across, up = (bounds.loc[(name, metric), ["low", "high"]] for metric in ("sim", upward.key))
-        axes.plot(across, [row[upward.key]] * 2, [row["sim"]] * 2, up, color=ink, lw=0.8, alpha=0.6)
-        shape = "square,pad=0.25" if row["control"] else "circle,pad=0.2"
-        box = {"boxstyle": shape, "facecolor": ink, "edgecolor": "white", "linewidth": 0.5}
-        look = {"color": "white", "size": 6, "ha": "center", "va": "center", "bbox": box}
-        axes.text(row["sim"], row[upward.key], str(rank), look, zorder=100 - rank / len(systems))
-        label = f"{rank}  {short(name, 26)}" + (f" ({show(row[ranked], '.3f')})" if ranked else "")
-        handles.append(Line2D([], [], linestyle="", label=label))
+        axes.plot(
+            across, [row[upward.key]] * 2, [row["sim"]] * 2, up, color=ink, lw=1.2, alpha=0.25
+        )
+        axes.plot(
+            row["sim"], row[upward.key], shape, color=ink, ms=5, mec="white", mew=0.5, zorder=3
+        )
     axes.set(xlabel="Similarity", ylabel=upward.label)
+    axes.margins(0.12)
     if upward.is_share:
-        axes.set_ylim(-0.05, 1.05)
+        axes.set_ylim(-0.08, 1.08)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.grid(alpha=0.3)
-    figure.legend(
-        handles=handles[:_MAX_NAMED],
-        loc="outside right upper",
-        handlelength=0,
-        title=measures[ranked].label if ranked else "",
-        fontsize=7,
-        labelspacing=0.35,
-    )
+    axes.grid(alpha=0.2)
+    named = systems[:_MAX_NAMED]
+    if len(named) < len(systems):
+        axes.set_title(f"The first {(~named['control']).sum()} systems are named")
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    inks = [MUTED if is_control else INK for is_control in named["control"]]
+    points = systems[["sim", upward.key]].to_numpy(float)
+    name_points(axes, points, [*map(_both_ends, named.index)], inks)
     return figure
+
+
+def _both_ends(name: str) -> str:
+    """A long name without its middle, since the runs of one model often differ only at the end."""
+    line = escape_terminal(name)
+    return line if len(line) <= 28 else f"{line[:13]}…{line[-14:]}"
 
 
 def tradeoff_png(evaluation: EvaluationResult) -> bytes:

@@ -82,6 +82,35 @@ function startLexicon(root) {
   draw(pageSize);
 }
 
+function startOutputs(root) {
+  const [search, more, status] = ["input", ".more", "[role=status]"].map((each) => root.querySelector(each));
+  const filters = [...root.querySelectorAll("select")];
+  const items = [...root.querySelectorAll("li")];
+  const texts = (item, selector) => [...item.querySelectorAll(selector)].map((each) => each.textContent);
+  const plain = (text) => text.normalize().toLowerCase().replace(/\s+/g, " ").trim();
+  const PAGE_SIZE = 8;
+  let limit = PAGE_SIZE;
+
+  function matches(item) {
+    const passes = (filter) => !filter.value || texts(item, filter.dataset.filters).includes(filter.value);
+    const query = plain(search.value);
+    return filters.every(passes) && texts(item, ".sentence").some((text) => plain(text).includes(query));
+  }
+
+  function draw(size) {
+    limit = size;
+    const found = items.filter(matches);
+    const shown = new Set(found.slice(0, limit));
+    for (const item of items) item.hidden = !shown.has(item);
+    status.textContent = found.length ? `${shown.size} of ${found.length} shown` : "Nothing in this sample matches";
+    more.hidden = shown.size === found.length;
+  }
+
+  for (const field of [search, ...filters]) field.addEventListener("input", () => draw(PAGE_SIZE));
+  more.addEventListener("click", () => draw(limit + 5 * PAGE_SIZE));
+  draw(PAGE_SIZE);
+}
+
 // Shows the view that holds the address's anchor, opens what hides the anchor, and fills the menu.
 function showView() {
   const anchor = [...document.querySelectorAll("[id]")].find((each) => addressOf(each) === location.hash);
@@ -155,4 +184,5 @@ function startHistory() {
 }
 
 document.querySelectorAll(".lexicon").forEach(startLexicon);
+document.querySelectorAll(".outputs").forEach(startOutputs);
 startHistory();
