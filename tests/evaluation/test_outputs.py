@@ -204,11 +204,16 @@ def test_a_page_without_training_data_gives_no_reason_of_style(generated, tmp_pa
 
 def test_twenty_systems_close_together_are_all_named_legibly(result):
     many = crowd(result, 20, 1)
+    named = []
     with paper_style():
-        axes = tradeoff(many).axes[0]
-        boxes = {text.get_text(): text.get_window_extent() for text in axes.texts}
-    points = axes.transData.transform(many.systems[["sim", "acc"]])
-    assert set(boxes) == set(many.systems.index)
-    assert not any(a.overlaps(b) for a, b in combinations(boxes.values(), 2))
-    assert not any(box.contains(*point) for box in boxes.values() for point in points)
-    assert all(axes.bbox.count_contains(box.corners()) == 4 for box in boxes.values())
+        whole, enlarged = tradeoff(many).axes
+        for axes in (whole, enlarged):
+            boxes = [text.get_window_extent() for text in axes.texts]
+            names = [text.get_text() for text in axes.texts]
+            points = axes.transData.transform(many.systems.loc[names, ["sim", "acc"]])
+            assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+            assert not any(box.contains(*point) for box in boxes for point in points)
+            assert all(axes.bbox.count_contains(box.corners()) == 4 for box in boxes)
+            named += names
+    assert sorted(named) == sorted(many.systems.index) and len(enlarged.texts) >= 20
+    assert np.ptp(points, axis=0).min() > 100

@@ -1,21 +1,29 @@
 """Names beside the points of a scatter plot, which cover neither each other nor a point."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from matplotlib.axes import Axes
 
-from pivot_analysis.report.figures.style import MUTED
+from pivot_analysis.report.figures.style import INK, MUTED
 
 _MARKER, _PADDING = 4, 1.5  # in points
+_LEAST_CROWD, _CROWD_REACH = 7, 0.05  # points, and a share of each axis
 _ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 _DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 _OFFSETS = np.concatenate([distance * _DIRECTIONS for distance in range(6, 240, 6)])
 _ALONG = np.linspace(0, 1, 30)[:, None]
 
 
-def name_points(axes: Axes, points: np.ndarray, names: Sequence[str], inks: Sequence[str]) -> None:
-    """Name the first points, each at the nearest free place, with a line that leads to it.
+def largest_crowd(points: np.ndarray) -> np.ndarray:
+    """Which points are in the densest spot, if it holds too many to name."""
+    if len(points) < _LEAST_CROWD:
+        return np.zeros(len(points), bool)
+    near = (abs(points - points[:, None]) <= _CROWD_REACH * np.ptp(points, axis=0)).all(axis=2)
+    densest = near[near.sum(axis=1).argmax()]
+    return densest & (densest.sum() >= _LEAST_CROWD)
+
+
+def name_points(axes: Axes, points: np.ndarray, names: np.ndarray) -> None:
+    """Put each name that is not empty at the nearest free place, with a line to its point.
 
     The axes must have their final size and limits.
     """
@@ -26,8 +34,9 @@ def name_points(axes: Axes, points: np.ndarray, names: Sequence[str], inks: Sequ
     labels, lines = np.empty((0, 2, 2)), np.empty((0, 2, 2))
     # The middle of a crowd has the fewest ways out, so it chooses first.
     neighbours = (np.linalg.norm(centres - centres[:, None], axis=2) < 30).sum(axis=1)
-    for i in np.argsort(-neighbours[: len(names)], kind="stable"):
-        text = axes.text(0, 0, names[i], size=7, color=inks[i], ha="center", va="center", zorder=4)
+    for i in sorted(np.flatnonzero(names), key=lambda i: -neighbours[i]):
+        text = axes.text(0, 0, names[i], size=7, color=INK, ha="center", va="center", zorder=4)
+        text.set_bbox({"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5})
         half = text.get_window_extent().size * scale / 2 + _PADDING
         ends = centres[i] + _OFFSETS
         middles = ends + half * np.clip(2 * _OFFSETS / abs(_OFFSETS).max(axis=1)[:, None], -1, 1)

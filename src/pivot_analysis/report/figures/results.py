@@ -4,13 +4,16 @@ import io
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
 
 from pivot_analysis.evaluation.result import EvaluationResult
+from pivot_analysis.measures import Measure
 from pivot_analysis.report.escape import escape_terminal
-from pivot_analysis.report.figures.labels import name_points
-from pivot_analysis.report.figures.style import COLOURS, INK, MUTED, colour, paper_style, short
+from pivot_analysis.report.figures.labels import largest_crowd, name_points
+from pivot_analysis.report.figures.style import COLOURS, MUTED, colour, paper_style, short
 from pivot_analysis.report.methods import leaderboard_measures
 
 _MAX_NAMED = 40
@@ -50,37 +53,56 @@ def pivot_shares(systems: pd.DataFrame, intervals: pd.DataFrame) -> Figure:
 
 
 def tradeoff(evaluation: EvaluationResult) -> Figure:
-    """Style, or else self-BLEU, against similarity, with their intervals and the systems' names."""
+    """Style, or else self-BLEU, against similarity, with their intervals and the systems' names.
+
+    Systems that are too close together to tell apart are named in a second, enlarged panel.
+    """
     measures = leaderboard_measures(evaluation)
     upward = next(measures[key] for key in ("acc", "style_score", "bleu") if key in measures)
     systems = evaluation.systems.dropna(subset=["sim", upward.key])
     systems = systems.sort_values("control", ascending=False, kind="stable")
-    figure = Figure(figsize=(6.8, 3.6 if len(systems) < 12 else 5), layout="constrained")
-    axes, bounds = figure.subplots(), evaluation.intervals.set_index(["system", "metric"])
-    for name, row in systems.iterrows():
-        ink, shape = (MUTED, "s") if row["control"] else (COLOURS[1], "o")
-        across, up = (bounds.loc[(name, metric), ["low", "high"]] for metric in ("sim", upward.key))
-        axes.plot(
-            across, [row[upward.key]] * 2, [row["sim"]] * 2, up, color=ink, lw=1.2, alpha=0.25
-        )
-        axes.plot(
-            row["sim"], row[upward.key], shape, color=ink, ms=5, mec="white", mew=0.5, zorder=3
-        )
-    axes.set(xlabel="Similarity", ylabel=upward.label)
-    axes.margins(0.12)
+    points = systems[["sim", upward.key]].to_numpy(float)
+    in_crowd = largest_crowd(points)
+    height = 7.5 if in_crowd.any() else 3.6 if len(systems) < 12 else 5
+    figure = Figure(figsize=(6.8, height), layout="constrained")
+    panels = [figure.add_subplot(1 + in_crowd.any(), 1, 1)]
+    _draw_systems(panels[0], systems, evaluation.intervals, upward)
     if upward.is_share:
-        axes.set_ylim(-0.08, 1.08)
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.grid(alpha=0.2)
-    named = systems[:_MAX_NAMED]
-    if len(named) < len(systems):
-        axes.set_title(f"The first {(~named['control']).sum()} systems are named")
+        panels[0].set_ylim(-0.08, 1.08)
+    if in_crowd.any():
+        panels.append(figure.add_subplot(2, 1, 2, title="The shaded part, enlarged"))
+        _draw_systems(panels[1], systems, evaluation.intervals, upward)
+        margin = 0.3 * np.ptp(points[in_crowd], axis=0) + 0.005
+        low, high = points[in_crowd].min(axis=0) - margin, points[in_crowd].max(axis=0) + margin
+        panels[1].set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+        panels[0].add_artist(Rectangle(low, *(high - low), color=MUTED, alpha=0.15, lw=0))
+    is_named = np.arange(len(systems)) < _MAX_NAMED
+    if not is_named.all():
+        panels[0].set_title(f"The first {(is_named & ~systems['control']).sum()} systems are named")
     figure.draw_without_rendering()
     figure.set_layout_engine("none")
-    inks = [MUTED if is_control else INK for is_control in named["control"]]
-    points = systems[["sim", upward.key]].to_numpy(float)
-    name_points(axes, points, [*map(_both_ends, named.index)], inks)
+    names = np.where(is_named, [*map(_both_ends, systems.index)], "")
+    name_points(panels[0], points, np.where(in_crowd, "", names))
+    if in_crowd.any():
+        name_points(panels[1], points, np.where(in_crowd, names, ""))
     return figure
+
+
+def _draw_systems(
+    axes: Axes, systems: pd.DataFrame, intervals: pd.DataFrame, upward: Measure
+) -> None:
+    bounds = intervals.set_index(["system", "metric"])
+    for name, row in systems.iterrows():
+        ink, shape = (MUTED, "s") if row["control"] else (COLOURS[1], "o")
+        x, y = row["sim"], row[upward.key]
+        across, up = (bounds.loc[(name, metric), ["low", "high"]] for metric in ("sim", upward.key))
+        axes.plot(across, [y, y], [x, x], up, color=ink, lw=1.2, alpha=0.2)
+        axes.plot(x, y, shape, color=ink, ms=5, mec="white", mew=0.5, zorder=3)
+    axes.set(xlabel="Similarity", ylabel=upward.label)
+    axes.margins(0.12)
+    axes.grid(alpha=0.2)
+    if upward.is_share:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
 def _both_ends(name: str) -> str:
