@@ -1,6 +1,5 @@
 """From a blinded sheet to a new fit. The raters here are simulated."""
 
-import re
 from urllib.parse import unquote
 
 import pandas as pd
@@ -29,21 +28,17 @@ def test_the_sheet_is_blind_and_shuffled(sampled, tmp_path):
     )
 
 
-def test_keys_answer_the_page(sampled, tmp_path, browser_dom):
-    typing = """<script>byId("rater").value = "ann"; byId("start").requestSubmit();
-        ["a", "b", "b", "Backspace", "t"].forEach((key, i) => setTimeout(
-        () => document.dispatchEvent(new KeyboardEvent("keydown", {key})), 700 * (i + 1)));
-        </script></body>"""
-    page = tmp_path / "rate.html"
-    page.write_text(page.read_text().replace("</body>", typing))
-    dom = browser_dom(page)
-    saved = unquote(re.search(r'href="data:text/csv;charset=utf-8,([^"]*)"', dom)[1])
+def test_keys_answer_the_page(sampled, tmp_path, open_page):
+    tab = open_page(tmp_path / "rate.html")
+    tab.click("#rater")
+    tab.press(*"ann", "Enter", "a", "b", "b", "Backspace", "t")
+    saved = unquote(tab.get("save.href").partition(",")[2])
     answers = [
         f"{name},{choice},ann"
         for name, choice in zip(sampled[0]["id"], ["a", "b", "tie"], strict=False)
     ]
     rows = [row.rpartition(",")[0] for row in saved.split()]
-    assert rows == ["id,choice,rater", *answers] and "pair 4 of 120" in dom
+    assert rows == ["id,choice,rater", *answers] and "pair 4 of 120" in tab.texts("#count")[0]
 
 
 def test_answers_are_read_back_and_refit(pivots, generated, sampled, tmp_path):

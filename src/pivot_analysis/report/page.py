@@ -169,9 +169,9 @@ def written_edits(source: str, output: str) -> list[list[tuple[bool, str, str]]]
     old, new = (
         _WRITTEN_WORD.findall(text[:MAX_SHOWN_LETTERS].strip()) for text in (source, output)
     )
-    compared = ([word.casefold().replace("’", "'") for _, word in side] for side in (old, new))
+    before, after = ([word.casefold().replace("’", "'") for _, word in side] for side in (old, new))
     sides: list[list[tuple[bool, str, str]]] = [[], []]
-    for kind, a, b, c, d in difflib.SequenceMatcher(None, *compared, autojunk=False).get_opcodes():
+    for kind, a, b, c, d in difflib.SequenceMatcher(None, before, after, False).get_opcodes():
         for side, words in zip(sides, (old[a:b], new[c:d]), strict=True):
             if words:
                 space, *rest = chain.from_iterable(words)

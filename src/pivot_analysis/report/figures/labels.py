@@ -37,7 +37,7 @@ def name_points(axes: Axes, points: np.ndarray, names: np.ndarray) -> None:
     for i in sorted(np.flatnonzero(names), key=lambda i: -neighbours[i]):
         text = axes.text(0, 0, names[i], size=7, color=INK, ha="center", va="center", zorder=4)
         text.set_bbox({"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5})
-        half = text.get_window_extent().size * scale / 2 + _PADDING
+        half = np.array(text.get_window_extent().size) * scale / 2 + _PADDING
         ends = centres[i] + _OFFSETS
         middles = ends + half * np.clip(2 * _OFFSETS / abs(_OFFSETS).max(axis=1)[:, None], -1, 1)
         boxes = np.stack([middles - half, middles + half], axis=1)

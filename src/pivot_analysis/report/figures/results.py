@@ -65,7 +65,7 @@ def tradeoff(evaluation: EvaluationResult) -> Figure:
     in_crowd = largest_crowd(points)
     height = 7.5 if in_crowd.any() else 3.6 if len(systems) < 12 else 5
     figure = Figure(figsize=(6.8, height), layout="constrained")
-    panels = [figure.add_subplot(1 + in_crowd.any(), 1, 1)]
+    panels = [figure.add_subplot(2 if in_crowd.any() else 1, 1, 1)]
     _draw_systems(panels[0], systems, evaluation.intervals, upward)
     if upward.is_share:
         panels[0].set_ylim(-0.08, 1.08)
