@@ -35,7 +35,9 @@ def manual_list(measures):
 def run(pivots, generated, tmp_path):
     def with_files(*command):
         systems = [f"ca={generated.ca}", f"human={generated.human}"]
-        done = pivots(*command, "--train", generated.train, *systems, "--out", tmp_path)
+        done = pivots(
+            *command, "--train", generated.train, *systems, "--out", tmp_path, "--verbose"
+        )
         assert done.status == 0, done.err
         texts = [
             path for path in tmp_path.iterdir() if path.suffix not in (".png", ".pdf", ".parquet")

@@ -37,9 +37,12 @@ def rivals(tests: pd.DataFrame, name: str, others: Iterable[str], sign: int = 1)
 
 def lead(found: Rivals, relation: str, noun: str = "systems") -> str:
     """How certain a lead is, to follow the claim of it. `relation` is such as `ahead of`."""
-    unbeaten, clause = found.level + found.better, ""
-    if unbeaten:
-        clause = f", but not significantly {relation} {named(unbeaten, f'other {noun}', 'or')}"
+    clause = ""
+    if found.better:
+        better = named(found.better, f"other {noun}")
+        clause = f", but loses significantly to {better} on the texts that they share"
+    elif found.level:
+        clause = f", but not significantly {relation} {named(found.level, f'other {noun}', 'or')}"
     elif found.worse:
         everyone = "" if found.untested or len(found.worse) <= MAX_NAMES else "all "
         clause = f", significantly {relation} {everyone}{named(found.worse, f'other {noun}')}"
@@ -48,10 +51,10 @@ def lead(found: Rivals, relation: str, noun: str = "systems") -> str:
     return clause
 
 
-def short(name: object) -> str:
+def short(name: object, limit: int = MAX_NAME) -> str:
     """A name. A long one loses its middle, since names often differ only in their ends."""
-    text, half = " ".join(str(name).split()), MAX_NAME // 2
-    return text if len(text) <= MAX_NAME else f"{text[: half - 1]}…{text[-half:]}"
+    text, half = str(name), limit // 2
+    return text if len(text) <= limit else f"{text[: half - 1]}…{text[-half:]}"
 
 
 def joined(parts: Sequence[str], conjunction: str = "and") -> str:
@@ -92,8 +95,13 @@ def withheld_clause(lost: Mapping[str, Sequence[str]]) -> str:
         groups.setdefault(joined(lost[name]), []).append(name)
     if len(groups) > 2:
         groups = {"some measures": [name for names in groups.values() for name in names]}
-    parts = [f"{what} for {some_of(names, len(lost))}" for what, names in groups.items()]
-    return f"Failed self-tests withhold {', and '.join(parts)}" if parts else ""
+    parts: list[str] = []
+    for what, names in groups.items():
+        is_plural = what.endswith("s") or " and " in what
+        verb = "" if parts else " were withheld" if is_plural else " was withheld"
+        parts.append(f"{what}{verb} for {some_of(names, len(lost))}")
+    clause = ", and ".join(parts)
+    return clause[:1].upper() + clause[1:]
 
 
 def sentences(*clauses: str) -> list[str]:

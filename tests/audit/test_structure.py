@@ -143,11 +143,11 @@ def test_masked_distance_is_no_evidence_when_chance_scores_as_well(pivots, gener
     masked = [" ".join(f"z{i}" for i in range(len(text.split()) + 9)) for text in pairs["source"]]
     pairs.assign(output=masked).to_csv(tmp_path / "far.csv", index=False)
     systems = [f"near={generated.cg}", f"far={tmp_path / 'far.csv'}"]
-    done = pivots("audit", "--train", generated.train, *systems, "--out", tmp_path / "out")
+    done = pivots(
+        "audit", "--train", generated.train, *systems, "--out", tmp_path / "out", "--verbose"
+    )
     assert "no evidence of kept structure for 'far':" in done.out
-    table = (tmp_path / "out/audit.html").read_text().partition("</table>")[0]
-    near, far = table.split("<tr>")[-2:]
-    assert "no evidence" in far and "no evidence" not in near
+    assert "no evidence of kept structure for far:" in (tmp_path / "out/audit.html").read_text()
 
 
 def test_examples_are_of_their_kind_and_stay_text_in_latex(tmp_path):

@@ -40,7 +40,10 @@ def test_each_kind_gets_its_accuracy_and_a_paired_test(data, pivots, tmp_path):
     tests = {each["kind"]: each for each in found["comparisons"]}
     assert tests["clear"]["p"] == 1 and tests["clear"]["low"] < 0 < tests["clear"]["high"]
     assert tests["no_pivots"]["difference"] == -1 and tests["no_pivots"]["p"] < 1e-6
-    assert "lexical minus Oracle" in pivots("analyze", *flags, "--out", tmp_path / "out").out
+    assert (
+        "lexical minus Oracle"
+        in pivots("analyze", *flags, "--out", tmp_path / "out", "--verbose").out
+    )
     assert "lexical − Oracle" in (tmp_path / "out/report.html").read_text()
 
 

@@ -40,7 +40,9 @@ def test_the_terminal_and_the_page_say_what_was_read(page, pivots, generated, tm
 
 
 def test_the_sweep_is_in_the_terminal_the_page_and_a_file(pivots, generated, tmp_path):
-    done = pivots("audit", "--train", generated.train, f"ca={generated.ca}", "--out", tmp_path)
+    done = pivots(
+        "audit", "--train", generated.train, f"ca={generated.ca}", "--out", tmp_path, "--verbose"
+    )
     html = (tmp_path / "audit.html").read_text().partition('id="thresholds"')[2]
     for f0, rows in pd.read_csv(tmp_path / "sweep.csv").groupby("f0"):
         rows = rows.drop_duplicates("p0")

@@ -59,7 +59,7 @@ def test_each_direction_is_scored_alone(evaluation):
 
 def test_the_command_writes_the_chosen_columns(pivots, generated, tmp_path):
     command = ["evaluate", "--train", generated.train, generated.human, "--scorers", "local"]
-    done = pivots(*command, "--out", tmp_path, "--columns", "j,acc", "--by-direction")
+    done = pivots(*command, "--out", tmp_path, "--columns", "j,acc", "--by-direction", "--verbose")
     assert done.status == 0 and " J " in done.out
     names = list(pd.read_csv(tmp_path / "table.csv"))[2::5]
     assert names == ["j_to_negative", "acc_to_negative", "j_to_positive", "acc_to_positive"]

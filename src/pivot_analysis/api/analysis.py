@@ -16,7 +16,7 @@ from pivot_analysis.inputs.corpus import load_corpus
 from pivot_analysis.inputs.options import CorpusOptions
 from pivot_analysis.options import argument, options_from, takes
 from pivot_analysis.pivots.analysis import AnalysisResult, run_analysis
-from pivot_analysis.report.formats import notebook_html
+from pivot_analysis.report.formats import notebook_html, notebook_text
 from pivot_analysis.storage import StrPath
 
 if TYPE_CHECKING:
@@ -34,11 +34,14 @@ class Analysis(AnalysisResult):
 
         return for_notebook(lambda: recall_histogram(self.histogram, self.classes))
 
+    def __repr__(self) -> str:
+        return notebook_text(self.answer, self.warnings)
+
     def _repr_html_(self) -> str:
         tables = [self.accuracy, self.top(5).set_index("word")]
         if len(self.predictions):
             tables.append(self.predictions.set_index(["classifier", "kind"]))
-        return notebook_html(tables, self.warnings)
+        return notebook_html(self.answer, tables, self.warnings)
 
     def save(self, folder: StrPath) -> list[str]:
         """Write what `--out` writes, and return the files' names.

@@ -10,8 +10,8 @@ import pandas as pd
 
 from pivot_analysis.api.method import MethodOptions
 from pivot_analysis.api.reading import SystemsCall, Training, read_training
-from pivot_analysis.audit.measures import EDITS
-from pivot_analysis.audit.result import AuditResult
+from pivot_analysis.audit.measures import KINDS
+from pivot_analysis.audit.result import HEADLINE, AuditResult
 from pivot_analysis.audit.run import run_audit
 from pivot_analysis.audit.structure.parser import Parser
 from pivot_analysis.audit.structure.run import PARSED_PAIRS, StructureOptions
@@ -22,7 +22,7 @@ from pivot_analysis.inputs.options import CorpusOptions, PairOptions
 from pivot_analysis.inputs.systems import load_systems
 from pivot_analysis.options import option, options_from, takes, whole_number
 from pivot_analysis.pivots.lexicon import COLUMNS, Lexicon
-from pivot_analysis.report.formats import notebook_html
+from pivot_analysis.report.formats import notebook_html, notebook_text
 from pivot_analysis.storage import StrPath
 
 if TYPE_CHECKING:
@@ -46,10 +46,14 @@ class Audit(AuditResult):
 
         return for_notebook(lambda: pivot_shares(self.systems, self.intervals))
 
+    def __repr__(self) -> str:
+        return notebook_text(self.answer, self.warnings)
+
     def _repr_html_(self) -> str:
-        return notebook_html(
-            [self.systems.filter(["pairs", "failed", *EDITS, "pivot_share_chance"])], self.warnings
-        )
+        controlled = [key + control for key in HEADLINE for control in ("", "_noise", "_chance")]
+        tables = (self.systems.filter(keys) for keys in (KINDS, ["pairs", "failed", *controlled]))
+        shown = [table.dropna(axis="columns", how="all") for table in tables]
+        return notebook_html(self.answer, shown, self.warnings)
 
     def save(self, folder: StrPath) -> list[str]:
         """Write what `--out` writes, and return the files' names.

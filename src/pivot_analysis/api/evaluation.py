@@ -28,6 +28,7 @@ from pivot_analysis.inputs.references import with_references
 from pivot_analysis.inputs.systems import load_systems
 from pivot_analysis.messages import listing, quoted
 from pivot_analysis.options import option, options_from, takes
+from pivot_analysis.report.formats import notebook_html, notebook_text
 from pivot_analysis.report.results_table import ResultsTable, results_table
 from pivot_analysis.storage import StrPath
 
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class Evaluation(EvaluationResult):
-    """The scores of some systems. A notebook shows it as its `table`."""
+    """The scores of some systems. A notebook shows its answer and its `table`."""
 
     def table(
         self, columns: Sequence[str] | None = None, by_direction: bool = False
@@ -71,8 +72,11 @@ class Evaluation(EvaluationResult):
 
         return write_evaluation(folder, self, self.table(columns, by_direction))
 
+    def __repr__(self) -> str:
+        return notebook_text(self.answer, self.warnings)
+
     def _repr_html_(self) -> str:
-        return self.table().to_html(self.warnings)
+        return notebook_html(self.answer, [self.table().to_html()], self.warnings)
 
 
 @dataclass(frozen=True, kw_only=True)

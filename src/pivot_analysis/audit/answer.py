@@ -29,7 +29,7 @@ def audit_answer(
 
     `withheld` has the keys of the withheld measures. An audit with training data needs none.
     """
-    table = intervals.pivot(index="system", columns="metric")[["value", "low", "high", "p_chance"]]
+    table = _by_system(intervals)
     lost = {str(name): _lost(row, withheld) for name, row in table["value"].iterrows()}
     known = table[table["value", "modified"].notna()]
     if known.empty:
@@ -39,11 +39,28 @@ def audit_answer(
         copies = f"Every output of {some_of(list(known.index), len(table))} is a copy of its source"
         return sentences(copies, "Neither words nor structure change", withheld_clause(lost))
     return sentences(
-        _least_change(known, comparisons),
+        _least_change(table, comparisons),
         _hybrids(edited, len(table)) or _pivot_share(edited, len(table)),
         _structure(edited, len(table)),
         withheld_clause(lost),
     )
+
+
+def words_or_structure(intervals: pd.DataFrame, name: str) -> str:
+    """One system's part of the answer as one clause. It is empty without that system's trees."""
+    table = _by_system(intervals)
+    table = table.loc[table.index == name]
+    if _columns(table, "tree_distance")["value"].isna().all():
+        return ""
+    clause = _structure(table, 1)
+    if _is_carried(table).all():
+        return f"{clause}, and edits of pivots carry its transfer"
+    return clause
+
+
+def _by_system(intervals: pd.DataFrame) -> pd.DataFrame:
+    parts = ["value", "low", "high", "p_chance"]
+    return intervals.pivot(index="system", columns="metric", values=parts).astype(float)
 
 
 def _columns(table: pd.DataFrame, *keys: str) -> pd.DataFrame:
@@ -59,8 +76,8 @@ def _least_change(table: pd.DataFrame, comparisons: pd.DataFrame) -> str:
     values = table["value"]
     name = str(values["modified"].idxmin())
     words, copies = values["modified"][name], values["copy_rate"][name]
-    also = f", with {copies:.0%} of its outputs copies" if copies >= _MANY_COPIES else ""
-    if len(table) == 1:
+    also = f", and {copies:.0%} of its outputs are copies" if copies >= _MANY_COPIES else ""
+    if values["modified"].count() == 1:
         return f"{short(name)} changes {words:.1f} words per text{also}"
     found = rivals(comparisons[comparisons["metric"] == "modified"], name, table.index, -1)
     tied = list(values.index[(values["modified"] - words).abs() < 1e-9])
@@ -70,11 +87,15 @@ def _least_change(table: pd.DataFrame, comparisons: pd.DataFrame) -> str:
     return claim + lead(found, "fewer than")
 
 
-def _hybrids(table: pd.DataFrame, total: int) -> str:
+def _is_carried(table: pd.DataFrame) -> pd.Series:
     """Pivots carry a transfer if their edits keep most successes, and more than the others do."""
     pivots, others = (_columns(table, f"{part}_edits_suffice") for part in ("pivot", "other"))
-    judged = pivots["value"].notna()
-    carried = (pivots["low"] > 0.5) & (pivots["low"] > others["high"])
+    return (pivots["low"] > 0.5) & (pivots["low"] > others["high"])
+
+
+def _hybrids(table: pd.DataFrame, total: int) -> str:
+    pivots, others = (_columns(table, f"{part}_edits_suffice") for part in ("pivot", "other"))
+    judged, carried = pivots["value"].notna(), _is_carried(table)
     if not judged.any():
         return ""
     shown = carried if carried.any() else judged
@@ -110,12 +131,10 @@ def _structure(table: pd.DataFrame, total: int) -> str:
     trees, noise = _columns(table, "tree_distance"), _columns(table, "tree_distance_noise")
     keeps = kept["low"] > rest["high"]
     if trees["value"].isna().all():
-        if not keeps.any():
-            return "Whether structure changes was not measured, which takes a parser"
-        only = f"Most edited outputs of {some_of(list(table.index[keeps]), total)}"
-        unknown = "" if keeps.all() else ", and structure was not measured"
-        return f"{only} differ from their source only in pivots{unknown}"
-    changes = (rest["low"] > kept["high"]) & (trees["low"] > noise["high"])
+        return _structure_by_words(table, keeps, total)
+    # An empty or failed output shares no word with its source, but is no new structure.
+    changed = rest["low"] - table["value", "empty_rate"]
+    changes = (changed > kept["high"]) & (trees["low"] > noise["high"])
     parts = []
     if changes.any():
         parts.append(
@@ -130,6 +149,21 @@ def _structure(table: pd.DataFrame, total: int) -> str:
         distance = span(trees["value"], ".2f")
         return f"The parse trees (distance {distance}) leave open whether most edits keep structure"
     return f"The structure {joined(parts)}"
+
+
+def _structure_by_words(table: pd.DataFrame, keeps: pd.Series, total: int) -> str:
+    """Without trees, only a swap of pivots is known to leave the rest of a text in place."""
+    swaps = _columns(table, "kind_pivot_swap")["value"].dropna()
+    if keeps.any():
+        most = f"Most edited outputs of {some_of(list(table.index[keeps]), total)}"
+        rest = "" if keeps.all() else ", and whether the others change structure was not measured"
+        return f"{most} differ from their source only in pivots{rest}"
+    if swaps.empty:
+        return "Whether the structure changes was not measured"
+    return (
+        f"Pivots are the only change in {span(swaps, '.0%')} of the outputs, and whether the "
+        "other edits change structure was not measured"
+    )
 
 
 def _lost(values: pd.Series, withheld: Collection[str] | None) -> list[str]:

@@ -15,10 +15,11 @@ from pivot_analysis.audit.structure.kinds import word_kinds
 from pivot_analysis.audit.summary import Measured
 from pivot_analysis.inputs.notes import Reading
 from pivot_analysis.inputs.pairs import System, with_given_index
-from pivot_analysis.messages import listing
 from pivot_analysis.storage import plain
 
 FORMAT_VERSION = 1
+HEADLINE = ("tree_distance", "modified", "pivot_share", "pivot_edits_suffice")
+"""The measures that a summary shows after the kinds of pair."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,9 +56,6 @@ class AuditResult:
     readings: Sequence[Reading] = ()
     """How each input file was read."""
 
-    def __repr__(self) -> str:
-        return f"<Audit of {listing(self.systems.index)}: {len(self.warnings)} warnings>"
-
     @property
     def answer(self) -> list[str]:
         """Two or three sentences: who changes least, words or structure, and what was withheld."""
@@ -87,8 +85,17 @@ class AuditResult:
         return sample.reindex(table.index).fillna(table)
 
     def examples(self) -> pd.DataFrame:
-        """The clearest pairs of each kind, and some sources with every system's output."""
-        return kind_examples(self.samples, self.auditor.lexicon)
+        """The clearest pairs of each kind, and some sources with every system's output.
+
+        A system whose sources are in the training data has its own lexicon. Its examples are of
+        the same kind under `pivots`, by which all are coloured.
+        """
+        samples = {}
+        for name, sample in self.samples.items():
+            pairs = self.audits[name].pairs.take(sample.index.to_numpy())
+            kinds = word_kinds(pairs, self.auditor.is_pivot(pairs.words))["kind"].to_numpy()
+            samples[name] = sample[(kinds == "pivot_swap") == (sample["kind"] == "pivot_swap")]
+        return kind_examples(samples, self.auditor.lexicon)
 
     def to_dict(self) -> dict[str, Any]:
         """What `pivots audit --json` prints."""
@@ -104,6 +111,7 @@ class AuditResult:
         summary = {
             "format": "pivot-analysis/audit",
             "version": FORMAT_VERSION,
+            "answer": self.answer,
             "classes": self.classes,
             "systems": systems,
             "comparisons": self.comparisons.to_dict("records"),

@@ -1,19 +1,24 @@
 """`pivots analyze DATA`: the words that give a corpus's labels away."""
 
+import textwrap
 from argparse import ArgumentParser, Namespace
+
+from pandas import DataFrame
 
 from pivot_analysis.api.analysis import Analysis, analyze_corpus
 from pivot_analysis.api.method import MethodOptions
 from pivot_analysis.cli import flags
-from pivot_analysis.cli.terminal import Screen, print_json, print_readings, print_warnings, progress
+from pivot_analysis.cli.terminal import WIDTH, Screen, print_json
 from pivot_analysis.inputs.options import CorpusOptions
 from pivot_analysis.messages import listing, show_p
 from pivot_analysis.options import whole_number
 from pivot_analysis.pivots.roles import ROLES
 from pivot_analysis.report.formats import Number, show
+from pivot_analysis.wording import short
 
 SHOWN_PIVOTS = 20
 SHOWN_CLASSES = 12
+SHOWN_LINES = 8
 _TITLES = {"style": "Style words", "content": "Topic words", "unknown": "Role unknown"}
 
 
@@ -24,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--top",
         metavar="N",
         type=whole_number,
-        help="pivots to print for each class and role (default: up to 10, and all with --json)",
+        help="pivots to print for each class and role (default: one line, and all with --json)",
     )
     parser.add_argument(
         "--ngrams", metavar="N", type=int, default=1, help="also mine phrases of up to N words"
@@ -45,7 +50,8 @@ def run(args: Namespace) -> int:
         from pivot_analysis.report.out_folder import check_out_folder
 
         check_out_folder(args.out, ANALYZE, args.data)
-    with progress() as report:
+    screen = Screen(brief=not (args.verbose or args.json))
+    with screen.progress() as report:
         analysis = analyze_corpus(
             args.data if len(args.data) > 1 else args.data[0],
             ngrams=args.ngrams,
@@ -58,32 +64,42 @@ def run(args: Namespace) -> int:
         if args.out:
             report("Writing the report and the tables")
             analysis.save(args.out)
-    print_readings(analysis.readings)
     if args.json:
         print_json(analysis.to_dict(args.top))
     else:
-        screen = Screen()
+        screen.answer(analysis.answer)
         _summarise(screen, analysis, args.top)
-        if args.out:
-            screen.line(f"Report: {args.out / 'report.html'}")
-    print_warnings(analysis.warnings)
+        screen.ending(analysis.signature, args.out and args.out / "report.html")
+    # Rows that were asked for take no room from the warnings.
+    screen.brief &= args.top is None
+    screen.notes(analysis.readings, analysis.warnings, analysis.predictions["classifier"].nunique())
     return 0
 
 
 def _summarise(screen: Screen, analysis: Analysis, top: int | None) -> None:
     splits = ", ".join(f"{name} {size:,}" for name, size in analysis.sizes.sum().items())
-    screen.line(f"{analysis.rows:,} rows ({splits}); classes {listing(analysis.classes)}")
+    classes = listing(analysis.classes, 4 if screen.brief else SHOWN_CLASSES)
+    screen.line()
+    screen.line(f"{analysis.rows:,} rows ({splits}); classes {classes}")
     _pivots(screen, analysis, top)
     _accuracy(screen, analysis)
-    _predictions(screen, analysis)
+    if screen.brief:
+        _predictions_in_brief(screen, analysis)
+    else:
+        _predictions(screen, analysis)
+        _checks(screen, analysis)
+
+
+def _checks(screen: Screen, analysis: Analysis) -> None:
     screen.heading("Recall by precision bin")
     histogram = analysis.histogram
     bars = histogram.groupby("class", sort=False)["recall"].agg(list)
+    full, empty = list(screen.glyphs("█·", "#."))
     control = histogram.groupby("bin")["shuffled"].mean()
     screen.table(
         ["class", *(f"{low:.1f}-{low + 0.1:.1f}" for low in control.index)],
         (
-            [name, *(f"{screen.bar(r, 6)} {r:4.0%}" for r in recalls)]
+            [name, *(f"{full * round(6 * r):{empty}<6} {r:4.0%}" for r in recalls)]
             for name, recalls in [*bars.iloc[:SHOWN_CLASSES].items(), ("(shuffled)", control)]
         ),
     )
@@ -97,8 +113,6 @@ def _summarise(screen: Screen, analysis: Analysis, top: int | None) -> None:
         f"  sentences under two labels: {health['conflicting']:,}; give-away tokens: "
         f"{listing((token['word'] for token in health['give_away']), 5) or 'none'}"
     )
-    screen.line()
-    screen.line(f"Signature: {analysis.signature}", "dim")
 
 
 def _pivots(screen: Screen, analysis: Analysis, top: int | None) -> None:
@@ -111,6 +125,9 @@ def _pivots(screen: Screen, analysis: Analysis, top: int | None) -> None:
     # A role is shown if it has a significant word, or if no role has.
     leading = pivots[pivots["significant"] | ~pivots["significant"].any()]
     roles = [role for role in ROLES if (leading["role"] == role).any()]
+    if screen.brief and top is None:
+        _words(screen, leading[leading["in_lexicon"]], leading[~leading["in_lexicon"]])
+        return
     size = max(SHOWN_PIVOTS // len(analysis.classes) // min(max(len(roles), 1), 2), 1)
     for role in roles if top != 0 else ():
         shown = analysis.top(top or size, role)
@@ -119,9 +136,40 @@ def _pivots(screen: Screen, analysis: Analysis, top: int | None) -> None:
         for name, row in zip(names, shown.to_dict("records"), strict=True):
             share = Number(row["precision"], ".3f", row["low"], row["high"])
             evidence = [str(share), share.interval, f"{row['count']:,}"]
-            rows.append([name, row["word"], *evidence, show(row["style_probability"], ".0%")])
+            word = row["word"] if row["in_lexicon"] else f"({row['word']})"
+            rows.append([name, word, *evidence, show(row["style_probability"], ".0%")])
         screen.heading(_TITLES[role])
         screen.table(["class", "word", "precision", "95% interval", "count", "style"], rows, left=2)
+    if top != 0 and not pivots["in_lexicon"].all():
+        screen.line("  A word in brackets is significant, but no pivot at these thresholds.")
+
+
+def _words(screen: Screen, pivots: DataFrame, left_out: DataFrame) -> None:
+    """A line of the strongest pivots for each role and class."""
+    groups = {
+        f"{_TITLES[role]}, {short(name, 20)}": words
+        for role in ROLES
+        for name, words in pivots[pivots["role"] == role].groupby("class", sort=False)["word"]
+    }
+    shown = dict(list(groups.items())[:SHOWN_LINES])
+    if len(left_out):
+        shown["Significant, not pivots"] = left_out["word"]
+    width = max(map(len, shown), default=0)
+    for label, words in shown.items():
+        listed = textwrap.shorten(
+            ", ".join(map(short, words[:WIDTH])), WIDTH - width - 4, placeholder=" ..."
+        )
+        screen.line(f"  {label:{width}}  {listed}")
+    if len(groups) > SHOWN_LINES:
+        screen.line(f"  and {len(groups) - SHOWN_LINES:,} more groups with --verbose")
+
+
+def _predictions_in_brief(screen: Screen, analysis: Analysis) -> None:
+    scores = analysis.predictions.groupby("classifier", sort=False)["accuracy"]
+    if len(scores):
+        screen.heading("Accuracy by kind of example")
+        rows = ([str(name), *(show(share, ".1%") for share in own)] for name, own in scores)
+        screen.table(["classifier", *analysis.predictions["kind"].unique()], rows)
 
 
 def _predictions(screen: Screen, analysis: Analysis) -> None:
@@ -154,6 +202,6 @@ def _accuracy(screen: Screen, analysis: Analysis) -> None:
         f"  chance {1 / len(analysis.classes):.1%}; shuffled labels {control['accuracy']:.1%}, "
         f"from {control['pivots']:,} false pivots"
     )
-    if scores["unknown_pivots"]["pivots"] < analysis.pivot_count:
+    if not screen.brief and scores["unknown_pivots"]["pivots"] < analysis.pivot_count:
         alone = (f"{role} {show(scores[f'{role}_pivots']['accuracy'], '.1%')}" for role in ROLES)
         screen.line(f"  from the pivots of one role alone: {', '.join(alone)}")

@@ -3,20 +3,24 @@
 from argparse import ArgumentParser, Namespace
 from math import nan
 
+import numpy as np
+
 from pivot_analysis.api.audit import Audit, AuditOptions, audit_systems
 from pivot_analysis.api.method import MethodOptions
-from pivot_analysis.audit.measures import DIFFICULTY, EDITS, HYBRIDS, KINDS, TREES
+from pivot_analysis.audit.measures import EDITS, HYBRIDS, KINDS, TREES
+from pivot_analysis.audit.result import HEADLINE
 from pivot_analysis.audit.structure.parser import import_spacy_without_torch
 from pivot_analysis.cli import flags
-from pivot_analysis.cli.terminal import Screen, print_json, print_readings, print_warnings, progress
+from pivot_analysis.cli.terminal import Screen, print_json
 from pivot_analysis.inputs.options import CorpusOptions, PairOptions
 from pivot_analysis.inputs.systems import files_named
 from pivot_analysis.measures import Measures
 from pivot_analysis.messages import listing, show_p
-from pivot_analysis.report.formats import Number, differences, measured, show, sweep_grid
+from pivot_analysis.report.formats import Number, differences, estimates, measured, show, sweep_grid
+from pivot_analysis.wording import span
 
-SHOWN_SUBSTITUTIONS = 4
 SHOWN_COMPARISONS = 10
+BAR_WIDTH = 24
 _DIFFERENCES = "Paired differences (shares in points; p corrected by Holm's method)"
 
 
@@ -35,7 +39,8 @@ def run(args: Namespace) -> int:
         check_out_folder(args.out, AUDIT, flags.input_files(args))
     if args.parser:
         import_spacy_without_torch()
-    with progress() as report:
+    screen = Screen(brief=not (args.verbose or args.json))
+    with screen.progress() as report:
         audit = audit_systems(
             files_named(args.train) if args.train else None,
             flags.system_specs(args),
@@ -46,28 +51,63 @@ def run(args: Namespace) -> int:
         if args.out:
             report("Writing the report and the tables")
             audit.save(args.out)
-    print_readings(audit.readings)
     if args.json:
         print_json(audit.to_dict())
     else:
-        screen = Screen()
-        against = f", against {len(audit.pivots):,} pivots" if audit.classes else ""
-        screen.line(f"Edits{against}", "bold")
-        shown = measured(audit.systems, EDITS)
-        screen.estimates(audit.systems, audit.intervals, shown)
-        _masked_distance_note(screen, audit)
-        _structure(screen, audit)
-        _comparisons(screen, audit, shown, _DIFFERENCES)
-        _comparisons(screen, audit, HYBRIDS | TREES, "Paired differences on the samples")
-        _sweep(screen, audit)
-        _substitutions(screen, audit)
-        _survivors(screen, audit)
-        screen.line()
-        screen.line(f"Signature: {audit.signature}", "dim")
-        if args.out:
-            screen.line(f"Report: {args.out / 'audit.html'}")
-    print_warnings(audit.warnings)
+        screen.answer(audit.answer)
+        _kinds(screen, audit)
+        (_headline if screen.brief else _details)(screen, audit)
+        screen.ending(audit.signature, args.out and args.out / "audit.html")
+    screen.notes(audit.readings, audit.warnings, len(audit.systems))
     return 0
+
+
+def _kinds(screen: Screen, audit: Audit) -> None:
+    """A bar for each system and for chance, whose legend is the columns' headings."""
+    kinds = measured(audit.systems, KINDS)
+    glyphs = dict(zip(KINDS, screen.glyphs("·░▞▒▓█", ".-+=%#"), strict=True))
+    shares = audit.systems[list(kinds)]
+    chance = audit.systems[[f"{key}_chance" for key in kinds]].mean()
+    rows = []
+    for name, own in [*shares.iterrows(), *[("(random sentences)", chance)] * bool(chance.any())]:
+        widths = np.diff((own.fillna(0).cumsum() * BAR_WIDTH).round().astype(int), prepend=0)
+        bar = "".join(glyphs[key] * width for key, width in zip(kinds, widths, strict=True))
+        rows.append([str(name), bar or "withheld", *(show(share, ".0%") for share in own)])
+    screen.heading("Kinds of pair" + ("" if audit.parser else " (--parser tells more)"))
+    screen.table(
+        ["system", "", *(f"{each.label} {glyphs[k]}" for k, each in kinds.items())], rows, 2
+    )
+
+
+def _headline(screen: Screen, audit: Audit) -> None:
+    """The main measures, with each control's range over the systems."""
+    known = TREES | EDITS | HYBRIDS
+    shown = measured(audit.systems, {key: known[key] for key in HEADLINE})
+    rows = []
+    for name, numbers in estimates(audit.systems, audit.intervals, shown).items():
+        rows.append([name, f"{audit.systems['pairs'][name]:,}", *map(str, numbers.values())])
+        if any(intervals := [number.interval for number in numbers.values()]):
+            rows.append(["  95%", "", *intervals])
+    for suffix, label in (("_noise", "(word swap)"), ("_chance", "(chance)")):
+        levels = audit.systems.reindex(columns=[key + suffix for key in shown])
+        found = zip((column.dropna() for _, column in levels.items()), shown.values(), strict=True)
+        if any(cells := [span(level, each.spec) if len(level) else "" for level, each in found]):
+            rows.append([label, "", *cells])
+    screen.line()
+    screen.table(["system", "pairs", *(each.label for each in shown.values())], rows)
+
+
+def _details(screen: Screen, audit: Audit) -> None:
+    _structure(screen, audit)
+    screen.heading(f"Edits, against {len(audit.pivots):,} pivots" if audit.classes else "Edits")
+    screen.estimates(audit.systems, audit.intervals, EDITS, ["pairs", "failed"])
+    _masked_distance_note(screen, audit)
+    _comparisons(screen, audit, EDITS, _DIFFERENCES)
+    _comparisons(screen, audit, HYBRIDS | TREES, "Paired differences on the samples")
+    _sweep(screen, audit)
+    headings = {name: name for name in ("removed", "added", "count")}
+    screen.first_rows("Commonest substitutions", audit.substitutions, headings, 3)
+    screen.survivors(audit.survivors)
 
 
 def _masked_distance_note(screen: Screen, audit: Audit) -> None:
@@ -114,36 +154,15 @@ def _sweep(screen: Screen, audit: Audit) -> None:
     screen.table(["system", "f0", *p0s], rows)
 
 
-def _substitutions(screen: Screen, audit: Audit) -> None:
-    top = audit.substitutions.groupby("system", sort=False).head(SHOWN_SUBSTITUTIONS)
-    if len(top):
-        screen.heading("Commonest substitutions")
-        names = top["system"].where(~top["system"].duplicated(), "")
-        rows = zip(names, top["removed"], top["added"], top["count"].astype(str), strict=True)
-        screen.table(["system", "removed", "added", "count"], rows, left=3)
-
-
-def _survivors(screen: Screen, audit: Audit) -> None:
-    top = audit.survivors.query("left > 0").groupby("system", sort=False).head(SHOWN_SUBSTITUTIONS)
-    if len(top):
-        screen.heading("Strong pivots that are left most often")
-        names = top["system"].where(~top["system"].duplicated(), "")
-        counts = (top[column].astype(str) for column in ("met", "left"))
-        rows = zip(names, top["word"], top["replaced_by"], *counts, strict=True)
-        screen.table(["system", "pivot", "else replaced by", "met", "left"], rows, left=3)
-
-
 def _structure(screen: Screen, audit: Audit) -> None:
-    """The tree distances, the hybrids and the kinds, as far as the audit has them."""
+    """The kinds, the tree distances and the hybrids, as far as the audit has them."""
+    screen.heading("Their shares, with intervals")
+    screen.estimates(audit.systems, audit.intervals, KINDS, ["sampled_pairs"])
     if audit.parser:
         screen.heading(f"Parse trees, without copies ({audit.parser})")
-        screen.estimates(audit.systems, audit.intervals, TREES, "parsed_pairs")
+        screen.estimates(audit.systems, audit.intervals, TREES, ["parsed_pairs"])
     if measured(audit.systems, HYBRIDS) or audit.systems["judged_pairs"].any():
         accuracy = show(audit.judge_accuracy, ".0%")
         screen.heading(f"Successes that a part of the edits keeps (judge's accuracy: {accuracy})")
-        screen.estimates(audit.systems, audit.intervals, HYBRIDS, "successes")
-        if measured(audit.systems, DIFFICULTY):
-            screen.heading("Success by difficulty, on sources that the judge has right")
-            screen.estimates(audit.systems, audit.intervals, DIFFICULTY, "judged_pairs")
-    screen.heading("Kinds of pair" + ("" if audit.parser else " (--parser tells more)"))
-    screen.estimates(audit.systems, audit.intervals, KINDS, "sampled_pairs")
+        screen.estimates(audit.systems, audit.intervals, HYBRIDS, ["successes"])
+    screen.difficulty(audit.systems, audit.intervals)

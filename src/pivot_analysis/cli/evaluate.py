@@ -10,17 +10,20 @@ from pivot_analysis.api.evaluation import (
     evaluate_systems,
 )
 from pivot_analysis.cli import flags
-from pivot_analysis.cli.terminal import Screen, print_json, print_readings, print_warnings, progress
+from pivot_analysis.cli.terminal import Screen, print_json
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.measures import all_measures
 from pivot_analysis.evaluation.options import ScorerOptions
-from pivot_analysis.evaluation.result import ranking_measure
+from pivot_analysis.evaluation.result import difficulty_sizes, ranking_measure
 from pivot_analysis.inputs.options import CorpusOptions, PairOptions
 from pivot_analysis.inputs.specs import input_files
 from pivot_analysis.inputs.systems import files_named
 from pivot_analysis.messages import listing, quoted
 from pivot_analysis.options import names
-from pivot_analysis.report.methods import leaderboard_measures, scorer_notes
+from pivot_analysis.report.formats import estimates
+from pivot_analysis.report.methods import judge_note, leaderboard_measures, scorer_notes
+
+_HEADLINE = ("acc", "style_score", "sim", "pp", "fluency_score", "ref_bleu", "failed")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -61,7 +64,8 @@ def run(args: Namespace) -> int:
         )
     args.references = args.references and [[*map(Path, files_named(r))] for r in args.references]
     options = (ScorerOptions, RankingOptions, StoredOptions, CorpusOptions, PairOptions)
-    with progress() as tell:
+    screen = Screen(brief=not (args.verbose or args.json))
+    with screen.progress() as tell:
         train = files_named(args.train) if args.train else None
         evaluation = evaluate_systems(
             train, flags.system_specs(args), progress=tell, **flags.keywords(args, *options)
@@ -69,27 +73,44 @@ def run(args: Namespace) -> int:
         if args.out:
             tell("Writing the report and the tables")
             evaluation.save(args.out, args.columns, args.by_direction)
-    print_readings(evaluation.readings)
     if args.json:
         print_json(evaluation.to_dict())
     else:
-        _summary(Screen(), evaluation, args.out)
-    print_warnings(evaluation.warnings)
+        screen.answer(evaluation.answer)
+        ranked = ranking_measure(evaluation.systems)
+        title = f"Ranked by {all_measures()[ranked].label}" if ranked else "Not ranked"
+        screen.heading(f"{title}, with the {evaluation.scorers['set']} scorers")
+        (_headline if screen.brief else _details)(screen, evaluation)
+        screen.ending(evaluation.signature, args.out and args.out / "evaluation.html")
+        if args.out:
+            screen.line(
+                f"Table: {args.out / 'table.tex'}, also as Markdown and CSV, with methods.md"
+            )
+    screen.notes(evaluation.readings, evaluation.warnings, (~evaluation.systems["control"]).sum())
     return 0
 
 
-def _summary(screen: Screen, evaluation: Evaluation, out: Path | None) -> None:
-    about, measures = evaluation.scorers, leaderboard_measures(evaluation)
-    ranked = ranking_measure(evaluation.systems)
-    title = f"Ranked by {measures[ranked].label}" if ranked else "Not ranked"
-    screen.line(f"{title}, with the {about['set']} scorers", "bold")
-    screen.estimates(evaluation.systems, evaluation.intervals, measures)
+def _headline(screen: Screen, evaluation: Evaluation) -> None:
+    """What ranks the systems, with its interval, beside the aspects and the user's own scores."""
+    systems, measures = evaluation.systems, leaderboard_measures(evaluation)
+    keys = [ranking_measure(systems), *_HEADLINE, *evaluation.own_scores]
+    shown = {key: measures[key] for key in keys if key in measures}
+    rows = []
+    for name, numbers in estimates(systems, evaluation.intervals, shown).items():
+        first, *others = numbers.values()
+        rows.append([name, f"{systems['pairs'][name]:,}", str(first), first.interval])
+        rows[-1] += map(str, others)
+    label, *labels = (each.label for each in shown.values())
+    screen.table(["system", "pairs", label, "95% interval", *labels], rows)
+    if note := judge_note(evaluation):
+        screen.line(note)
+
+
+def _details(screen: Screen, evaluation: Evaluation) -> None:
+    screen.estimates(evaluation.systems, evaluation.intervals, leaderboard_measures(evaluation))
     screen.line()
     for note in scorer_notes(evaluation):
         screen.line(note)
-    screen.line(f"Signature: {evaluation.signature}", "dim")
-    if out:
-        screen.line(f"Report: {out / 'evaluation.html'}")
-        screen.line(
-            f"Table: {out / 'table.tex'}, and beside it as Markdown and CSV, with methods.md"
-        )
+    real = evaluation.systems[~evaluation.systems["control"]]
+    screen.difficulty(real.join(difficulty_sizes(evaluation.sentences)), evaluation.intervals)
+    screen.survivors(evaluation.survivors)

@@ -61,9 +61,10 @@ def add_system_arguments(parser: ArgumentParser, *, train_required: bool = True)
 
 
 def add_output_arguments(parser: ArgumentParser) -> None:
-    """`--out`, `--json` and `--seed`."""
+    """`--out`, `--json`, `--verbose` and `--seed`."""
     parser.add_argument("--out", metavar="DIR", type=Path, help="write a report and tables here")
     parser.add_argument("--json", action="store_true", help="print JSON instead of a summary")
+    parser.add_argument("--verbose", action="store_true", help="print every table and warning")
     parser.add_argument("--seed", metavar="N", type=whole_number, default=0, help="default: 0")
 
 

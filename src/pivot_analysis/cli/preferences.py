@@ -7,8 +7,9 @@ from typing import Any
 
 from pivot_analysis.api.preferences import fit_preferences, sample_preferences
 from pivot_analysis.cli import flags
-from pivot_analysis.cli.terminal import Screen, print_json, print_readings, print_warnings, progress
+from pivot_analysis.cli.terminal import Screen, print_json
 from pivot_analysis.errors import InputError
+from pivot_analysis.evaluation.answer import fit_answer
 from pivot_analysis.evaluation.human.answers import (
     AnswerOptions,
     rater_agreement,
@@ -66,6 +67,7 @@ def run(args: Namespace) -> int:
     if args.step == "sample":
         return _sample(args)
     summary: dict[str, Any] = {}
+    screen = Screen()
     if args.step == "rescore":
         stored = ScoredPreferences.load(args.stored)
         if stored.texts is None:
@@ -81,20 +83,20 @@ def run(args: Namespace) -> int:
     if args.step != "agreement":
         check_out_folder(args.out, FIT, [*inputs, *args.pool])
         texts = key if args.step == "rescore" else decided_pairs(key, answers)
-        with progress() as tell:
+        with screen.progress() as tell:
             train = files_named(args.train)
             fit, read, more = fit_preferences(
                 train, key, texts, args.pool, args.out, vars(args), tell
             )
+        summary["answer"] = fit_answer(fit["held_out"])
         summary, readings, warnings = summary | fit, readings + read, warnings + more
-    print_readings(readings)
     if args.json:
         print_json(
             plain({**summary, "readings": list(map(asdict, readings)), "warnings": warnings})
         )
     else:
-        _show(Screen(), summary)
-    print_warnings(warnings)
+        _show(screen, summary)
+    screen.notes(readings, warnings)
     return 0
 
 
@@ -104,11 +106,10 @@ def _sample(args: Namespace) -> int:
     train, systems = files_named(args.train), flags.system_specs(args)
     key, readings, warnings = sample_preferences(train, systems, args.pairs, vars(args))
     write_rating_files(args.out, key, flags.input_files(args))
-    print_readings(readings)
     screen = Screen()
     screen.line(f"{len(key):,} pairs. Give raters {args.out / 'rate.html'} or sheet.csv beside it.")
     screen.line(f"Keep {args.out / 'key.json'} from them: it names the systems.")
-    print_warnings(warnings)
+    screen.notes(readings, warnings)
     return 0
 
 
@@ -118,6 +119,9 @@ def _span(estimate: dict[str, float], spec: str = ".1%") -> str:
 
 
 def _show(screen: Screen, summary: dict[str, Any]) -> None:
+    if "answer" in summary:
+        screen.answer(summary["answer"])
+        screen.line()
     if "answers" in summary:
         _show_answers(screen, summary)
     if "fit" in summary:

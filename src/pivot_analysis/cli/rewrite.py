@@ -36,7 +36,7 @@ def run(args: Namespace) -> int:
     import pandas as pd
 
     from pivot_analysis.classifiers.device import choose_device, describe_device
-    from pivot_analysis.cli.terminal import print_json, print_readings, print_warnings
+    from pivot_analysis.cli.terminal import Screen, print_json
     from pivot_analysis.corpus.tokenize import tokenize
     from pivot_analysis.inputs.table import read_sentences
     from pivot_analysis.report.escape import escape_terminal
@@ -60,7 +60,7 @@ def run(args: Namespace) -> int:
         if not any(texts):
             raise InputError(f"{reading.file}: holds no sentences.")
         readings = [asdict(reading)]
-        print_readings([reading])
+        Screen().notes([reading], [])
     print(f"rewriting {plural(len(texts), 'text')} on {describe_device(device)}", file=sys.stderr)
     outputs = model.rewrite(texts, args.to, beam=args.beam, restore_unknown=not args.keep_unk)
     if long := sum(len(tokenize(text)) > model.max_length for text in texts):
@@ -78,5 +78,5 @@ def run(args: Namespace) -> int:
         )
     else:
         print("\n".join(map(escape_terminal, outputs)))
-    print_warnings(warnings)
+    Screen().notes([], warnings)
     return 0

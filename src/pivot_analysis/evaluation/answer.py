@@ -1,14 +1,16 @@
 """An evaluation in three sentences: who is best, at what cost, and by how large an edit."""
 
 import re
+from collections.abc import Mapping
 
 import Levenshtein
 import numpy as np
 import pandas as pd
 
+from pivot_analysis.audit.answer import words_or_structure
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.evaluation.measures import LEADERBOARD
-from pivot_analysis.stats import group_sums, share_interval
+from pivot_analysis.stats import share_interval
 from pivot_analysis.wording import (
     Rivals,
     joined,
@@ -32,9 +34,16 @@ _WORD = re.compile(r"\S*\w\S*")
 
 
 def evaluation_answer(
-    systems: pd.DataFrame, comparisons: pd.DataFrame, pairs: pd.DataFrame, ranking: str | None
+    systems: pd.DataFrame,
+    comparisons: pd.DataFrame,
+    pairs: pd.DataFrame,
+    ranking: str | None,
+    audit: pd.DataFrame | None = None,
 ) -> list[str]:
-    """From the leaderboard, its paired tests and its `sentences`. `ranking` is what orders it."""
+    """From the leaderboard, its paired tests and its `sentences`. `ranking` is what orders it.
+
+    The `intervals` of an `audit` with a parser add what the leader does to the structure.
+    """
     real, withheld = systems[~systems["control"]], systems.attrs.get("withheld", ())
     lost = {str(name): _lost(row, withheld) for name, row in real.iterrows()}
     if ranking and real[ranking].notna().any():
@@ -47,8 +56,27 @@ def evaluation_answer(
             return sentences(first, withheld_clause(lost))
         name = str(real["sim"].sort_index().idxmax())
         second = _most_similar(real, comparisons, name)
-    edits = _edits(pairs[pairs["system"] == name], short(name))
+    edits = "" if audit is None else words_or_structure(audit, name)
+    edits = edits or _edits(pairs[pairs["system"] == name], short(name))
     return sentences(first, second, edits, withheld_clause(lost))
+
+
+def fit_answer(held_out: Mapping[str, Mapping[str, float]]) -> list[str]:
+    """From the held-out accuracy of a user's fit `f`, and of any `shipped f`."""
+    own, shipped = held_out["f"], held_out.get("shipped f")
+    if not own["low"] <= own["high"]:
+        return sentences("There are too few preferences to test the fitted score")
+    first = (
+        f"The fitted score predicts {own['value']:.1%} of the preferences on held-out sources "
+        f"(95% interval {100 * own['low']:.1f} to {own['high']:.1%}), "
+        f"{'' if own['low'] > 0.5 else 'not '}significantly above chance (50%)"
+    )
+    if not shipped:
+        return sentences(first, "No shipped fit applies to these scorers")
+    is_apart = own["low"] > shipped["high"] or own["high"] < shipped["low"]
+    overlap = "do not overlap" if is_apart else "overlap"
+    second = f"The shipped fit predicts {shipped['value']:.1%}, and the two intervals {overlap}"
+    return sentences(first, second)
 
 
 def _rivals(systems: pd.DataFrame, comparisons: pd.DataFrame, name: str, key: str) -> Rivals:
@@ -112,6 +140,9 @@ def _most_similar(real: pd.DataFrame, comparisons: pd.DataFrame, name: str) -> s
 
 def _edits(pairs: pd.DataFrame, name: str) -> str:
     """Words can show that an edit is small. Only a parser shows what a large one does."""
+    failed = pairs.get("failed", pd.Series(0, pairs.index)).to_numpy() == 1
+    if failed.mean() > 0.5:
+        return f"Most outputs of {name} ({failed.mean():.0%}) failed"
     sources, outputs = (normalize(pairs[side].fillna("")) for side in ("source", "output"))
     copies, swaps = [], []
     for source, output in zip(sources, outputs, strict=True):
@@ -119,15 +150,19 @@ def _edits(pairs: pd.DataFrame, name: str) -> str:
         distance = Levenshtein.distance(old, new, score_cutoff=_SWAPPED_WORDS)
         copies.append(distance == 0)
         swaps.append(0 < distance <= _SWAPPED_WORDS and not set(old).isdisjoint(new))
-    *counts, sizes = group_sums(np.array(sources, object), copies, swaps, np.ones(len(pairs)))
-    copied, swapped = (share_interval(count, sizes) for count in counts)
-    if copied.low > 0.5:
-        return f"Most outputs of {name} ({copied.value:.0%}) change no word of their source"
-    if swapped.low > 0.5:
-        return f"Most outputs of {name} ({swapped.value:.0%}) change only one or two words"
-    larger = 1 - copied.value - swapped.value
+    small = {
+        "no word of their source": np.array(copies),
+        "only one or two words": np.array(swaps) & ~failed,
+    }
+    small["at most two words"] = np.any(list(small.values()), axis=0)
+    codes = pd.factorize(np.array(sources, object))[0]
+    for change, found in small.items():
+        share = share_interval(np.bincount(codes, found), np.bincount(codes))
+        if share.low > 0.5:
+            return f"Most outputs of {name} ({share.value:.0%}) change {change}"
+    larger = np.mean(~small["at most two words"] & ~failed)
     return (
-        f"In {larger:.0%} of its outputs, {name} does more than change one or two words, and "
+        f"In {larger:.0%} of its outputs, {name} goes beyond changing one or two words, and "
         "whether that changes structure was not measured"
     )
 
@@ -137,4 +172,4 @@ def _lost(values: pd.Series, withheld: list[str]) -> list[str]:
     if "bleu" in lacking:
         return ["every measure"]
     found = [what for what, keys in _LOST.items() if lacking.intersection(keys)]
-    return found or ["the measures that rest on the training data"] * ("pp_corpus" in lacking)
+    return found or ["the corpus-based measures"] * ("pp_corpus" in lacking)

@@ -9,7 +9,6 @@ import pandas as pd
 
 from pivot_analysis.evaluation.answer import evaluation_answer
 from pivot_analysis.inputs.notes import Reading
-from pivot_analysis.messages import listing
 from pivot_analysis.options import options_from
 from pivot_analysis.spreadsheet import write_csv
 from pivot_analysis.storage import (
@@ -31,6 +30,12 @@ _FACTS = ("scorers", "own_scores", "warnings", "signature")
 def ranking_measure(systems: pd.DataFrame) -> str | None:
     """What a leaderboard is ordered by: the fitted score, or else J. Without style, nothing."""
     return next((key for key in ("score", "j") if systems[key].notna().any()), None)
+
+
+def difficulty_sizes(sentences: pd.DataFrame) -> pd.DataFrame:
+    """By system, the pairs behind its success with strong pivots and without them."""
+    groups = sentences.reindex(columns=["with_pivots", "without_pivots"]).astype(float)
+    return groups.groupby(sentences["system"]).sum(min_count=1).add_suffix("_pairs")
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,10 +64,6 @@ class EvaluationResult:
     scored: pd.DataFrame | None = None
     """`sentences` with the controls and all counts, from which a part can be ranked alone."""
 
-    def __repr__(self) -> str:
-        names = self.systems.index[~self.systems["control"]]
-        return f"<Evaluation of {listing(names)}: {len(self.warnings)} warnings>"
-
     @property
     def answer(self) -> list[str]:
         """Two or three sentences: who is best, at what cost, by which edits, what was withheld."""
@@ -82,6 +83,7 @@ class EvaluationResult:
         summary = {
             "format": "pivot-analysis/evaluation",
             "version": FORMAT_VERSION,
+            "answer": self.answer,
             **groups,
             "comparisons": self.comparisons.to_dict("records"),
             "pivot_roles": self.pivot_roles.to_dict("records"),

@@ -82,12 +82,6 @@ class AnalysisResult:
     loaded: LoadedCorpus = field(compare=False)
     fit: PivotFit = field(compare=False)
 
-    def __repr__(self) -> str:
-        return (
-            f"<Analysis of {self.rows:,} rows: {self.pivot_count:,} pivots, test accuracy "
-            f"{self.accuracy.loc['test', 'accuracy']:.3f}, {len(self.warnings)} warnings>"
-        )
-
     @property
     def answer(self) -> list[str]:
         """Two or three sentences: how much the pivots solve, which ones, and what was withheld."""
@@ -131,6 +125,7 @@ class AnalysisResult:
         summary = {
             "format": "pivot-analysis/analysis",
             "version": FORMAT_VERSION,
+            "answer": self.answer,
             "rows": self.rows,
             "classes": self.classes,
             "sizes": self.sizes.to_dict(),

@@ -46,15 +46,13 @@ def _roles(accuracy: pd.DataFrame) -> str:
     """The roles are estimates, so their accuracies are given and not tested against each other."""
     style, topic = (accuracy["accuracy"][f"{role}_pivots"] for role in ("style", "content"))
     if pd.isna(style) and pd.isna(topic):
-        return "Whether they are words of style or of topic is unknown"
+        return "Whether the pivots are words of style or of topic is unknown"
     if pd.isna(style) or pd.isna(topic):
         role, other, value = (
             ("topic", "style", topic) if pd.isna(style) else ("style", "topic", style)
         )
-        return (
-            f"Those taken for {role} words reach {value:.1%} alone, and none is taken for {other}"
-        )
-    return f"Those taken for style words reach {style:.1%} alone, and the topic words {topic:.1%}"
+        return f"The likely {role} words alone reach {value:.1%}, and none is a likely {other} word"
+    return f"The likely style words alone reach {style:.1%}, and the likely topic words {topic:.1%}"
 
 
 def _leaks(accuracy: pd.DataFrame, health: Mapping[str, Any]) -> str:

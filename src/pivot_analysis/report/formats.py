@@ -1,7 +1,7 @@
 """How numbers are written, in pages, table files and the terminal alike."""
 
-import html
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import isnan, nan
@@ -10,6 +10,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from pivot_analysis.measures import Measure, Measures
+from pivot_analysis.messages import plural
+from pivot_analysis.report.escape import escape_terminal
+from pivot_analysis.report.text_table import html_text
 
 DASH = "–"
 
@@ -100,11 +103,36 @@ def differences(comparisons: pd.DataFrame, measures: Measures) -> list[Compariso
     return list(found.values())
 
 
-def notebook_html(tables: Iterable[pd.DataFrame], warnings: Iterable[str]) -> str:
-    """Tables and warnings for a notebook, in which no text is markup or mathematics."""
-    shown = [table.to_html(float_format="{:.3f}".format, na_rep=DASH) for table in tables]
-    shown += [f"<p>Warning: {html.escape(warning)}</p>" for warning in warnings]
-    return "".join(shown).replace("$", "<span>$</span>")
+def grouped_warnings(messages: Sequence[str], least: int = 3) -> list[tuple[str, list[str]]]:
+    """Each warning, with any `least` or more that differ from it only in system and numbers."""
+    kinds: dict[str, list[str]] = {}
+    for message in messages:
+        kinds.setdefault(re.sub(r"^.*?: |\d[\d,.]*", "", message), []).append(message)
+    grouped: list[tuple[str, list[str]]] = []
+    for first, *others in kinds.values():
+        grouped += (
+            [(first, others)] if len(others) >= least else [(m, []) for m in (first, *others)]
+        )
+    return grouped
+
+
+def notebook_text(answer: Iterable[str], warnings: Sequence[str]) -> str:
+    """A result's `repr`: its answer, and the number of its warnings."""
+    more = [f"See `warnings` for {plural(len(warnings), 'warning')}."] * bool(warnings)
+    return "\n".join(map(escape_terminal, [*answer, *more]))
+
+
+def notebook_html(
+    answer: Iterable[str], tables: Iterable[pd.DataFrame | str], warnings: Iterable[str]
+) -> str:
+    """A result in a notebook, where no text is markup or mathematics. A table may be HTML."""
+    shown = [f"<p><b>{html_text(sentence)}</b></p>" for sentence in answer]
+    for table in tables:
+        if isinstance(table, pd.DataFrame):
+            table = table.to_html(float_format="{:.3f}".format, na_rep=DASH)
+            table = table.replace("$", "<span>$</span>")
+        shown.append(table)
+    return "".join([*shown, *(f"<p>Warning: {html_text(each)}</p>" for each in warnings)])
 
 
 def sweep_grid(sweep: pd.DataFrame) -> tuple[list[str], dict[Any, list[tuple[float, float]]]]:

@@ -17,15 +17,21 @@ def leaderboard_measures(result: EvaluationResult) -> dict[str, Measure]:
     return {first: found[first]} | found if first else found
 
 
+def judge_note(result: EvaluationResult) -> str:
+    """How good the judge is, if it was tested and used."""
+    about = result.scorers
+    if not about["judge_sentences"] or result.systems["acc"].isna().all():
+        return ""
+    right = Number(about["judge_accuracy"], ".1%", *about["judge_interval"])
+    return (
+        f"The style judge ({about['judge']}) is right on {right} ({right.interval}) of "
+        f"{about['judge_sentences']:,} {about['judge_tested_on']}."
+    )
+
+
 def scorer_notes(result: EvaluationResult) -> list[str]:
     """How good the judge is, what the scorers assumed, and what the controls answered."""
-    about, notes = result.scorers, []
-    if about["judge_sentences"] and result.systems["acc"].notna().any():
-        right = Number(about["judge_accuracy"], ".1%", *about["judge_interval"])
-        notes.append(
-            f"The style judge ({about['judge']}) is right on {right} ({right.interval}) of "
-            f"{about['judge_sentences']:,} {about['judge_tested_on']}."
-        )
+    about, notes = result.scorers, list(filter(None, [judge_note(result)]))
     if about.get("chosen_by_language"):
         notes.append(f"The sources are not English, so the {about['set']} scorers were chosen.")
     if about["meaning"]:

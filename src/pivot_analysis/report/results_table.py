@@ -15,9 +15,8 @@ from pivot_analysis.messages import listing, quoted
 from pivot_analysis.report.escape import escape_markdown, escape_terminal
 from pivot_analysis.report.formats import Number, measured
 from pivot_analysis.report.methods import caption
-from pivot_analysis.report.text_table import Cell, Column, TextTable, html_text
-
-_ALPHA = 0.05
+from pivot_analysis.report.text_table import Cell, Column, TextTable
+from pivot_analysis.wording import ALPHA
 
 
 class Entry(NamedTuple):
@@ -57,10 +56,9 @@ class ResultsTable:
         """A `table*` environment that fits the text width."""
         return f"% Signature: {escape_terminal(self.signature)}\n{self._text().to_latex()}"
 
-    def to_html(self, warnings: Sequence[str] = ()) -> str:
-        """A table for a notebook, followed by its caption and by `warnings`."""
-        notes = (f"<p>Warning: {html_text(warning)}</p>" for warning in warnings)
-        return self._text().to_html() + "".join(notes)
+    def to_html(self) -> str:
+        """A table for a notebook, followed by its caption."""
+        return self._text().to_html()
 
     def __repr__(self) -> str:
         return self.to_markdown()
@@ -77,7 +75,7 @@ class ResultsTable:
             label = f"{measure.label}{' (%)' * measure.is_share} {arrow}"
             columns.append(Column(label, target and f"To {target}:"))
             for name, (number, best) in entries.items():
-                rows[name].append(Cell(str(number), best, number.p < _ALPHA))
+                rows[name].append(Cell(str(number), best, number.p < ALPHA))
         controls = sum(self.is_control.values())
         return TextTable(columns, list(rows.values()), self.note, set_apart=controls)
 
@@ -137,4 +135,4 @@ def _entries(part: Standings, measure: Measure, names: Sequence[str]) -> dict[st
         for name, value, low, high in values.itertuples()
     }
     tied = [name for name in real.index if rivals > 1 and str(numbers[name]) == str(numbers[best])]
-    return {name: Entry(n, name in tied and not n.p < _ALPHA) for name, n in numbers.items()}
+    return {name: Entry(n, name in tied and not n.p < ALPHA) for name, n in numbers.items()}
