@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from pivot_analysis import analyze_corpus, audit_systems
-from pivot_analysis.audit.withholding import Vocabulary, judge_fault
+from pivot_analysis.audit.withholding import judge_fault, target_fault, vocabulary_fault
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.stats import Estimate
 
@@ -42,7 +42,7 @@ def test_a_judge_must_beat_chance_where_that_can_be_told(accuracy, n_classes, fa
 def test_a_judge_must_know_the_sources_words(n, foreign, fails):
     corpus = Corpus.from_texts({"train": (TEXTS, LABELS)})
     sources = [text.translate(GREEK) for text in SOURCES[:foreign]] + SOURCES[foreign:n]
-    assert (judge_fault(vocabulary=Vocabulary.of(corpus, sources * 5)) is not None) == fails
+    assert (vocabulary_fault(corpus, sources * 5) is not None) == fails
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,13 @@ def test_the_sources_must_not_be_in_their_target_class(targets, in_target, fails
     size = len(targets) // len(in_target)
     hits = np.concatenate([np.arange(size) < count for count in in_target])
     chosen = np.where(hits, targets, 1 - targets)
-    assert (judge_fault(chosen=chosen, targets=targets) is not None) == fails
+    assert (target_fault(chosen, targets) is not None) == fails
+
+
+@pytest.mark.parametrize(("n", "most", "fails"), [(40, 1, 0), (40, 0.6, 1), (9, 0.6, 0)])
+def test_a_lower_share_in_the_target_class_can_be_asked_for(n, most, fails):
+    chosen = (np.arange(n) < 0.7 * n).astype(int)
+    assert (target_fault(chosen, np.ones(n, int), most) is not None) == fails
 
 
 TRAIN = pd.DataFrame({"text": TEXTS, "label": LABELS})

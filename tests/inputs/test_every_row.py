@@ -167,7 +167,7 @@ def test_no_target_is_drawn_among_three_classes():
     corpus = Corpus.from_texts({"train": (SOURCES, CLASSES * 4)})
     system = load(PAIRS.assign(source_class="negative"))
     with pytest.raises(InputError, match=r"no target is given for 12 pairs.*--target-column"):
-        with_targets([system], corpus, seed=0)
+        with_targets([system], corpus)
 
 
 def test_numbered_classes_are_asked_about():

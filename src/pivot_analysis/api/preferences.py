@@ -37,7 +37,7 @@ def sample_preferences(
     training = read_training(train, options_from(CorpusOptions, flags), seed)
     read = load_systems(systems, training.corpus.classes, options_from(PairOptions, flags))
     unseen, _ = training.corpus.hold_out(pd.concat([each.pairs["source"] for each in read]))
-    filled = with_targets(read, unseen, 0)
+    filled = with_targets(read, unseen)
     for system in filled:
         if fault := pairing_fault(Pairs.encode(unseen, system.pairs, system.tokenized)):
             raise InputError(f"{system.name}: {fault}")

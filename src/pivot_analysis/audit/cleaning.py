@@ -18,6 +18,8 @@ from pivot_analysis.messages import listing, plural, quoted
 SAMPLED_PAIRS = 1000
 #: It is respaced only if this share of the sample needs that.
 RESPACED_SHARE = 0.01
+#: The columns that `cleaned` adds to keep the texts. `unwrapped` is the output in its own spacing.
+KEPT_TEXTS = ["written_source", "written_output", "unwrapped"]
 _REMOVED = {
     "source": "a prompt or code that the outputs lack was removed from {}",
     "output": "text around the rewrite was removed from {}",
@@ -30,9 +32,8 @@ _NOTHING = pd.DataFrame(columns=["row", "kind", "piece"])
 def cleaned(system: System) -> System:
     """The system without wrappers, with failed outputs empty, and with warnings that show both.
 
-    Its pairs gain the columns `failed`, `written_source`, `written_output` and `unwrapped`, which
-    is the output in its own spacing. A system that is taken `as_written` keeps its texts, and only
-    its blank outputs have failed.
+    Its pairs gain the column `failed` and the `KEPT_TEXTS`. A system that is taken `as_written`
+    keeps its texts, and only its blank outputs have failed.
     """
     pairs = system.pairs
     if "failed" in pairs:
@@ -44,9 +45,8 @@ def cleaned(system: System) -> System:
         found, removed = pd.DataFrame({"cause": np.where(is_blank, "no word", "")}), _NOTHING
     else:
         found, removed = _inspect(pairs["source"], pairs["output"])
-        pairs = pairs.assign(
-            **{name: found[name].array for name in ("source", "output", "unwrapped")}
-        )
+        for name in ("source", "output", "unwrapped"):
+            pairs[name] = found[name].array
     failed = (found["cause"] != "").to_numpy()
     notes = [*_wrapper_notes(removed), *_failure_notes(found["cause"], pairs["written_output"])]
     emptied = {name: pairs[name].mask(failed, "") for name in ("output", "unwrapped")}
@@ -73,7 +73,7 @@ def _inspect(sources: Iterable[str], outputs: Iterable[str]) -> tuple[pd.DataFra
         bare = unwrapped(pairs["source"].tolist(), pairs["output"].tolist())
     loops = np.zeros(len(pairs), bool)
     if bare.removed:  # The turns of a loop at the end of several outputs look like a wrapper.
-        loops = failure_causes(*(string_array(pairs[side]) for side in given)) == LOOP
+        loops = failure_causes(pairs, find_refusals=False) == LOOP
         pairs = pd.DataFrame({"source": bare.sources, "output": bare.outputs})
     pairs["unwrapped"] = pairs["output"]
     head = pairs[:SAMPLED_PAIRS]
@@ -82,7 +82,7 @@ def _inspect(sources: Iterable[str], outputs: Iterable[str]) -> tuple[pd.DataFra
         pairs["output"] = spaced
     elif (head["output"] != spaced).mean() > RESPACED_SHARE:
         pairs["output"] = list(map(respaced, pairs["source"].tolist(), pairs["output"].tolist()))
-    pairs["cause"] = failure_causes(string_array(pairs["source"]), string_array(pairs["output"]))
+    pairs["cause"] = failure_causes(pairs)
     pairs.loc[loops, "cause"] = LOOP
     removed = pd.DataFrame(bare.removed, columns=_NOTHING.columns).astype({"row": int})
     is_shown = (removed["kind"] == "source") | (pairs["cause"].to_numpy()[removed["row"]] == "")

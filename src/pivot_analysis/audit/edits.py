@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy import sparse
 
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.encoder import Encoder, join_words
@@ -98,6 +99,12 @@ class Pairs:
         source, output = self.source.take(rows), self.output.take(rows)
         origin = None if self.origin is None else self.origin[rows]
         return replace(self, source=source, output=output, target=self.target[rows], origin=origin)
+
+    def bags(self) -> tuple[sparse.csr_array, sparse.csr_array, np.ndarray]:
+        """The words of the sources and of the outputs, and how rare each is among both."""
+        sources, outputs = (side.bag(len(self.words)) for side in (self.source, self.output))
+        rarity = np.log((2 * len(self) + 2) / (1 + sources.sum(axis=0) + outputs.sum(axis=0)))
+        return sources, outputs, rarity
 
     def renumbered(self, numbers: np.ndarray) -> Pairs:
         """The same pairs with word `i` as `numbers[i]`."""

@@ -16,8 +16,9 @@ import regex
 import yaml
 from scipy import sparse
 
-from pivot_analysis.corpus.encoder import Encoder, join_words
+from pivot_analysis.corpus.encoder import Encoder, join_words, string_array
 from pivot_analysis.corpus.sentences import Sentences
+from pivot_analysis.corpus.tokenize import SPACELESS
 
 LOOP = "a loop"
 #: An output is detached from its source below this `overlap`.
@@ -43,9 +44,10 @@ _ERROR_MARK = regex.compile(
 _LOOP_IN_WORD = regex.compile(r"(\D{1,30}?)\1{9}")
 
 
-def failure_causes(sources: pa.Array, outputs: pa.Array) -> np.ndarray:
+def failure_causes(pairs: pd.DataFrame, find_refusals: bool = True) -> np.ndarray:
     """For each of a system's distinct pairs, why its output has failed, or an empty string."""
-    encoder, n = Encoder(), len(sources)
+    sources, outputs = string_array(pairs["source"]), string_array(pairs["output"])
+    encoder, n = Encoder(), len(pairs)
     both = encoder.encode_chunks([sources, outputs])
     words, output_tokens = encoder.words, both.slice(n, 2 * n)
     is_word = pc.match_substring_regex(words, r"^[^<]*[\pL\pN]").to_numpy(False)
@@ -69,14 +71,14 @@ def failure_causes(sources: pa.Array, outputs: pa.Array) -> np.ndarray:
     if stutters.any():
         before, after = (side.keep_tokens(stutters[side.ids]).lengths for side in (source, output))
         loops |= (after > 0) & (before == 0)
-    rest = np.flatnonzero(~(wordless | marks | loops))
-    refusals = np.zeros(n, bool)
-    refusals[rest] = _refusals(
-        source.take(rest), output.take(rest), source_bag[rest], output_bag[rest], rarity
-    )
-    refusals |= _declines(sources, outputs, kept)
-    causes = ["no word", "an error mark", LOOP, "a refusal or other stock text"]
-    return np.select([wordless, marks, loops, refusals], np.array(causes, object), "")
+    names = np.array(["no word", "an error mark", LOOP], object)
+    causes = np.select([wordless, marks, loops], names, "")
+    if find_refusals:
+        rest = np.flatnonzero(causes == "")
+        sides = source.take(rest), output.take(rest), source_bag[rest], output_bag[rest]
+        refusals = _refusals(*sides, rarity) | _declines(sources, outputs, kept)[rest]
+        causes[rest[refusals]] = "a refusal or other stock text"
+    return causes
 
 
 def overlap(sources: sparse.csr_array, outputs: sparse.csr_array, rarity: np.ndarray) -> np.ndarray:
@@ -118,7 +120,7 @@ def _declining_words() -> list[str]:
     groups = yaml.safe_load(Path(__file__).with_name("declining.yaml").read_bytes())
 
     def pattern(word: str) -> str:
-        if regex.match(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]", word):
+        if regex.match(rf"[{SPACELESS}\p{{Hangul}}]", word):
             return word
         return rf"(?:^|\PL){word}" + r"(?:$|\PL)" * (len(word) <= 3)
 

@@ -84,7 +84,7 @@ def run_audit(
     for own, group in groups:
         structure_audit = StructureAudit(own, structure, progress) if structure else None
         swept = []
-        for system in with_targets(group, own.corpus, 0) if has_train else group:
+        for system in with_targets(group, own.corpus) if has_train else group:
             progress(f"Auditing {system.name}")
             target = pd.Index(corpus.classes).get_indexer(pd.Index(system.pairs["target"]))
             pairs = replace(encoded[system.name], target=target)

@@ -5,7 +5,7 @@ withhold: too few sources decide nothing.
 """
 
 from collections.abc import Callable, Collection, Iterator
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
@@ -21,7 +21,7 @@ from pivot_analysis.audit.structure.sample import sample_rows
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.encoder import Texts, string_array
 from pivot_analysis.pivots.lexicon import Lexicon
-from pivot_analysis.stats import MISSING, Estimate, balanced_accuracy, wilson_interval
+from pivot_analysis.stats import Estimate, balanced_accuracy, wilson_interval
 
 _OF_JUDGE = (*HYBRIDS, *DIFFICULTY)
 _OF_PIVOTS = ("pivot_share", "kind_pivot_swap", *_OF_JUDGE)
@@ -86,7 +86,7 @@ def _corpus_faults(
         return key.endswith("_chance")
 
     if len(corpus.train):
-        if reason := vocabulary_fault(Vocabulary.of(corpus, sources)):
+        if reason := vocabulary_fault(corpus, sources):
             what = "the measures of pivots and the chance levels are"
             yield Fault(what, lambda key: of_pivots(key) or of_chance(key), reason)
             return
@@ -114,43 +114,24 @@ def _pivot_fault(lexicon: Lexicon, sources: list[str]) -> str | None:
     return None
 
 
-class Vocabulary(NamedTuple):
-    """How much of the distinct sources a corpus can read."""
-
-    words: np.ndarray
-    known: np.ndarray
-    """For each source, how many of its words the training data has."""
-    usual: float
-    """The share of held-out words that it has, by leaving one out."""
-    familiar: float
-    """How much of the rates of its commonest words the sources reach."""
-
-    @classmethod
-    def of(cls, corpus: Corpus, sources: Texts) -> Self:
-        """Count the words of `sources`. Punctuation and numbers are no words."""
-        encoder = corpus.encoder()
-        encoded = encoder.encode(pc.unique(string_array(sources)))
-        is_word = pc.match_substring_regex(encoder.words, r"\pL").to_numpy(False)
-        counts = np.zeros(len(is_word), np.int64)
-        for _, chunk in corpus.train.sentences.chunks():
-            counts += np.bincount(chunk.ids, minlength=len(is_word)) * is_word
-        words, known = (encoded.keep_tokens(k[encoded.ids]).lengths for k in (is_word, counts > 0))
-        top, total = np.argsort(-counts)[:COMMONEST_WORDS], max(counts.sum(), 1)
-        rates = np.bincount(encoded.ids, minlength=len(counts))[top] / max(words.sum(), 1)
-        familiar = np.minimum(rates * total, counts[top]).sum() / max(counts[top].sum(), 1)
-        return cls(words, known, counts[counts > 1].sum() / total, familiar)
-
-
-def vocabulary_fault(vocabulary: Vocabulary) -> str | None:
+def vocabulary_fault(corpus: Corpus, sources: Texts) -> str | None:
     """Why nothing that was learnt from the corpus can read the sources."""
-    words, known, usual, familiar = vocabulary
+    encoder = corpus.encoder()
+    encoded = encoder.encode(pc.unique(string_array(sources)))
+    is_word = pc.match_substring_regex(encoder.words, r"\pL").to_numpy(False)
+    counts = corpus.train.sentences.word_counts(len(is_word)) * is_word
+    # For each distinct source: its words, and those that the training data has.
+    words, known = (encoded.keep_tokens(k[encoded.ids]).lengths for k in (is_word, counts > 0))
+    top, total = np.argsort(-counts)[:COMMONEST_WORDS], max(counts.sum(), 1)
+    usual = counts[counts > 1].sum() / total  # Its share of held-out words, by leaving one out.
+    rates = np.bincount(encoded.ids, minlength=len(counts))[top] / max(words.sum(), 1)
+    familiar = np.minimum(rates * total, counts[top]).sum() / max(counts[top].sum(), 1)
     if words.sum() < MIN_WORDS:
         return None
     share, unread = known.sum() / words.sum(), np.sum(known < UNREAD_BELOW * usual * words)
     least_unread = wilson_interval(unread, np.asarray(len(words)))[0]
-    is_read = (
-        share >= KNOWN_WORDS * usual or familiar >= FAMILIAR
-    ) and least_unread <= UNREAD_SOURCES
+    is_in_language = share >= KNOWN_WORDS * usual or familiar >= FAMILIAR
+    is_read = is_in_language and least_unread <= UNREAD_SOURCES
     shares = (known / words.clip(1))[words >= SENTENCE_WORDS]
     strays = np.sum(shares < KNOWN_WORDS * usual)
     # Among sources that it reads as well as its own text, a few in another language stand out.
@@ -165,18 +146,20 @@ def vocabulary_fault(vocabulary: Vocabulary) -> str | None:
     )
 
 
-def target_fault(chosen: np.ndarray, targets: np.ndarray) -> str | None:
+def target_fault(chosen: np.ndarray, targets: np.ndarray, most: float = 1) -> str | None:
     """Why the stated targets cannot be right, given the class `chosen` for each distinct source.
 
-    Sources of neither class may lean to one. They cannot lean to whichever is their target.
+    Sources of neither class may lean to one. They cannot lean to whichever is their target. Of ten
+    or more, no greater share than `most` may be in their target class.
     """
     stated = targets >= 0
     hits, n_targets = chosen[stated] == targets[stated], len(np.unique(targets[stated]))
     if not len(hits):
         return None
     nearly_all = hits.mean() > 0.85 and wilson_interval(hits.sum(), np.asarray(len(hits)))[0] > 0.7
+    too_many = len(hits) >= 10 and hits.mean() > most
     lean = balanced_accuracy(targets[stated], chosen[stated])
-    if not nearly_all and lean.low <= 1 / n_targets + 0.05:
+    if not nearly_all and not too_many and lean.low <= 1 / n_targets + 0.05:
         return None
     return (
         f"{hits.mean():.0%} of the sources already look like their target class, so the targets "
@@ -184,23 +167,8 @@ def target_fault(chosen: np.ndarray, targets: np.ndarray) -> str | None:
     )
 
 
-def judge_fault(
-    accuracy: Estimate = MISSING,
-    n_classes: int = 2,
-    *,
-    vocabulary: Vocabulary | None = None,
-    chosen: np.ndarray | None = None,
-    targets: np.ndarray | None = None,
-) -> str | None:
-    """Why a judge's verdicts on these sources mean nothing. Each kind of evidence is optional.
-
-    Args:
-        accuracy: Its balanced accuracy on held-out text.
-        n_classes: How many classes it tells apart.
-        vocabulary: How much of the sources its corpus can read.
-        chosen: The position of the class that it gives each distinct source.
-        targets: The position of each one's stated target, or -1.
-    """
+def judge_fault(accuracy: Estimate, n_classes: int) -> str | None:
+    """Why a judge with this balanced `accuracy` on held-out text tells nothing."""
     chance = 1 / n_classes
     if accuracy.low <= chance + LEAST_MARGIN and accuracy.high < chance + USEFUL * (1 - chance):
         return (
@@ -208,9 +176,7 @@ def judge_fault(
             f"to {accuracy.high:.0%}), which does not beat chance. Check the labels, or give more "
             "training data."
         )
-    if vocabulary is not None and (fault := vocabulary_fault(vocabulary)):
-        return fault
-    return None if chosen is None or targets is None else target_fault(chosen, targets)
+    return None
 
 
 def parser_fault(name: str, common_words: Collection[str], words: list[str]) -> str | None:
@@ -243,8 +209,7 @@ def pairing_fault(pairs: Pairs) -> str | None:
 
     A system that ignores its sources is poor, and passes.
     """
-    sources, outputs = (side.bag(len(pairs.words)) for side in (pairs.source, pairs.output))
-    rarity = np.log((2 * len(pairs) + 2) / (1 + sources.sum(axis=0) + outputs.sum(axis=0)))
+    sources, outputs, rarity = pairs.bags()
     own = overlap(sources, outputs, rarity)
     loose = np.flatnonzero((own < 0.3) & (pairs.output.lengths > 0))
     if len(loose) < MIN_STRAYS:

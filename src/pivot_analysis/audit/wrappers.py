@@ -13,13 +13,15 @@ from typing import NamedTuple
 
 import regex
 
+from pivot_analysis.corpus.tokenize import SPACELESS
+
 #: Wrappers that differ from row to row count if this share of the rows has one of their shape.
 COMMON = 0.1
 #: A prompt is on nearly every source. A rarer sentence that the outputs lack was deleted.
 PROMPTED = 0.8
 _MAX_LAYERS = 8
-_SPACELESS = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
-_WORD = regex.compile(rf"{_SPACELESS}|[[\p{{L}}\p{{M}}\p{{N}}]--{_SPACELESS}]+", regex.V1)
+_CHARACTER = rf"[{SPACELESS}\p{{Thai}}]"
+_WORD = regex.compile(rf"{_CHARACTER}|[[\p{{L}}\p{{M}}\p{{N}}]--{_CHARACTER}]+", regex.V1)
 _CODE = r"(?:<(?! ?unk ?>)[^<>\n]{1,40}>|\[(?! ?unk ?\])[^\[\]\n]{1,40}\]|__\w+__|\b\w+_\d[\d.]*)"
 _LABEL_END = r"(?:[:：](?!\d|//|-?[()])|[=-]>|→|\|+|\t| [-–—] )"
 _STOP = r"(?:\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"]*\s|[。！？])"

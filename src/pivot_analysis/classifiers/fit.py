@@ -85,9 +85,7 @@ def fit_baseline(
 
 def build_model(corpus: Corpus, train: Split, settings: Settings) -> Classifier:
     """An untrained model that knows the words of `train`."""
-    counts = np.zeros(len(corpus.words), np.int64)
-    for _, chunk in train.sentences.chunks():
-        counts += np.bincount(chunk.ids, minlength=len(counts))
+    counts = train.sentences.word_counts(len(corpus.words))
     known = counts >= settings.min_count
     if settings.max_words:
         known[np.argsort(-counts, kind="stable")[settings.max_words :]] = False
@@ -111,11 +109,8 @@ def _train(
     model = build_model(corpus, train, settings).to(device)
     train = _sample(train, settings, seed)
     train, dev = (Split(model.prepare(split.sentences), split.labels) for split in (train, dev))
-    return (
-        model,
-        len(train),
-        *train_model(model, train, dev, corpus.classes, settings, seed, stop_at),
-    )
+    best, history = train_model(model, train, dev, corpus.classes, settings, seed, stop_at)
+    return model, len(train), best, history
 
 
 def _sample(train: Split, settings: Settings, seed: int) -> Split:

@@ -197,6 +197,11 @@ class Sentences:
             matrix.data.fill(1)
         return matrix
 
+    def word_counts(self, n_words: int) -> np.ndarray:
+        """How often each word occurs."""
+        counts = (np.bincount(chunk.ids, minlength=n_words) for _, chunk in self.chunks())
+        return sum(counts, np.zeros(n_words, np.int64))
+
     def hashes(self, word_keys: np.ndarray | None = None) -> np.ndarray:
         """A 64-bit hash of each sentence's word ids, or else of its `word_keys`, in order."""
         hashes = np.empty(len(self), np.uint64)

@@ -54,8 +54,9 @@ _SPELLINGS = {
 }
 _SPELLING = re.compile(r"``|''|i\u0307|-[lr][rsc]b-|\bcannot\b")
 _CLITIC = r"'(?:s|m|d|re|ve|ll)"
-_SPACELESS = r"[\p{Han}\p{Hiragana}\p{Katakana}ー]"
-_LETTER = rf"[[\w]--{_SPACELESS}]"
+#: The scripts that are cut into characters, for use inside a pattern's brackets.
+SPACELESS = r"\p{Han}\p{Hiragana}\p{Katakana}"
+_LETTER = rf"[[\w]--[{SPACELESS}ー]]"
 _LONGEST = 999  # a longer run is cut, since matching it would exhaust the stack
 _TOKEN = rf"""
     (?:https?://|www\.)[!-~]*[a-z0-9/]                  # an address
@@ -63,7 +64,7 @@ _TOKEN = rf"""
   | <3 | [:;]-?[()](?![()]) | [:;]-?[dp](?!\w)          # an emoticon
   | (?:n't|{_CLITIC})(?!{_LETTER})                      # a clitic
   | (?:[a-z]\.){{2,}}(?!{_LETTER})                      # u.s.
-  | \p{{Katakana}}[\p{{Katakana}}ー]* | {_SPACELESS}
+  | \p{{Katakana}}[\p{{Katakana}}ー]* | [{SPACELESS}ー]
   | (?:(?<!\w)[@\#])?{_LETTER}
     (?: (?!n't(?!{_LETTER})){_LETTER}                   # a word, up to any n't,
       | (?:-|(?!{_CLITIC}(?!{_LETTER}))')(?={_LETTER})  # with inner hyphens and apostrophes

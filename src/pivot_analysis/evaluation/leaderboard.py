@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.evaluation.controls import source_numbers
 from pivot_analysis.evaluation.measures import all_measures
 from pivot_analysis.evaluation.result import COPY, RANDOM, ranking_measure
@@ -25,7 +27,8 @@ class Standings(NamedTuple):
 def standings(scored: pd.DataFrame, own: Sequence[str], seed: int) -> Standings:
     """Rank the systems in `scored`, and put the controls last. `own` are the user's columns."""
     targets = pd.factorize(scored["target"], sort=True)[0]
-    everything = SystemTerms.of(scored, all_measures(own).values(), source_numbers(scored), targets)
+    sources, is_real = source_numbers(scored), ~scored["control"]
+    everything = SystemTerms.of(scored, all_measures(own).values(), sources, targets)
     groups = scored.groupby("system", sort=False)
     terms = {name: everything.take(groups.indices[name]) for name in scored["system"].unique()}
     intervals = pd.DataFrame(
@@ -39,10 +42,12 @@ def standings(scored: pd.DataFrame, own: Sequence[str], seed: int) -> Standings:
     values = intervals.pivot(index="system", columns="metric", values="value")
     table = pd.DataFrame({"control": groups["control"].first(), "pairs": groups.size()})
     table = table.join(values[list(dict.fromkeys(["score", *intervals["metric"]]))])
-    table.insert(2, "missing", _missing_sources(scored[~scored["control"]])[0])
+    has = _sources_by_system(scored[is_real], sources[is_real])
+    found = has.groupby("system")["expected"].sum()
+    table.insert(2, "missing", has["source"][has["expected"]].nunique() - found)
     if key := ranking_measure(table):
         table = table.sort_index().sort_values(key, ascending=False, kind="stable")
-        table = table.sort_values("missing", key=lambda _: ~competing(table, key), kind="stable")
+        table = table.iloc[np.argsort(~competing(table, key).to_numpy(), kind="stable")]
     table = table.sort_values("control", kind="stable")
     tests = compare_systems({name: terms[name] for name in table.index}, seed)
     return Standings(table, intervals, tests)
@@ -62,11 +67,9 @@ def competing(systems: pd.DataFrame, key: str) -> pd.Series:
 
 def ranking_warnings(pairs: pd.DataFrame, found: Standings) -> Iterator[str]:
     """Where the ranking of the systems in `pairs` says less than it seems to."""
-    yield from _missing_sources(pairs)[1]
-    ranked, tests = (
-        found.systems,
-        found.comparisons.set_index(["metric", "a", "b"]).to_dict("index"),
-    )
+    ranked = found.systems
+    yield from _uneven_sources(pairs, ranked["missing"])
+    tests = found.comparisons.set_index(["metric", "a", "b"]).to_dict("index")
     real = list(ranked.index[~ranked["control"]])
     for control, key, measure in ((COPY, "acc", "style accuracy"), (RANDOM, "sim", "similarity")):
         against = {
@@ -93,20 +96,29 @@ def ranking_warnings(pairs: pd.DataFrame, found: Standings) -> Iterator[str]:
             yield f"The lead of {real[0]} over {real[1]} is not confirmed by a paired test."
 
 
-def _missing_sources(pairs: pd.DataFrame) -> tuple[pd.Series, list[str]]:
-    """How many sources each system lacks that half of the systems have, and a warning if any do."""
-    has = pairs[["system"]].assign(source=source_numbers(pairs)).drop_duplicates()
-    expected = has.groupby("source").transform("size") >= has["system"].nunique() / 2
-    total = has.loc[expected, "source"].nunique()
-    lacking = total - expected.groupby(has["system"], sort=False).sum()
-    if lacking.any():
-        groups = lacking[lacking > 0].groupby(lacking).groups
-        missing = "; ".join(f"{n:,} from {listing(names)}" for n, names in groups.items())
-        return lacking, [
-            f"Of {total:,} sources that most systems have, some are missing: {missing}. A system "
-            f"that lacks over {_MOST_LOST:.0%} more than another is ranked after it, and is never "
-            "the best. The paired comparisons use shared sources only."
-        ]
-    extra = listing(has.loc[~expected, "system"].unique())
-    warning = f"The means of {extra} include sources that are missing from most systems."
-    return lacking, [f"{warning} Go by the paired comparisons."] * (not expected.all())
+def _sources_by_system(pairs: pd.DataFrame, sources: np.ndarray) -> pd.DataFrame:
+    """Each `system`'s distinct sources. A `source` is `expected` if half of the systems have it."""
+    has = pairs[["system"]].assign(source=sources).drop_duplicates()
+    systems = has.groupby("source").transform("size")
+    return has.assign(expected=systems >= has["system"].nunique() / 2)
+
+
+def _uneven_sources(pairs: pd.DataFrame, missing: pd.Series) -> Iterator[str]:
+    """A warning if some systems have `missing` sources, or else sources that most lack."""
+    codes, texts = pd.factorize(pairs["source"])
+    has = _sources_by_system(pairs, np.array(normalize(texts), object)[codes])
+    missing = missing[has["system"].unique()].astype(int)
+    if missing.any():
+        groups = missing[missing > 0].groupby(missing).groups
+        counts = "; ".join(f"{n:,} from {listing(names)}" for n, names in groups.items())
+        yield (
+            f"Of {has['source'][has['expected']].nunique():,} sources that most systems have, some "
+            f"are missing: {counts}. A system that lacks over {_MOST_LOST:.0%} more than another "
+            "is ranked after it, and is never the best. The paired comparisons use shared sources "
+            "only."
+        )
+    elif extra := listing(has["system"][~has["expected"]].unique()):
+        yield (
+            f"The means of {extra} include sources that are missing from most systems. Go by the "
+            "paired comparisons."
+        )

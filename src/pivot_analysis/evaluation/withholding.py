@@ -11,13 +11,14 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from pivot_analysis.audit.cleaning import KEPT_TEXTS
 from pivot_analysis.audit.edits import Pairs
 from pivot_analysis.audit.failures import overlap
 from pivot_analysis.audit.withholding import (
     Fault,
-    Vocabulary,
     judge_fault,
     pairing_fault,
+    target_fault,
     vocabulary_fault,
 )
 from pivot_analysis.corpus.corpus import Corpus
@@ -28,6 +29,7 @@ from pivot_analysis.evaluation.measures import all_measures
 from pivot_analysis.evaluation.scorers.passages import passages
 from pivot_analysis.evaluation.scorers.pretrained import as_prose
 from pivot_analysis.evaluation.scorers.scorer_set import Scorers
+from pivot_analysis.inputs.pairs import PAIR_COLUMNS
 from pivot_analysis.measures import Measure
 from pivot_analysis.stats import MISSING, Estimate, balanced_accuracy, text_keys
 
@@ -40,8 +42,7 @@ _OF_ASPECT = {
 }
 _OF_CORPUS = ["pp_corpus", "chrf_corpus_mask", "sim_vectors_corpus_mask", "by_content"]
 _OF_CORPUS += ["with_pivots", "without_pivots"]
-_TEXTS = ["system", "id", "source", "output", "target", "references", "control"]
-_TEXTS += ["written_source", "written_output", "unwrapped", "source_class"]
+_TEXTS = [*PAIR_COLUMNS, *KEPT_TEXTS, "references", "control"]
 
 
 Faults = Sequence[tuple[str, Fault]]
@@ -91,13 +92,13 @@ def find_faults(scorers: Scorers, pairs: pd.DataFrame, samples: pd.DataFrame) ->
 def scorer_faults(scorers: Scorers, tasks: pd.DataFrame) -> Iterator[Fault]:
     """The faults of the scorers on some sources, with their stated targets."""
     sources, models = tasks["source"].tolist(), scorers.models
-    vocabulary = Vocabulary.of(models.corpus, sources) if models.judge else None
+    unread = vocabulary_fault(models.corpus, sources) if models.judge else None
     reasons = {
-        "style": style_fault(scorers, tasks, vocabulary),
+        "style": style_fault(scorers, tasks, unread),
         "similarity": similarity_fault(scorers, sources),
         "fluency": fluency_fault(scorers, sources),
     }
-    if vocabulary and (unread := vocabulary_fault(vocabulary)):
+    if unread:
         fluency, columns = scorers.recipe.fluency, [*_OF_CORPUS]
         if fluency.kind == "perplexity" and not fluency.model:
             reasons["fluency"] = unread
@@ -192,31 +193,28 @@ def _known(pairs: pd.DataFrame, classes: list[str]) -> tuple[list[str], np.ndarr
     return list(known["text"]), pd.Index(classes).get_indexer(known["label"])
 
 
-def style_fault(scorers: Scorers, tasks: pd.DataFrame, vocabulary: Vocabulary | None) -> str | None:
-    """`tasks` has each distinct `source` with its `target`, as far as that was stated."""
+def style_fault(scorers: Scorers, tasks: pd.DataFrame, unread: str | None) -> str | None:
+    """`tasks` has each distinct `source` with its `target`, as far as that was stated.
+
+    `unread` is why the corpus, and so any judge that was trained on it, cannot read them.
+    """
     style, sources = scorers.aspects["style"], tasks["source"].tolist()
-    accuracy, n_classes = judge_accuracy(scorers, tasks)[0], len(scorers.classes)
     if scorers.judge:
         chosen = scorers.judge(sources).chosen
         targets = pd.Index(scorers.classes).get_indexer(tasks["target"])
     elif style.uses and scorers.recipe.style.kind == "classifier":
-        chosen, targets = (
-            _scores(scorers, "style", sources, sources)["acc"],
-            np.ones(len(tasks), int),
-        )
+        chosen = _scores(scorers, "style", sources, sources)["acc"]
+        targets = np.ones(len(tasks), int)
     else:
         return None
-    if not scorers.models.judge and tasks["target"].nunique() < n_classes:
-        accuracy = MISSING  # Sources of one class cannot show how it tells classes apart.
-    evidence = {"chosen": chosen, "targets": targets}
+    # Sources of one class cannot show how it tells classes apart.
+    is_testable = scorers.models.judge or tasks["target"].nunique() >= len(scorers.classes)
+    accuracy = judge_accuracy(scorers, tasks)[0] if is_testable else MISSING
+    fault = judge_fault(accuracy, max(len(scorers.classes), 2))
     if scorers.judge and scorers.judge != style.classifier:
-        return judge_fault(accuracy, n_classes, vocabulary=vocabulary, **evidence)
-    fault = judge_fault(accuracy, max(n_classes, 2), vocabulary=None, **evidence)
-    hits = (chosen == targets)[targets >= 0]
-    if not fault and len(hits) >= _FIRST_ROUND and hits.mean() > _MOST_IN_TARGET:
-        # English sources may belong to neither class. Most classifiers read nothing else.
-        found = f"{hits.mean():.0%} of the sources already look like their target class."
-        fault = None if is_english(sources) else found
+        return fault or unread or target_fault(chosen, targets)
+    # English sources may belong to neither class. Most classifiers read nothing else.
+    fault = fault or target_fault(chosen, targets, 1 if is_english(sources) else _MOST_IN_TARGET)
     return fault and f"{fault} If the classifier cannot read their language, give one that can."
 
 
@@ -342,8 +340,7 @@ def references_fault(corpus: Corpus, pairs: pd.DataFrame) -> str | None:
 def _is_unrelated(pairs: Pairs) -> bool:
     """Whether each side shares no more words with its partner than with another one, and few."""
     pairs = pairs.take(np.unique(pairs.source.hashes(), return_index=True)[1])
-    left, right = (side.bag(len(pairs.words)) for side in (pairs.source, pairs.output))
-    rarity = np.log((2 * len(pairs) + 2) / (1 + left.sum(axis=0) + right.sum(axis=0)))
+    left, right, rarity = pairs.bags()
     others = np.roll(np.arange(len(pairs)), len(pairs) // 2)
     own, other = (overlap(side, right, rarity).mean() for side in (left, left[others]))
     return len(pairs) >= _FIRST_ROUND and own < min(other + 0.03, 0.3)

@@ -14,7 +14,7 @@ import regex
 from pivot_analysis.audit.structure.install import how_to_get, locate
 from pivot_analysis.audit.structure.sample import Passage
 from pivot_analysis.audit.structure.trees import TOP, Parse, ParsedPair
-from pivot_analysis.corpus.tokenize import tokenize
+from pivot_analysis.corpus.tokenize import SPACELESS, tokenize
 from pivot_analysis.errors import InputError
 from pivot_analysis.messages import quoted
 from pivot_analysis.storage import StrPath
@@ -23,8 +23,7 @@ Words = tuple[str, ...]
 
 _UNUSED = ["ner", "lemmatizer", "trainable_lemmatizer", "senter", "textcat", "entity_ruler"]
 _BATCH = 128
-_SPACELESS = r"[\p{Han}\p{Hiragana}\p{Katakana}ー。、]"
-_ADDED_SPACE = regex.compile(rf"(?<={_SPACELESS}) | (?={_SPACELESS})")
+_ADDED_SPACE = regex.compile(rf"(?<=[{SPACELESS}ー。、]) | (?=[{SPACELESS}ー。、])")
 
 
 class Parser:
