@@ -4,8 +4,6 @@ A system's value is a function of sums over its pairs. Outputs of one source are
 intervals and tests resample whole sources.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -65,9 +63,9 @@ class Measure:
         span = "0 to 100%" if self.is_share and not self.gap_of else self.range
         facts = [span and f"from {span}", self.better and f"{self.better} is better"]
         summary = ", and ".join(filter(None, facts))
-        return (
-            f"{self.definition} {summary[0].upper()}{summary[1:]}." if summary else self.definition
-        )
+        if not summary:
+            return self.definition
+        return f"{self.definition} {summary[0].upper()}{summary[1:]}."
 
     def terms(self, pairs: pd.DataFrame) -> list[np.ndarray]:
         """The terms of each pair, as columns."""
@@ -81,12 +79,6 @@ Measures = Mapping[str, Measure]
 def by_key(*measures: Measure) -> dict[str, Measure]:
     """A group of measures, in the order in which they are shown."""
     return {measure.key: measure for measure in measures}
-
-
-def manual_table(measures: Measures) -> str:
-    """The manual's list of columns, in Markdown."""
-    rows = [f"| `{m.key}` | {m.label} | {m.description} | {m.needs} |" for m in measures.values()]
-    return "\n".join(["| Column | Shown as | Definition | Needs |", "|---|---|---|---|", *rows])
 
 
 class _Tasks(NamedTuple):
@@ -118,10 +110,10 @@ class SystemTerms:
         terms = {each.key: each.terms(pairs) for each in present}
         return cls(present, terms, np.asarray(sources), np.asarray(targets))
 
-    def take(self, rows: np.ndarray | slice) -> SystemTerms:
+    def take(self, rows: np.ndarray | slice) -> Self:
         """The terms of some of the pairs."""
         terms = {key: [term[rows] for term in each] for key, each in self.terms.items()}
-        return SystemTerms(self.measures, terms, self.sources[rows], self.targets[rows])
+        return type(self)(self.measures, terms, self.sources[rows], self.targets[rows])
 
     def values(self) -> dict[str, float]:
         """Each measure without its interval."""
@@ -148,7 +140,7 @@ class SystemTerms:
             found[measure.key] = estimate
         return found
 
-    def minus(self, other: SystemTerms, seed: int) -> dict[str, tuple[int, stats.Difference]]:
+    def minus(self, other: Self, seed: int) -> dict[str, tuple[int, stats.Difference]]:
         """For each measure of both: the number of shared pairs, and the paired test on them.
 
         Where one system has more outputs for a task than the other, they are averaged.
@@ -176,7 +168,7 @@ class SystemTerms:
         tests = stats.paired_tests(np.array(sides[0]).T, np.array(sides[1]).T, pooled, seed)
         return {m.key: (n, test) for m, n, test in zip(measures, sizes, tests, strict=True)}
 
-    def is_comparable(self, other: SystemTerms) -> bool:
+    def is_comparable(self, other: Self) -> bool:
         """Whether two systems share half of the smaller one's tasks, or a hundred."""
         ours, theirs = self._tasks.keys, other._tasks.keys
         shared = len(np.intersect1d(ours, theirs, assume_unique=True))

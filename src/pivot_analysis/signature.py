@@ -1,23 +1,13 @@
 """The one line that identifies how a result was computed."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Self
 
 import pandas as pd
 
 from pivot_analysis.version import __version__
-
-
-@runtime_checkable
-class Digestible(Protocol):
-    """Data that a signature identifies by content, such as a corpus or a lexicon."""
-
-    def digest(self) -> str:
-        """A hexadecimal hash of the content."""
 
 
 def words_digest(words: Iterable[str], digits: int = 12) -> str:
@@ -36,7 +26,7 @@ class Signature:
     items: Mapping[str, str]
 
     @classmethod
-    def of(cls, *options: Any, **more: object) -> Signature:
+    def of(cls, *options: Any, **more: object) -> Self:
         """Build a signature.
 
         Args:
@@ -59,11 +49,11 @@ class Signature:
 
 
 def _text(value: object) -> str:
-    if isinstance(value, Digestible):
-        return value.digest()[:8]
     if isinstance(value, pd.DataFrame):  # by its rows, in any order
         rows = pd.util.hash_pandas_object(value.astype("string"), index=False, categorize=False)
         return f"{rows.to_numpy().sum():016x}"[:8] if len(value) else "none"
+    if hasattr(value, "digest"):  # such as a corpus or a lexicon
+        return value.digest()[:8]
     if isinstance(value, set | frozenset):
         return words_digest(value, 8) if value else "none"
     if isinstance(value, list | tuple):

@@ -1,7 +1,5 @@
 """CSV files in which no text is run as a formula."""
 
-from collections.abc import Iterable
-
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -50,8 +48,7 @@ def write_csv(path: StrPath, frame: pd.DataFrame, float_format: str | None = Non
         )
 
 
-def _safe_values(values: Iterable[object]) -> list[object]:
-    values = list(values)
+def _safe_values(values: list[object]) -> list[object]:
     texts = [_whole(value) if isinstance(value, str) else None for value in values]
     escaped = escape_cells(pa.array(texts, pa.large_string())).to_pylist()
     return [old if new is None else new for old, new in zip(values, escaped, strict=True)]

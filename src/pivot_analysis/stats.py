@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -68,11 +68,6 @@ def _tally(columns: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray] | Non
     return np.column_stack(np.unravel_index(present, shape)) / 2, tally[present]
 
 
-def _batches(n_distinct: int) -> Iterator[int]:
-    size = max(1, _BATCH_CELLS // n_distinct)
-    return (min(size, RESAMPLES - start) for start in range(0, RESAMPLES, size))
-
-
 def _normal_sums(mean: np.ndarray, covariance: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Sums of very many items are normal, and far cheaper to draw as such."""
     return rng.multivariate_normal(mean, covariance, RESAMPLES, check_valid="ignore", method="eigh")
@@ -93,8 +88,9 @@ def bootstrap_sums(*columns: np.ndarray, seed: int = 0) -> np.ndarray:
     tallied = _tally(columns)
     if tallied and (n < _NORMAL_ITEMS or len(tallied[0]) < _NORMAL_DISTINCT):
         rows, counts = tallied
-        draws = (rng.multinomial(n, counts / n, size) for size in _batches(len(rows)))
-        return np.concatenate([each @ rows for each in draws])
+        step = max(1, _BATCH_CELLS // len(rows))
+        sizes = (min(step, RESAMPLES - start) for start in range(0, RESAMPLES, step))
+        return np.concatenate([rng.multinomial(n, counts / n, size) @ rows for size in sizes])
     items = np.column_stack(columns).astype(np.float64)
     if n <= _RESAMPLED_ITEMS:  # In sorted order, so that the order of the rows changes nothing.
         return _resampling_weights(n, seed)[0] @ items[np.lexsort(items.T.round(9))]
@@ -168,9 +164,7 @@ def paired_tests(
     if a.sum(axis=0).round(6).tolist() < b.sum(axis=0).round(6).tolist():
         # One order of the systems and of the items, so that theirs changes nothing.
         mirrored = paired_tests(b, a, statistic, seed)
-        return [
-            Difference(0 - each.value, 0 - each.high, 0 - each.low, each.p) for each in mirrored
-        ]
+        return [Difference(0 - value, 0 - high, 0 - low, p) for value, low, high, p in mirrored]
     n, rng = len(a), np.random.default_rng(seed)
     order = np.argsort(np.hstack([a, b]) @ np.random.default_rng(0).random(2 * a.shape[1]))
     a, b = a[order], b[order]
@@ -193,13 +187,12 @@ def paired_tests(
     observed = gaps(totals)
     batches = np.array_split(change, 1 + change.size // _BATCH_CELLS)
     differing = np.sum([(gaps_after(batch) != observed).sum(axis=1) for batch in batches], axis=0)
+    measures = zip(observed, gaps(resampled), gaps_after(moved), differing, strict=True)
     return [
         Difference(*percentile_interval(gap, spread, n), _p_value(gap, permuted, count))
         if np.isfinite(gap)
-        else Difference(np.nan, np.nan, np.nan, np.nan)
-        for (gap,), spread, permuted, count in zip(
-            observed, gaps(resampled), gaps_after(moved), differing, strict=True
-        )
+        else Difference(*MISSING, np.nan)
+        for (gap,), spread, permuted, count in measures
     ]
 
 
@@ -255,9 +248,8 @@ def paired_accuracy_test(
         resampled.append(rng.multinomial(n, counts / n, RESAMPLES) @ [-1, 0, 1] / n)
         permuted.append((2 * rng.binomial(disagreements, 0.5, RESAMPLES) - disagreements) / n)
     estimate = percentile_interval(balanced_mean(gaps, labels), np.mean(resampled, axis=0))
-    return Difference(
-        *estimate, _p_value(estimate.value, np.mean(permuted, axis=0), int(np.count_nonzero(gaps)))
-    )
+    p = _p_value(estimate.value, np.mean(permuted, axis=0), int(np.count_nonzero(gaps)))
+    return Difference(*estimate, p)
 
 
 def wilson_interval(hits: np.ndarray, trials: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -110,16 +110,15 @@ def _check_version(path: StrPath, found: object, known: int) -> None:
 
 def read_versioned(path: StrPath, format: str, version: int) -> dict[str, Any]:
     """The payload of a file from `write_versioned`. Other formats and later versions are errors."""
+    invalid = f"{path} is not a valid {format} file"
     try:
         content = json.loads(Path(path).read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
     except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"{path} is not a valid {format} file: it is not JSON ({error})."
-        ) from error
+        raise InputError(f"{invalid}: it is not JSON ({error}).") from error
     if not isinstance(content, dict) or content.pop("format", None) != f"pivot-analysis/{format}":
-        raise InputError(f"{path} is not a valid {format} file written by pivot-analysis.")
+        raise InputError(f"{invalid} written by pivot-analysis.")
     _check_version(path, content.pop("version", None), version)
     return content
 

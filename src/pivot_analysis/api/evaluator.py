@@ -276,10 +276,8 @@ def _restore(
     if "judge" in saved:
         corpus = Corpus.load(folder)
         with np.load(folder / "models.npz", allow_pickle=False) as arrays:
-            index, (held_out, tested) = (
-                NgramIndex(len(corpus.words), [arrays["bigrams"]]),
-                saved["judge"],
-            )
+            index = NgramIndex(len(corpus.words), [arrays["bigrams"]])
+            held_out, tested = saved["judge"]
             parts = (index, arrays["weights"], Estimate(*np.array(held_out, float)), tested)
             judge = Judge(tuple(corpus.classes), corpus.tokenizer, corpus.words, *parts)
             vectors = dict(zip(saved["vector_words"], arrays["vectors"], strict=True))

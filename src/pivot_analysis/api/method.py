@@ -81,10 +81,8 @@ class MethodOptions:
 
     def readings(self, method: Method) -> list[Reading]:
         """How the file of stop words was read, if there is one."""
-        if not isinstance(self.stop_words, str | os.PathLike) or method.stop_list in (
-            "none",
-            *_LISTS,
-        ):
+        is_named = method.stop_list in ("none", *_LISTS)
+        if is_named or not isinstance(self.stop_words, str | os.PathLike):
             return []
         rows = len(method.stop_words)
         return [Reading(os.fspath(self.stop_words), "stop words", None, None, {}, rows, None)]

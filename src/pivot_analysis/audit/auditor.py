@@ -139,9 +139,8 @@ class Auditor:
         order = np.unique(pairs.source_keys, return_inverse=True)[1]
         draws = mixed(order) / 2.0**64
         train = self.corpus.final_train()
-        return replace(
-            pairs, output=random_sentences(train, pairs.target, pairs.source.lengths, draws)
-        )
+        output = random_sentences(train, pairs.target, pairs.source.lengths, draws)
+        return replace(pairs, output=output)
 
 
 def audited_form(corpus: Corpus, protocol: Protocol) -> Corpus:
@@ -192,7 +191,5 @@ def canonical(corpus: Corpus) -> Corpus:
     for split in splits:
         split.sentences.ids = ranks[split.sentences.ids]
     train, dev, test = splits
-    info = replace(corpus.info, dev_rows=())
-    return replace(
-        corpus, words=corpus.words.take(order), train=train, dev=dev, test=test, info=info
-    )
+    words, info = corpus.words.take(order), replace(corpus.info, dev_rows=())
+    return replace(corpus, words=words, train=train, dev=dev, test=test, info=info)

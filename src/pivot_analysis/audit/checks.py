@@ -58,10 +58,9 @@ def _collapsed(pairs: Pairs) -> Iterator[str]:
         )
     _, rows = np.unique(sources, return_index=True)  # a repeated source may repeat its output
     _, first, counts = np.unique(outputs[rows], return_index=True, return_counts=True)
-    few = len(counts) < COLLAPSED_BELOW * len(rows)
-    if len(rows) >= MIN_PAIRS and (
-        few or counts.max() > max(3, COMMONEST_OUTPUT_SHARE * len(rows))
-    ):
+    are_few = len(counts) < COLLAPSED_BELOW * len(rows)
+    one_leads = counts.max() > max(3, COMMONEST_OUTPUT_SHARE * len(rows))
+    if len(rows) >= MIN_PAIRS and (are_few or one_leads):
         commonest = join_words(pairs.words, pairs.output.take([rows[first[counts.argmax()]]]))
         yield (
             f"the outputs have collapsed: {len(rows):,} distinct sources give "

@@ -49,13 +49,9 @@ def difficulty_columns(
     has_pivots, counts = _to_remove(pairs, strong).lengths > 0, before != pairs.target
     if pairs.origin is not None:
         counts &= (pairs.origin < 0) | (before == pairs.origin)
-    return pd.DataFrame(
-        {
-            "success": after & (before != pairs.target) & (pairs.output.lengths > 0),
-            "with_pivots": has_pivots & counts,
-            "without_pivots": ~has_pivots & counts,
-        }
-    )
+    success = after & (before != pairs.target) & (pairs.output.lengths > 0)
+    groups = {"with_pivots": has_pivots & counts, "without_pivots": ~has_pivots & counts}
+    return pd.DataFrame({"success": success, **groups})
 
 
 def surviving_pivots(pairs: Pairs, strong: Lexicon) -> pd.DataFrame:

@@ -168,18 +168,10 @@ def measure_edits(pairs: Pairs, is_pivot: np.ndarray, mask: str, distance: str) 
         pivot = is_pivot[sets.words.ids]
         both = sets.modified & pivot
         masked = {"modified": sets.modified, "pivots": pivot, "modified_pivots": both}[mask]
-        sides = (
-            sets.as_characters(masked)
-            if distance == "words"
-            else sets.as_decimal_ids(masked, names)
-        )
-        return pd.DataFrame(
-            {
-                "modified": sets.count(sets.modified) / 2,
-                "modified_pivots": sets.count(both) / 2,
-                "distance": np.fromiter(map(Levenshtein.distance, *sides), np.int64),
-            }
-        )
+        sides = sets.as_decimal_ids(masked, names) if len(names) else sets.as_characters(masked)
+        counts = {"modified": sets.count(sets.modified), "modified_pivots": sets.count(both)}
+        distances = np.fromiter(map(Levenshtein.distance, *sides), np.int64)
+        return (pd.DataFrame(counts) / 2).assign(distance=distances)
 
     return pd.concat(thread_map(measure, pairs.chunks()), ignore_index=True)
 

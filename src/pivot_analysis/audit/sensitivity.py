@@ -92,12 +92,8 @@ def sweep(
 ) -> pd.DataFrame:
     """The main statistics at each (p0, f0) of `grid`, under each of `masks`."""
     sample = _encoded(auditor, systems)
-    return pd.DataFrame(
-        row
-        for p0 in grid["p0"]
-        for f0 in grid["f0"]
-        for row in _totals_by_system(auditor.at(p0, f0), *sample, masks)
-    )
+    auditors = (auditor.at(p0, f0) for p0 in grid["p0"] for f0 in grid["f0"])
+    return pd.DataFrame(row for each in auditors for row in _totals_by_system(each, *sample, masks))
 
 
 def ablation(

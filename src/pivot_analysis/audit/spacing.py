@@ -38,6 +38,5 @@ def _is_cut(whole: list[str], parts: list[str]) -> bool:
 def _letters(text: str) -> tuple[str, list[bool]]:
     """A text without white space, and for each letter whether there was some before it."""
     pieces = text.split()
-    return "".join(pieces), [
-        i == 0 < n for n, piece in enumerate(pieces) for i in range(len(piece))
-    ]
+    gaps = [i == 0 < n for n, piece in enumerate(pieces) for i in range(len(piece))]
+    return "".join(pieces), gaps

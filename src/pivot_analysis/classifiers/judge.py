@@ -1,9 +1,8 @@
 """The classifier that judges whether a rewrite has its target style. It needs no torch."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -45,7 +44,7 @@ class Judge:
     """The name by which results and fits refer to this method."""
 
     @classmethod
-    def fit(cls, corpus: Corpus, seed: int = 0) -> Judge:
+    def fit(cls, corpus: Corpus, seed: int = 0) -> Self:
         """Fit on train, calibrate on dev and measure on test. `seed` samples very large splits."""
         train = capped(corpus.train, MAX_TRAIN, seed)
         by_class = class_weights(train.labels, corpus.classes)
@@ -74,9 +73,8 @@ class Judge:
     def probabilities(self, texts: Sequence[str]) -> np.ndarray:
         """Each text's probability of each class, given equally likely classes."""
         sentences = Encoder(self.tokenizer, self.words).encode(texts)
-        return special.softmax(
-            _features(self.index, sentences) @ self.weights.astype(float), axis=1
-        )
+        scores = _features(self.index, sentences) @ self.weights.astype(float)
+        return special.softmax(scores, axis=1)
 
 
 def _features(index: NgramIndex, sentences: Sentences) -> sparse.csr_array:

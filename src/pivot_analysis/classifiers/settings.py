@@ -122,6 +122,5 @@ def get_settings(
 ) -> Settings:
     """The settings of `logistic` or `cnn` under a recipe, with any of them overridden by name."""
     settings = ARCHITECTURES[model]
-    return settings(
-        model, recipe, **converted(settings, {**_RECIPES[recipe][model], **(overrides or {})})
-    )
+    values = {**_RECIPES[recipe][model], **(overrides or {})}
+    return settings(model, recipe, **converted(settings, values))

@@ -102,9 +102,8 @@ class LazyAdagrad:
                 rows, values = gradient._indices()[0], gradient._values()
                 seen = squares.index_select(0, rows).addcmul_(values, values)
                 squares.index_copy_(0, rows, seen)
-                moved = weights.index_select(0, rows).addcmul_(
-                    values, seen.rsqrt_(), value=-self.rate
-                )
+                moved = weights.index_select(0, rows)
+                moved.addcmul_(values, seen.rsqrt_(), value=-self.rate)
                 weights.index_copy_(0, rows, moved)
             else:
                 squares.addcmul_(gradient, gradient)

@@ -172,16 +172,10 @@ class Corpus:
         names = {split: [str(label) for label in labels] for split, (_, labels) in splits.items()}
         found = sorted({label for labels in names.values() for label in labels})
         position = {name: index for index, name in enumerate(classes or found)}
-        if unknown := [name for name in found if name not in position]:
-            raise InputError(f"The label {unknown[0]!r} is none of the classes {list(position)}.")
         encoder = Encoder(tokenizer)
         parts = {split: Split.empty() for split in SPLITS}
         for split in (split for split in SPLITS if split in splits):
             sentences = encoder.encode(splits[split][0])
-            if len(sentences) != len(names[split]):
-                raise InputError(
-                    f"The {split} split has {len(sentences)} texts and {len(names[split])} labels."
-                )
             parts[split] = Split(sentences, np.array([position[n] for n in names[split]], np.int16))
         train, dev, test = parts.values()
         return cls(encoder.words, list(position), train, dev, test, tokenizer, info or CorpusInfo())
@@ -226,24 +220,12 @@ class Corpus:
         """The same sentences under another tokeniser."""
         if tokenizer == self.tokenizer:
             return self
-        encoder = Encoder(tokenizer)
-        train, dev, test = (
-            Split(
-                encoder.encode_chunks(join_words(self.words, c) for _, c in s.sentences.chunks()),
-                s.labels,
-                **s.optional(),
-            )
-            for s in self.splits.values()
-        )
+        encoder, splits = Encoder(tokenizer), self.splits
+        for name, split in splits.items():
+            texts = (join_words(self.words, chunk) for _, chunk in split.sentences.chunks())
+            splits[name] = replace(split, sentences=encoder.encode_chunks(texts))
+        train, dev, test = splits.values()
         return Corpus(encoder.words, self.classes, train, dev, test, tokenizer, self.info)
-
-    @cached_property
-    def _training_hashes(self) -> np.ndarray:
-        return np.sort(np.concatenate([s.hashes for s in (self.train, self.dev)]))
-
-    def contains(self, sentences: Sentences) -> np.ndarray:
-        """For each of `sentences`, whether it is in train or dev."""
-        return is_among(sentences.hashes(), self._training_hashes)
 
     def without(self, texts: Texts) -> Corpus:
         """The corpus with every copy of `texts` dropped from train and dev."""
@@ -300,11 +282,8 @@ class Corpus:
             for name, split in self.splits.items():
                 for part, array in (_arrays(split) | split.optional()).items():
                     np.save(partial / f"{name}.{part}.npy", array, allow_pickle=False)
-            header = {
-                "classes": self.classes,
-                "tokenizer": self.tokenizer,
-                "meta": self.info.to_dict(),
-            }
+            meta = self.info.to_dict()
+            header = {"classes": self.classes, "tokenizer": self.tokenizer, "meta": meta}
             write_versioned(partial / "corpus.json", "corpus", FORMAT_VERSION, header)
 
     @classmethod

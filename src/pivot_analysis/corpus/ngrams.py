@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pivot_analysis.corpus.corpus import Corpus, Split
+from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.sentences import Sentences, mixed
 from pivot_analysis.errors import InputError
 
@@ -102,11 +102,7 @@ def with_ngrams(corpus: Corpus, order: int) -> Corpus:
         return corpus
     mined = corpus.final_train()
     index = NgramIndex.fit(mined.sentences, len(corpus.words), order, mined.own_keys)
-    train, dev, test = (
-        Split(index.transform(s.sentences), s.labels, **s.optional())
-        for s in corpus.splits.values()
-    )
-    info = replace(corpus.info, ngrams=order)
-    return Corpus(
-        index.names(corpus.words), corpus.classes, train, dev, test, corpus.tokenizer, info
-    )
+    splits = corpus.splits.values()
+    train, dev, test = (replace(s, sentences=index.transform(s.sentences)) for s in splits)
+    words, info = index.names(corpus.words), replace(corpus.info, ngrams=order)
+    return replace(corpus, words=words, train=train, dev=dev, test=test, info=info)

@@ -184,14 +184,9 @@ class Sentences:
         if len(self.ids) and self.ids.max() >= n_words:
             known = self.keep_tokens(self.ids < n_words)
         index_type = np.int32 if len(known.ids) < 2**31 else np.int64
-        matrix = sparse.csr_array(
-            (
-                np.ones(len(known.ids), np.float32),
-                known.ids.astype(index_type),
-                known.offsets.astype(index_type),
-            ),
-            shape=(len(self), n_words),
-        )
+        cells = known.ids.astype(index_type), known.offsets.astype(index_type)
+        ones = np.ones(len(known.ids), np.float32)
+        matrix = sparse.csr_array((ones, *cells), shape=(len(self), n_words))
         if distinct:
             matrix.sum_duplicates()
             matrix.data.fill(1)

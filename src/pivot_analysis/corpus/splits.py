@@ -60,10 +60,8 @@ def split_corpus(
     if cut:
         parts[pool], scattered = cut_splits(whole.keys[pool], labels[pool], cut)
         if scattered:
-            warnings.append(
-                f"too few distinct sentences in {listing(classes[i] for i in scattered)} to keep "
-                "copies in one split"
-            )
+            names = listing(classes[i] for i in scattered)
+            warnings.append(f"too few distinct sentences in {names} to keep copies in one split")
     splits = []
     for i, sentences in enumerate(whole.sentences.partition(parts, len(SPLITS))):
         splits.append(Split(sentences, labels[parts == i], **whole.optional(parts == i)))

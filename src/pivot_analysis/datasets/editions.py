@@ -230,14 +230,10 @@ def is_printed_size(found: int, printed: str | int) -> bool:
 
 def _base_record(name: str, declared: Mapping[str, Any], edition: str, kind: str) -> Edition:
     """A record with the title, credit and other facts that the catalog or the config declares."""
+    facts = {"licence": NO_LICENCE, **declared, "title": declared.get("title") or name}
+    available = kind != UNAVAILABLE
     return options_from(
-        Edition,
-        {"licence": NO_LICENCE, **declared},
-        dataset=name,
-        title=declared.get("title") or name,
-        available=kind != UNAVAILABLE,
-        edition=edition,
-        kind=kind,
+        Edition, facts, dataset=name, available=available, edition=edition, kind=kind
     )
 
 

@@ -97,12 +97,9 @@ def _how_to_upgrade(edition: Edition, sources: Sources) -> list[str]:
 
 def nothing_available_message(editions: Sequence[Edition]) -> str:
     """The error of a run that could get none of its datasets."""
-    return "\n".join(
-        [
-            "No dataset is available.",
-            *(f"  {edition.title}: {edition.reason}" for edition in editions),
-            "Connect to the network (without PIVOT_OFFLINE or `offline: true`), or name a mirror "
-            "with PIVOT_MIRROR=DIR_OR_URL\nor `mirror:` in the config, and run again. "
-            "`pivots demo` runs the whole workflow with no download.",
-        ]
+    reasons = "".join(f"  {edition.title}: {edition.reason}\n" for edition in editions)
+    return (
+        f"No dataset is available.\n{reasons}Connect to the network (without PIVOT_OFFLINE or "
+        "`offline: true`), or name a mirror with PIVOT_MIRROR=DIR_OR_URL\nor `mirror:` in the "
+        "config, and run again. `pivots demo` runs the whole workflow with no download."
     )

@@ -31,14 +31,12 @@ def standings(scored: pd.DataFrame, own: Sequence[str], seed: int) -> Standings:
     everything = SystemTerms.of(scored, all_measures(own).values(), sources, targets)
     groups = scored.groupby("system", sort=False)
     terms = {name: everything.take(groups.indices[name]) for name in scored["system"].unique()}
-    intervals = pd.DataFrame(
-        [
-            (name, key, *estimate)
-            for name, each in terms.items()
-            for key, estimate in each.estimates(seed).items()
-        ],
-        columns=["system", "metric", "value", "low", "high"],
-    )
+    rows = [
+        (name, key, *estimate)
+        for name, each in terms.items()
+        for key, estimate in each.estimates(seed).items()
+    ]
+    intervals = pd.DataFrame(rows, columns=["system", "metric", "value", "low", "high"])
     values = intervals.pivot(index="system", columns="metric", values="value")
     table = pd.DataFrame({"control": groups["control"].first(), "pairs": groups.size()})
     table = table.join(values[list(dict.fromkeys(["score", *intervals["metric"]]))])

@@ -110,8 +110,7 @@ class Scorer:
 
     def to_dict(self) -> dict[str, Any]:
         """Its keys as a file has them."""
-        values = {each.name: getattr(self, each.name) for each in fields(self)}
-        return {e.name: values[e.name] for e in fields(self) if values[e.name] != e.default}
+        return {e.name: vars(self)[e.name] for e in fields(self) if vars(self)[e.name] != e.default}
 
 
 @dataclass(frozen=True)

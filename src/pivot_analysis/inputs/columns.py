@@ -138,9 +138,8 @@ def pair_roles(table: Table, needed: str, options: PairOptions, classes: Collect
     if not table.has_header:
         return by_position(table, needed, options)
     roles: Roles = {}
-    for role in sorted(
-        dict.fromkeys([*_PAIR_ROLES, needed]), key=lambda role: not options.column(role)
-    ):
+    wanted = dict.fromkeys([*_PAIR_ROLES, needed])
+    for role in sorted(wanted, key=lambda role: not options.column(role)):
         name = options.column(role)
         if needed == "source" and name and not has_column(table, name):
             name = None

@@ -16,18 +16,10 @@ from pivot_analysis.corpus.corpus import NO_PREDICTION, SPLITS, Corpus, Split
 from pivot_analysis.corpus.encoder import Encoder
 from pivot_analysis.corpus.splits import TEST, sentence_keys, split_corpus
 from pivot_analysis.errors import InputError
-from pivot_analysis.inputs import limits
+from pivot_analysis.inputs import limits, names
 from pivot_analysis.inputs.examples import Layout, open_examples
 from pivot_analysis.inputs.layout import Batch, Table, is_filled, strings_of
-from pivot_analysis.inputs.names import (
-    NO_LABEL,
-    SPLIT_NAMES,
-    class_order,
-    column_key,
-    label_key,
-    printable,
-    tidy_label,
-)
+from pivot_analysis.inputs.names import NO_LABEL, SPLIT_NAMES, column_key, label_key, tidy_label
 from pivot_analysis.inputs.notes import Notes, Reading
 from pivot_analysis.inputs.options import CorpusOptions
 from pivot_analysis.inputs.table import is_in_memory
@@ -187,9 +179,8 @@ class LoadedCorpus:
     def rows(self) -> Iterator[Rows]:
         """The examples with their texts as written, their ids and the `extra_columns`."""
         wanted = self.extra_columns
-        for rows in (
-            self.examples.kept or Examples(self.examples.data, self.examples.options).read()
-        ):
+        again = Examples(self.examples.data, self.examples.options)
+        for rows in self.examples.kept or again.read():
             columns, kept = rows.extra
             gap = pa.nulls(len(kept), pa.string())
             extra = [strings_of(columns[n], False) if n in columns else gap for n in wanted]
@@ -217,7 +208,7 @@ def load_corpus(
     paths = [] if is_in_memory(data) else list(data)
     if not paths and not is_in_memory(data):
         raise InputError("No data was given.")
-    name = printable(", ".join(map(str, paths))) or "data"
+    name = names.printable(", ".join(map(str, paths))) or "data"
     examples = Examples(paths or data, options or CorpusOptions())
     encoder = Encoder(tokenizer)
     sentences = encoder.encode_chunks(examples.texts(progress))
@@ -263,7 +254,8 @@ def _classes(examples: Examples, counts: np.ndarray, who: str) -> tuple[pd.DataF
             raise InputError(f"{who}: no row has the class {quoted(name)}. Correct --classes.")
         classes.loc[label_key(name), "name"] = name
     stated = [key for key in map(label_key, examples.chosen or examples.declared) if key in {*keys}]
-    classes = classes.loc[list(dict.fromkeys([*stated, *sorted(classes.index, key=class_order)]))]
+    others = sorted(classes.index, key=names.class_order)
+    classes = classes.loc[list(dict.fromkeys([*stated, *others]))]
     _check_classes(classes, who, bool(examples.chosen))
     return classes, classes.index.get_indexer(keys).astype(np.int16)
 
@@ -297,12 +289,12 @@ def _check_classes(classes: pd.DataFrame, who: str, are_chosen: bool) -> None:
 
 
 def read_predictions(
-    loaded: LoadedCorpus, names: Sequence[str], splits: Sequence[str]
+    loaded: LoadedCorpus, wanted: Sequence[str], splits: Sequence[str]
 ) -> tuple[dict[str, np.ndarray], list[str]]:
     """Each column's predicted classes for the rows of `splits`, end to end, and any warnings."""
     if loaded.corpus.info.parallel:
         raise InputError("--predictions needs one text in each row, so not --class-columns.")
-    columns = {name: _prediction_column(loaded, name) for name in names}
+    columns = {name: _prediction_column(loaded, name) for name in wanted}
     cells = pa.concat_tables(rows.extra.select([*{*columns.values()}]) for rows in loaded.rows())
     rows = np.concatenate([np.flatnonzero(loaded.parts == SPLITS.index(name)) for name in splits])
     where = "" if len(splits) == len(SPLITS) else f" of {' and '.join(splits)}"

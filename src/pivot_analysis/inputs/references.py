@@ -12,17 +12,8 @@ import pandas as pd
 
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.errors import InputError
+from pivot_analysis.inputs import joins
 from pivot_analysis.inputs.columns import are_texts, by_position, holds_texts, named_column, only
-from pivot_analysis.inputs.joins import (
-    INDEX,
-    by_row,
-    join,
-    line_count,
-    place_of,
-    report,
-    require_one,
-    require_order,
-)
 from pivot_analysis.inputs.layout import Table, holds_several
 from pivot_analysis.inputs.names import NO_LABEL, column_key
 from pivot_analysis.inputs.notes import Notes
@@ -168,16 +159,16 @@ def _aligned(files: list[TextFile], systems: Sequence[System], reader: PairReade
             "paired line by line. Give --source, or a table with the columns source and reference."
         )
     elif files:
-        require_order(first.name, first.shuffled, options)
+        joins.require_order(first.name, first.shuffled, options)
         if first.index is not None:
-            tests = tests.assign(**{INDEX: list(map(str, first.index))})
-    size = line_count(tests["source"])
+            tests = tests.assign(**{joins.INDEX: list(map(str, first.index))})
+    size = joins.line_count(tests["source"])
     parts = [file.rows for file in files]
-    if not all(line_count(rows["reference"]) <= size <= len(rows) for rows in parts):
+    if not all(joins.line_count(rows["reference"]) <= size <= len(rows) for rows in parts):
         parts = [concat(files)]
     known = tests.filter(["source", "target"])[:size].to_dict("list")
     tests = tests.drop(columns="id", errors="ignore")
-    return [by_row(rows, "reference", tests, options).assign(**known) for rows in parts]
+    return [joins.by_row(rows, "reference", tests, options).assign(**known) for rows in parts]
 
 
 def _matched(system: System, rows: pd.DataFrame, notes: Notes) -> list[tuple[str, ...]]:
@@ -186,21 +177,21 @@ def _matched(system: System, rows: pd.DataFrame, notes: Notes) -> list[tuple[str
     keys = ["source" if "source" in rows else "id"]
     has_targets = "target" in rows and rows["target"].notna().all()
     keys += ["target"] * bool(has_targets and pairs["target"].notna().all())
-    matches = join(pairs, rows, keys, "many_to_many")
+    matches = joins.join(pairs, rows, keys, "many_to_many")
     unused = rows[(matches.right < 0) & (rows["reference"] != "")]
     if keys[0] == "id" and len(unused) and (matches.left < 0).any():
         raise InputError(
-            f"{place_of(unused)}: the references and {system.name} each have ids that the other "
-            "lacks, so they may be numbered differently. Give the references a column source."
+            f"{joins.place_of(unused)}: the references and {system.name} each have ids that the "
+            "other lacks, so they may be numbered differently. Give the references a column source."
         )
-    report(unused, f"{system.name} has no pair for {{}}", notes)
+    joins.report(unused, f"{system.name} has no pair for {{}}", notes)
     used = rows.assign(group=matches.right)[matches.right >= 0]
     if list(matches.left) == list(used["group"]):
         return list(used["references"])
     if "target" in rows:
         advice = "Give every pair and every reference its target."
-        require_one(used.fillna({"target": ""}), ["group"], ["target"], "one source", advice)
-    report(used[used.duplicated("group")], "took {} as further references of a source", notes)
+        joins.require_one(used.fillna({"target": ""}), ["group"], ["target"], "one source", advice)
+    joins.report(used[used.duplicated("group")], "took {} as further references of a source", notes)
     texts: dict[int, tuple[str, ...]] = {}
     for group, each in zip(used["group"], used["references"], strict=True):
         texts[group] = texts.get(group, ()) + each

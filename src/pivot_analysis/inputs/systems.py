@@ -9,21 +9,9 @@ import pandas as pd
 
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.errors import InputError
-from pivot_analysis.inputs.columns import (
-    CLASS_IN_NAME,
-    Roles,
-    holds_labels,
-    named_column,
-    pair_roles,
-)
-from pivot_analysis.inputs.joins import (
-    by_row,
-    join,
-    place_of,
-    report,
-    rows_of,
-    shuffled_counters,
-)
+from pivot_analysis.inputs import joins
+from pivot_analysis.inputs.columns import CLASS_IN_NAME, holds_labels, named_column, pair_roles
+from pivot_analysis.inputs.joins import place_of, report, rows_of
 from pivot_analysis.inputs.layout import Table
 from pivot_analysis.inputs.lines import Source
 from pivot_analysis.inputs.names import ROLES, column_key, label_key, plain_name
@@ -153,7 +141,7 @@ class PairReader:
                 self._tables[path] = open_table(source, whole=True, prose=True).load()
             yield self._tables[path]
 
-    def text_file(self, table: Table, found: Roles) -> TextFile:
+    def text_file(self, table: Table, found: Mapping[str, int | None]) -> TextFile:
         """The rows of a table by role, with any targets as classes."""
         roles = {role: i for role, i in found.items() if i is not None}
         if self.options.id_column == "none":
@@ -243,7 +231,7 @@ class PairReader:
         index = None if index is None else index[rows["place"].to_numpy()]
         pairs = pairs.astype(object).where(pairs.notna(), None)
         warnings = self.warnings([*outputs, *sources])
-        moved = [] if sources else shuffled_counters(rows)
+        moved = [] if sources else joins.shuffled_counters(rows)
         return System(
             name, pairs, warnings, True, readings, index=index, shuffled=moved, reader=self
         )
@@ -306,7 +294,7 @@ class PairReader:
             on = "id" if keys[0] <= keys[1] else "source"  # The ids may be unrelated.
         is_ambiguous = on == "id" and tests.duplicated(["id", "source"]).any()
         if on not in rows:
-            rows = by_row(rows, "output", tests, self.options)
+            rows = joins.by_row(rows, "output", tests, self.options)
         elif on == "source" or not rows["id"].equals(tests["id"]) or is_ambiguous:
             tests = self._joined(name, rows, tests, on)
         return rows.combine_first(tests.filter(["source", "id", *_CLASSES])[: len(rows)])
@@ -319,7 +307,7 @@ class PairReader:
         if not has_targets[0] and "source_class" not in rows:
             values += [role for role in _CLASSES if role in tests]
         advice = "The join is ambiguous: give the outputs a target column, or ids (--id-column)."
-        partners = join(rows, tests, keys, "many_to_one", values, advice).partners()
+        partners = joins.join(rows, tests, keys, "many_to_one", values, advice).partners()
         unused = tests.drop(partners[partners >= 0]).query("source != ''")
         strays = partners < 0
         if on == "id" and len(unused):  # Ids may start again in each shard.

@@ -38,9 +38,8 @@ def count_votes(sentences: Sentences, pivots: np.ndarray) -> np.ndarray:
     is_pivot = np.append(np.diff(omega.indptr) > 0, False)  # the last is for unknown words
 
     def count(rows: slice, chunk: Sentences) -> tuple[slice, sparse.csr_array]:
-        return rows, chunk.keep_tokens(is_pivot.take(chunk.ids, mode="clip")).bag(
-            len(pivots)
-        ) @ omega
+        voters = chunk.keep_tokens(is_pivot.take(chunk.ids, mode="clip"))
+        return rows, voters.bag(len(pivots)) @ omega
 
     for rows, product in sentences.map_chunks(count):
         votes[rows] = product.toarray()
@@ -111,10 +110,8 @@ def precision_recall_histogram(
 
     def recalled(rows: slice, chunk: Sentences) -> np.ndarray:
         labels = train.labels[rows]
-        product = chunk.bag(n_words) @ omega
-        votes = (product if is_narrow else product.toarray()).reshape(
-            len(chunk), n_classes, len(BINS)
-        )
+        votes = chunk.bag(n_words) @ omega
+        votes = (votes if is_narrow else votes.toarray()).reshape(len(chunk), n_classes, len(BINS))
         own = votes[np.arange(len(chunk)), labels]
         hits = own > 0
         if protocol.histogram_bar == "vote":

@@ -16,34 +16,19 @@ from pivot_analysis.errors import InputError
 from pivot_analysis.inputs.corpus import LoadedCorpus, read_predictions
 from pivot_analysis.inputs.notes import Reading
 from pivot_analysis.messages import listing, plural, quoted
+from pivot_analysis.pivots import held_out
 from pivot_analysis.pivots.answer import analysis_answer
 from pivot_analysis.pivots.examples import example_tables, held_out_kinds, sample_examples
 from pivot_analysis.pivots.fit import PivotFit
-from pivot_analysis.pivots.held_out import (
-    KindScores,
-    reasons_to_withhold,
-    role_accuracy,
-    score_by_kind,
-    scores_on_test,
-)
+from pivot_analysis.pivots.held_out import KindScores
 from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.roles import EVIDENCE, ROLES, pivot_roles
 from pivot_analysis.storage import plain
 
 FORMAT_VERSION = 1
-PIVOT_KEYS = (
-    "word",
-    "precision",
-    "count",
-    "low",
-    "high",
-    "significant",
-    "in_lexicon",
-    "role",
-    "style_probability",
-    *EVIDENCE,
-)
+PIVOT_KEYS = ["word", "precision", "count", "low", "high", "significant", "in_lexicon"]
+PIVOT_KEYS += ["role", "style_probability", *EVIDENCE]
 #: Faults that touch a smaller share of the rows are counted in `health` but raise no warning.
 NOTABLE_SHARE = 0.01
 #: The shuffled level of the histogram is measured on about this many sentences of each class.
@@ -165,7 +150,7 @@ class AnalysisResult:
 
 def _records(pivots: pd.DataFrame) -> list[dict[str, Any]]:
     rounded = pivots.round({"low": 4, "high": 4})
-    return pa.Table.from_pandas(rounded[list(PIVOT_KEYS)], preserve_index=False).to_pylist()
+    return pa.Table.from_pandas(rounded[PIVOT_KEYS], preserve_index=False).to_pylist()
 
 
 def run_analysis(
@@ -187,7 +172,9 @@ def run_analysis(
     progress("Running the shuffled-label control")
     shuffled = fit.shuffled()
     accuracy = _accuracy_table(fit, shuffled, health.unseen["test"], pivots)
-    withheld = [f"Accuracy is withheld: {each}." for each in reasons_to_withhold(corpus, health)]
+    withheld = [
+        f"Accuracy is withheld: {each}." for each in held_out.reasons_to_withhold(corpus, health)
+    ]
     if withheld:
         accuracy[accuracy.columns.drop(["rows", "pivots"])] = np.nan
     progress("Computing the histogram")
@@ -197,13 +184,9 @@ def run_analysis(
         name: np.bincount(split.labels, minlength=len(corpus.classes))
         for name, split in corpus.splits.items()
     }
-    signature = method.signature(
-        fit.lexicon,
-        len(fit.grid) > 1,
-        ngrams=ngrams,
-        cut=corpus.info.cut,
-        corpus=corpus.content_digest()[:8],
-    )
+    doubts = [*_leaks(summary, accuracy), *_weak_evidence(accuracy, fit.lexicon)]
+    data = {"ngrams": ngrams, "cut": corpus.info.cut, "corpus": corpus.content_digest()[:8]}
+    signature = method.signature(fit.lexicon, len(fit.grid) > 1, **data)
     return AnalysisResult(
         rows=len(loaded.parts),
         classes=list(corpus.classes),
@@ -217,13 +200,7 @@ def run_analysis(
         grid=fit.grid.assign(dev_accuracy=np.nan) if withheld else fit.grid,
         sizes=pd.DataFrame(sizes, pd.Index(corpus.classes, name="class")),
         health=summary,
-        warnings=[
-            *loaded.warnings,
-            *skipped,
-            *withheld,
-            *corpus_warnings(summary, accuracy, fit.lexicon),
-            *unknown_roles,
-        ],
+        warnings=[*loaded.warnings, *skipped, *withheld, *doubts, *unknown_roles],
         signature=str(signature),
         readings=loaded.readings,
         loaded=loaded,
@@ -236,12 +213,12 @@ def _score_columns(
 ) -> tuple[KindScores, list[str]]:
     """`score_by_kind` for columns of a user's file, and any warnings about rows left out."""
     if not columns:
-        return score_by_kind(Split.empty(), np.zeros(0), {}), []
+        return held_out.score_by_kind(Split.empty(), np.zeros(0), {}), []
     given = [name for name in SPLITS[1:] if name not in loaded.corpus.info.cut]
     names = given or SPLITS
     predictions, warnings = read_predictions(loaded, columns, names)
     rows = Split.concat([fit.corpus.splits[name] for name in names])
-    return score_by_kind(rows, held_out_kinds(fit, names), predictions), warnings
+    return held_out.score_by_kind(rows, held_out_kinds(fit, names), predictions), warnings
 
 
 def _shuffled_level(shuffled: PivotFit) -> pd.Series:
@@ -261,18 +238,13 @@ def _accuracy_table(
     if len(fit.grid) == 1:  # No interval holds for the best of several.
         dev |= {"low": on_dev.low, "high": on_dev.high}
     everything = np.ones(len(unseen), bool)
-    test, test_unseen = scores_on_test(fit, fit.pivots, everything, unseen)
-    (control,) = scores_on_test(shuffled, shuffled.pivots, everything)
+    test, test_unseen = held_out.scores_on_test(fit, fit.pivots, everything, unseen)
+    (control,) = held_out.scores_on_test(shuffled, shuffled.pivots, everything)
     rows = {"test": test, "test_unseen": test_unseen, "dev": dev, "shuffled_labels": control}
-    rows |= {f"{role}_pivots": scores for role, scores in role_accuracy(fit, pivots).items()}
+    rows |= {
+        f"{role}_pivots": scores for role, scores in held_out.role_accuracy(fit, pivots).items()
+    }
     return pd.DataFrame.from_dict(rows, orient="index")
-
-
-def corpus_warnings(
-    health: Mapping[str, Any], accuracy: pd.DataFrame, lexicon: Lexicon
-) -> list[str]:
-    """Warnings about leaks, duplicates and results that chance would give too."""
-    return [*_leaks(health, accuracy), *_weak_evidence(accuracy, lexicon)]
 
 
 def _leaks(health: Mapping[str, Any], accuracy: pd.DataFrame) -> Iterator[str]:

@@ -139,15 +139,10 @@ def sample_examples(corpus: Corpus, fit: PivotFit, each: int) -> tuple[pd.DataFr
     """A seeded sample of distinct test sentences of each kind, and each kind's share of test."""
     test = fit.corpus.test
     rows = np.lexsort((test.labels, mixed(test.keys, fit.seed)))[:SAMPLED_ROWS]
-    labels = test.labels[rows]
     kinds = held_out_kinds(fit, ["test"])[rows]
-    frame = pd.DataFrame(
-        {
-            "kind": np.array(KINDS)[kinds],
-            "label": [corpus.classes[label] for label in labels],
-            "tokens": corpus.decode(corpus.test.sentences.take(rows)),
-        }
-    )
+    frame = pd.DataFrame({"kind": np.array(KINDS)[kinds]})
+    frame["label"] = [corpus.classes[label] for label in test.labels[rows]]
+    frame["tokens"] = corpus.decode(corpus.test.sentences.take(rows))
     shares = frame["kind"].value_counts(normalize=True).reindex(KINDS, fill_value=0.0)
     frame = frame.drop_duplicates("tokens")
     rank = frame.groupby(["kind", "label"]).cumcount().to_numpy()

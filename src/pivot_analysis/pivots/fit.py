@@ -4,34 +4,23 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from pivot_analysis import stats
 from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.corpus.sentences import first_copies, mixed
 from pivot_analysis.errors import InputError
-from pivot_analysis.pivots.algorithms import (
-    BINS,
-    classify,
-    count_votes,
-    credit,
-    discover_pivots,
-    precision_recall_histogram,
-    word_frequency,
-)
+from pivot_analysis.pivots import algorithms
+from pivot_analysis.pivots.algorithms import BINS
 from pivot_analysis.pivots.counts import Counts, count_words
 from pivot_analysis.pivots.grid import F0_VALUES, best_thresholds, default_p0_values, search_grid
 from pivot_analysis.pivots.lexicon import Lexicon, lexicon_table, significant_words
 from pivot_analysis.pivots.protocol import Protocol
-from pivot_analysis.stats import (
-    MISSING,
-    Estimate,
-    balanced_accuracy,
-    balanced_recall,
-    wilson_interval,
-)
+from pivot_analysis.stats import Estimate
 
 _DIGITS = 6  # of a sum of shares, whose last bits depend on the order of the rows
 
@@ -59,12 +48,12 @@ class PivotFit:
     @cached_property
     def frequency(self) -> np.ndarray:
         """Each word's frequency, as it is compared with f0."""
-        return word_frequency(self.counts, self.protocol, self.is_stop_word)
+        return algorithms.word_frequency(self.counts, self.protocol, self.is_stop_word)
 
     @cached_property
     def pivots(self) -> np.ndarray:
         """Ω, as a words-by-classes mask."""
-        return discover_pivots(self.counts.precision, self.frequency, self.p0, self.f0)
+        return algorithms.discover_pivots(self.counts.precision, self.frequency, self.p0, self.f0)
 
     @property
     def tuning_pivots(self) -> np.ndarray:
@@ -75,8 +64,7 @@ class PivotFit:
     @cached_property
     def lexicon(self) -> Lexicon:
         """The pivots by name, with their intervals and tests."""
-        corpus, balanced = self.corpus, self.protocol.balance != "none"
-        table = lexicon_table(corpus.words, corpus.classes, self.counts, self.pivots, balanced)
+        corpus, table = self.corpus, self._table(self.pivots)
         meta: dict[str, object] = {
             "protocol": self.protocol.name,
             "settings": self.protocol.settings,
@@ -86,43 +74,44 @@ class PivotFit:
         }
         return Lexicon(table, corpus.classes, self.p0, self.f0, corpus.tokenizer, meta)
 
+    def _table(self, pivots: np.ndarray) -> pd.DataFrame:
+        balanced = self.protocol.balance != "none"
+        return lexicon_table(self.corpus.words, self.corpus.classes, self.counts, pivots, balanced)
+
     def listed_words(self) -> pd.DataFrame:
         """The list for people: the lexicon, and the significant words that tuning left out of it.
 
         Significant words lead within each class. `in_lexicon` marks those that vote.
         """
-        corpus = self.corpus
         p0 = 0 if self.grid["p0"].nunique() > 1 else self.p0
         f0 = 0 if self.grid["f0"].nunique() > 1 else self.f0
-        left_out = discover_pivots(self.counts.precision, self.frequency, p0, f0) & ~self.pivots
-        left_out &= significant_words(self.counts.distinct)
-        balanced = self.protocol.balance != "none"
-        more = lexicon_table(corpus.words, corpus.classes, self.counts, left_out, balanced)
-        table = pd.concat(
-            [self.lexicon.table.assign(in_lexicon=True), more.assign(in_lexicon=False)]
-        )
-        position = pd.Index(corpus.classes).get_indexer(table["class"])
+        left_out = algorithms.discover_pivots(self.counts.precision, self.frequency, p0, f0)
+        left_out &= significant_words(self.counts.distinct) & ~self.pivots
+        more = self._table(left_out).assign(in_lexicon=False)
+        table = pd.concat([self.lexicon.table.assign(in_lexicon=True), more])
+        position = pd.Index(self.corpus.classes).get_indexer(table["class"])
         order = np.lexsort((-table["low"].round(12), ~table["significant"], position))
         return table.iloc[order].reset_index(drop=True)
 
     def predict(self, split: str) -> np.ndarray:
         """Predictions for a split of the corpus. Those for dev never come from a fit on dev."""
         pivots = self.tuning_pivots if split == "dev" else self.pivots
-        return classify(self.corpus.splits[split].sentences, pivots, self.protocol.tie, self.seed)
+        sentences = self.corpus.splits[split].sentences
+        return algorithms.classify(sentences, pivots, self.protocol.tie, self.seed)
 
     def credit(self, split: str) -> np.ndarray:
         """How far each sentence of a split is classified rightly, from 0 to 1."""
         pivots = self.tuning_pivots if split == "dev" else self.pivots
-        rows = self.corpus.splits[split]
-        votes = count_votes(rows.sentences, pivots)
-        return credit(votes, rows.labels, tie_rule(self.corpus, self.protocol), self.seed)
+        rows, tie = self.corpus.splits[split], tie_rule(self.corpus, self.protocol)
+        votes = algorithms.count_votes(rows.sentences, pivots)
+        return algorithms.credit(votes, rows.labels, tie, self.seed)
 
     def accuracy(self, split: str = "test") -> Estimate:
         """Balanced accuracy on a split of the corpus."""
         rows = self.corpus.splits[split]
         if self.corpus.info.is_own:
             return accuracy_of(rows, self.credit(split))
-        return balanced_accuracy(rows.labels, self.predict(split))
+        return stats.balanced_accuracy(rows.labels, self.predict(split))
 
     def histogram(self, sample: np.ndarray | None = None) -> pd.DataFrame:
         """Algorithm 3, with a row for each `class` and `bin`: `recall`, `low` and `high`.
@@ -141,19 +130,12 @@ class PivotFit:
         if sample is not None:
             train = train.take(sample)
             weights = None if weights is None else weights[sample]
-        recall = precision_recall_histogram(
+        recall = algorithms.precision_recall_histogram(
             train, counts.precision, frequency, self.protocol, weights
         )
-        low, high = wilson_interval(recall * sizes, sizes)
-        return pd.DataFrame(
-            {
-                "class": [name for name in self.corpus.classes for _ in BINS],
-                "bin": np.tile(BINS, len(recall)),
-                "recall": recall.ravel(),
-                "low": low.ravel(),
-                "high": high.ravel(),
-            }
-        )
+        low, high = stats.wilson_interval(recall * sizes, sizes)
+        bars = pd.DataFrame(product(self.corpus.classes, BINS), columns=["class", "bin"])
+        return bars.assign(recall=recall.ravel(), low=low.ravel(), high=high.ravel())
 
     def mined_from(self, train: Split) -> Self:
         """The same thresholds on other training sentences."""
@@ -207,7 +189,6 @@ def candidates(
 def fit_pivots(
     corpus: Corpus,
     protocol: Protocol,
-    *,
     p0: float | Sequence[float] | None = None,
     f0: int | Sequence[int] | None = None,
     stop_words: Collection[str] = (),
@@ -222,14 +203,13 @@ def fit_pivots(
         raise InputError("There are no dev sentences to choose p0 and f0 on. Give both values.")
     is_stop_word = corpus.word_mask(stop_words)
     tuning = _count(corpus, corpus.train, protocol, seed)
-    frequency = word_frequency(tuning, protocol, is_stop_word)
+    frequency = algorithms.word_frequency(tuning, protocol, is_stop_word)
     tie = tie_rule(corpus, protocol)
     grid = search_grid(corpus.dev, tuning.precision, frequency, p0_values, f0_values, tie, seed)
     refit = corpus.info.dev_from_train
     counts = _count(corpus, corpus.final_train(), protocol, seed) if refit else tuning
-    return PivotFit(
-        corpus, protocol, *best_thresholds(grid), seed, grid, counts, tuning, is_stop_word
-    )
+    chosen = best_thresholds(grid)
+    return PivotFit(corpus, protocol, *chosen, seed, grid, counts, tuning, is_stop_word)
 
 
 def accuracy_of(split: Split, credit: np.ndarray, keep: np.ndarray | None = None) -> Estimate:
@@ -240,14 +220,14 @@ def accuracy_of(split: Split, credit: np.ndarray, keep: np.ndarray | None = None
     """
     rows = np.arange(len(split)) if keep is None else np.flatnonzero(keep)
     if not len(rows):
-        return MISSING
+        return stats.MISSING
     first = first_copies(split.labelled_hashes()[rows])
     copies = np.bincount(first)[first]
     labels = np.unique(split.labels[rows], return_inverse=True)[1]
     sizes = np.bincount(labels)
     effective = sizes**2 / np.bincount(labels, copies)
     recall = np.bincount(labels, credit[rows]).round(_DIGITS) / sizes
-    weighted = balanced_recall(recall * effective, effective)
+    weighted = stats.balanced_recall(recall * effective, effective)
     hits, distinct = (np.bincount(labels, n / copies).round(_DIGITS) for n in (credit[rows], 1))
-    once = balanced_recall(hits, distinct)
+    once = stats.balanced_recall(hits, distinct)
     return Estimate(weighted.value, min(weighted.low, once.low), max(weighted.high, once.high))

@@ -1,6 +1,7 @@
 """Dev accuracy at every (p0, f0), from one count and one pass over the dev sentences."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -70,14 +71,8 @@ def search_grid(
     if len(dev):
         hits = sum(dev.sentences.map_chunks(hits_by_class, max(1, _MAX_CHUNK_CELLS // n_cells)))
         accuracy = (hits / sizes[sizes > 0, None, None]).mean(axis=0)
-    return pd.DataFrame(
-        {
-            "p0": np.repeat(p0s, len(f0s)),
-            "f0": np.tile(f0s, len(p0s)),
-            "pivots": n_pivots.ravel(),
-            "dev_accuracy": accuracy.ravel(),
-        }
-    )
+    grid = pd.DataFrame(product(p0s, f0s), columns=["p0", "f0"])
+    return grid.assign(pivots=n_pivots.ravel(), dev_accuracy=accuracy.ravel())
 
 
 def best_thresholds(grid: pd.DataFrame) -> tuple[float, int]:

@@ -8,20 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from pivot_analysis import stats
 from pivot_analysis.corpus.corpus import NO_PREDICTION, Corpus, Split
 from pivot_analysis.corpus.health import Health, is_unsegmented
 from pivot_analysis.pivots.algorithms import count_votes, credit, outcomes
 from pivot_analysis.pivots.examples import KINDS
 from pivot_analysis.pivots.fit import PivotFit, accuracy_of, tie_rule
 from pivot_analysis.pivots.roles import ROLES
-from pivot_analysis.stats import (
-    Difference,
-    balanced_mean,
-    group_sums,
-    holm,
-    paired_tests,
-    wilson_interval,
-)
+from pivot_analysis.stats import Difference
 
 _SCORES = ["classifier", "kind", "rows", "accuracy", "low", "high", "balanced_accuracy"]
 _TESTS = ["a", "b", "kind", "rows", "difference", "low", "high", "p"]
@@ -67,7 +61,10 @@ def scores_on_test(
             "accuracy": estimate.value,
             "low": estimate.low,
             "high": estimate.high,
-            **{name: balanced_mean(mask[keep], test.labels[keep]) for name, mask in found.items()},
+            **{
+                name: stats.balanced_mean(mask[keep], test.labels[keep])
+                for name, mask in found.items()
+            },
             "pivots": int(pivots.sum()),
         }
 
@@ -102,18 +99,20 @@ def score_by_kind(
                 difference = _difference(rows.keys[keep], hits[a][keep], hits[b][keep])
                 tests.append((a, b, kind, int(keep.sum()), *difference))
     comparisons = pd.DataFrame(tests, columns=_TESTS)
-    comparisons["p"] = comparisons.groupby("kind")["p"].transform(lambda p: holm(p.to_numpy()))
+    comparisons["p"] = comparisons.groupby("kind")["p"].transform(
+        lambda p: stats.holm(p.to_numpy())
+    )
     return KindScores(pd.DataFrame(scores, columns=_SCORES), comparisons)
 
 
 def _difference(keys: np.ndarray, a: np.ndarray, b: np.ndarray) -> Difference:
     """The paired test of two accuracies, in which the copies of a sentence move together."""
-    *sides, sizes = group_sums(keys, a, b, np.ones(len(keys)))
+    *sides, sizes = stats.group_sums(keys, a, b, np.ones(len(keys)))
     first, second = (np.column_stack([side, sizes]) for side in sides)
-    test = paired_tests(first, second, lambda sums: sums[:, :1] / sums[:, 1:])[0]
+    test = stats.paired_tests(first, second, lambda sums: sums[:, :1] / sums[:, 1:])[0]
     # Resampling fails where the two seldom differ, so Wilson's intervals of their wins widen it.
     wins = np.array([np.mean(a > b), np.mean(a < b)])
-    low, high = wilson_interval(wins * len(sizes), np.asarray(len(sizes)))
+    low, high = stats.wilson_interval(wins * len(sizes), np.asarray(len(sizes)))
     return test._replace(
         low=min(test.low, test.value - np.hypot(wins[0] - low[0], high[1] - wins[1])),
         high=max(test.high, test.value + np.hypot(high[0] - wins[0], wins[1] - low[1])),

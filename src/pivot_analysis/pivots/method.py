@@ -39,14 +39,7 @@ class Method:
 
     def fit(self, corpus: Corpus) -> PivotFit:
         """Mine the pivots of `corpus`."""
-        return fit_pivots(
-            corpus,
-            self.protocol,
-            p0=self.p0,
-            f0=self.f0,
-            stop_words=self.stop_words,
-            seed=self.seed,
-        )
+        return fit_pivots(corpus, self.protocol, self.p0, self.f0, self.stop_words, self.seed)
 
     def signature(self, lexicon: Lexicon, /, tuned: bool, **more: object) -> Signature:
         """The signature of a result that rests on `lexicon`, with its thresholds."""

@@ -13,12 +13,7 @@ import pandas as pd
 from pivot_analysis.audit.auditor import Auditor
 from pivot_analysis.audit.edits import Pairs
 from pivot_analysis.audit.measures import DIFFICULTY, HYBRIDS, KINDS, TREES
-from pivot_analysis.audit.structure.hybrids import (
-    JUDGED_PAIRS,
-    judge_hybrids,
-    quick_judge,
-    successes,
-)
+from pivot_analysis.audit.structure.hybrids import JUDGED_PAIRS, judge_hybrids, quick_judge
 from pivot_analysis.audit.structure.kinds import with_kind_columns, with_trees, word_kinds
 from pivot_analysis.audit.structure.sample import passages, rows_within_budget, sample_rows
 from pivot_analysis.audit.structure.trees import ParsedPair, WordSwap, measure_trees
@@ -121,13 +116,8 @@ class StructureAudit:
             for limit in (size, JUDGED_PAIRS, min(size, ANCHORED_PAIRS))
         )
         if self.judge:
-            hybrids = judge_hybrids(
-                pairs.take(judged),
-                self._pivots,
-                self.judge.probabilities,
-                seed,
-                self.auditor.strong,
-            )
+            classify, strong = self.judge.probabilities, self.auditor.strong
+            hybrids = judge_hybrids(pairs.take(judged), self._pivots, classify, seed, strong)
         sample = pairs.take(rows)
         table = self._describe(sample, parser)
         measured = Measured.of(sample, table, TREES | KINDS, seed)
@@ -143,7 +133,8 @@ class StructureAudit:
         elif self.options.parser:
             controls = ("", "_chance", "_noise")
             measured.estimates |= {key + each: MISSING for each in controls for key in TREES}
-        table["success"] = table.index.isin(np.flatnonzero(successes(hybrids)) if hybrids else [])
+        successes = np.flatnonzero(hybrids.table["success"]) if hybrids else []
+        table["success"] = table.index.isin(successes)
         return SystemStructure(table.set_axis(rows), measured, hybrids)
 
     def _describe(self, pairs: Pairs, parser: Parser | None) -> pd.DataFrame:

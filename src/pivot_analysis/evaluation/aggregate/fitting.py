@@ -5,7 +5,9 @@ A table of preferences has `source` and, for the `winner` and the `loser`, each 
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -53,7 +55,7 @@ class AggregateFit:
         corpora: Mapping[str, str],
         credit: str = "",
         least: np.ndarray | None = None,
-    ) -> "AggregateFit":
+    ) -> Self:
         """Fit both aggregates to a table from `preference_table`. `least` bounds f."""
         sources = preferences["source"].nunique()
         if len(preferences) < MIN_PREFERENCES or sources < 2 * FOLDS:
@@ -88,7 +90,7 @@ class AggregateFit:
         write_versioned(path, *FIT_FORMAT, asdict(self))
 
     @classmethod
-    def load(cls, path: StrPath) -> "AggregateFit":
+    def load(cls, path: StrPath) -> Self:
         """Read a file from `save`."""
         saved = read_versioned(path, *FIT_FORMAT)
         try:
@@ -145,16 +147,9 @@ def fit_t(winners: np.ndarray, losers: np.ndarray) -> np.ndarray:
 
     options = {"maxfev": 300, "xatol": 0.5, "fatol": 1e-5}
     steps = np.vstack([np.zeros(5), np.diag([-30, -30, 30, -30, 0.5])])
-    runs = [
-        optimize.minimize(
-            loss,
-            start,
-            method="Nelder-Mead",
-            bounds=_T_BOUNDS,
-            options={**options, "initial_simplex": start + steps},
-        )
-        for start in np.array(_T_STARTS, dtype=float)
-    ]
+    search = partial(optimize.minimize, loss, method="Nelder-Mead", bounds=_T_BOUNDS)
+    starts = np.array(_T_STARTS, dtype=float)
+    runs = [search(x, options=options | {"initial_simplex": x + steps}) for x in starts]
     return min(runs, key=lambda run: run.fun).x[:4].round(2)
 
 

@@ -15,6 +15,7 @@ import pandas as pd
 from scipy import optimize
 from scipy.stats import rankdata
 
+from pivot_analysis import stats
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.datasets import ratings
 from pivot_analysis.datasets.declarations import RatedSet
@@ -24,15 +25,7 @@ from pivot_analysis.evaluation.aggregate.formulas import j_score
 from pivot_analysis.evaluation.recipe import load_recipe
 from pivot_analysis.evaluation.scorers import content
 from pivot_analysis.measures import Measure, SystemTerms
-from pivot_analysis.stats import (
-    RESAMPLES,
-    Estimate,
-    bootstrap_sums,
-    group_sums,
-    pearson,
-    percentile_interval,
-    text_keys,
-)
+from pivot_analysis.stats import Estimate
 
 MEAN, LANGUAGES = "mean", "other languages"
 """In place of a set's name: the mean over the `headline` sets, and over those not in English."""
@@ -50,14 +43,11 @@ _F = Measure("f", "Score", "The fitted f.")
 _ASPECTS = {"style": "scaled_style", "content": "sim", "fluency": "fluency"}
 _LEAST_SYSTEMS = 6
 PREFERENCES_A_TASK = 4000
-LEAST_WEIGHTS = np.array(
-    [
-        *(0.1, 0.75, 0.25, 0.1, 0.1, 0.01),
-        *(0.25, 1.25, 0.75, 0.25, 0.25),
-        *(0.25, 0.25, 0.1, 0.1, 0.01, 0.01),
-        0.01,
-    ]
-)
+LEAST_WEIGHTS = np.r_[
+    (0.1, 0.75, 0.25, 0.1, 0.1, 0.01),
+    (0.25, 1.25, 0.75, 0.25, 0.25),
+    (0.25, 0.25, 0.1, 0.1, 0.01, 0.01, 0.01),
+]
 """For f's ramps of style, similarity and perplexity. Rated systems seldom copy, ignore their source
 or scramble it, so the ratings alone leave too little cost on that."""
 _RIDGE = 0.02
@@ -177,11 +167,11 @@ def _spearman(both: pd.DataFrame, paired: bool, seed: int) -> Estimate:
     if paired:
         sides = sides - sides.groupby(both["item"]).transform("mean")
     x, y = (rankdata(sides[side]) / len(both) for side in "xy")
-    moments = group_sums(both["item"].to_numpy(), np.ones(len(x)), x, y, x * x, y * y, x * y)
-    n, sx, sy, sxx, syy, sxy = bootstrap_sums(*moments, seed=seed).T
+    moments = stats.group_sums(both["item"].to_numpy(), np.ones(len(x)), x, y, x * x, y * y, x * y)
+    n, sx, sy, sxx, syy, sxy = stats.bootstrap_sums(*moments, seed=seed).T
     with np.errstate(divide="ignore", invalid="ignore"):
         resampled = (n * sxy - sx * sy) / np.sqrt((n * sxx - sx * sx) * (n * syy - sy * sy))
-    return percentile_interval(float(pearson(x, y)), resampled)
+    return stats.percentile_interval(float(stats.pearson(x, y)), resampled)
 
 
 def _order_agreement(ours: np.ndarray, human: Sequence[np.ndarray], seed: int) -> Estimate:
@@ -190,13 +180,13 @@ def _order_agreement(ours: np.ndarray, human: Sequence[np.ndarray], seed: int) -
     All are tables of sources by systems.
     """
     shares = np.full(len(ours), 1 / len(ours))
-    draws = np.random.default_rng(seed).multinomial(len(ours), shares, RESAMPLES)
+    draws = np.random.default_rng(seed).multinomial(len(ours), shares, stats.RESAMPLES)
     weights = np.vstack([np.ones(len(ours)), draws])
     first, *others = (
         weights @ np.nan_to_num(side) / (weights @ np.isfinite(side)) for side in (ours, *human)
     )
-    rho = pearson(rankdata(first, axis=1), rankdata(np.prod(others, axis=0), axis=1))
-    return percentile_interval(rho[0], rho[1:])
+    rho = stats.pearson(rankdata(first, axis=1), rankdata(np.prod(others, axis=0), axis=1))
+    return stats.percentile_interval(rho[0], rho[1:])
 
 
 def _peoples_order(rows: pd.DataFrame, declared: RatedSet) -> list[pd.DataFrame]:
@@ -229,7 +219,9 @@ def _system_order(
 def _cheats(rows: pd.DataFrame, seed: int) -> Iterator[dict[str, Any]]:
     """Each mean f. A cheat `loses` if it is below every system, and `p` is its weakest test."""
     terms = {
-        name: SystemTerms.of(own, [_F], text_keys(normalize(own["source"]), seed), [0] * len(own))
+        name: SystemTerms.of(
+            own, [_F], stats.text_keys(normalize(own["source"]), seed), [0] * len(own)
+        )
         for name, own in rows.groupby("system", sort=False)
     }
     keys = rows.iloc[0][["scorers", "corpus", "fit"]].to_dict()

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pivot_analysis import stats
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.errors import InputError
 from pivot_analysis.evaluation.human.preferences import as_shown
@@ -29,13 +30,6 @@ from pivot_analysis.inputs.options import FileOptions
 from pivot_analysis.inputs.table import open_table
 from pivot_analysis.messages import listing, quoted
 from pivot_analysis.options import key_values, option
-from pivot_analysis.stats import (
-    MISSING,
-    bootstrap_sums,
-    group_sums,
-    percentile_interval,
-    share_interval,
-)
 from pivot_analysis.storage import StrPath
 
 CHOICES = ("a", "b", "tie")
@@ -186,10 +180,8 @@ def _held_against(key: pd.DataFrame, rows: pd.DataFrame, notes: Notes) -> pd.Dat
     ours = rows.assign(**{side: _plain(rows[side]) for side in sides})
     theirs = key.assign(**{side: _plain(key[side]) for side in ("source", "a", "b")})
     theirs = theirs.assign(file="the key", unit="pair", place=np.arange(len(key)) + 1)
-    swapped = theirs.rename(columns={"a": "b", "b": "a"})
-    both = pd.concat(
-        [theirs.assign(swapped=False), swapped.assign(swapped=True)], ignore_index=True
-    )
+    swapped = theirs.rename(columns={"a": "b", "b": "a"}).assign(swapped=True)
+    both = pd.concat([theirs.assign(swapped=False), swapped], ignore_index=True)
     if "id" in rows:
         unknown = join(rows, key, ["id"], "many_to_many").left < 0
         if unknown.any():
@@ -208,11 +200,8 @@ def _held_against(key: pd.DataFrame, rows: pd.DataFrame, notes: Notes) -> pd.Dat
         )
     found = candidates.iloc[partners].set_axis(rows.index)
     _refuse_other_sides(rows, found, set(both["a"]))
-    report(
-        rows[found["swapped"]],
-        "swapped the choice in {} whose texts are on other sides than in the key",
-        notes,
-    )
+    message = "swapped the choice in {} whose texts are on other sides than in the key"
+    report(rows[found["swapped"]], message, notes)
     choices = rows["choice"].mask(found["swapped"], rows["choice"].replace({"a": "b", "b": "a"}))
     return rows.assign(id=found["id"], choice=choices)
 
@@ -270,13 +259,9 @@ def _order(answers: pd.DataFrame, disputed: pd.Series) -> pd.Series:
             return times.rank(method="dense")
     # A rater's later file holds every pair of the earlier one, and more.
     ids = answers.groupby(["rater", "file"])["id"].agg(set)
-    return pd.Series(
-        [
-            sum(other < ids[rater, file] for other in ids[rater])
-            for rater, file in zip(rows["rater"], rows["file"], strict=True)
-        ],
-        rows.index,
-    )
+    keys = zip(rows["rater"], rows["file"], strict=True)
+    earlier = [sum(other < ids[rater, file] for other in ids[rater]) for rater, file in keys]
+    return pd.Series(earlier, rows.index)
 
 
 def _times(cells: pd.Series) -> pd.Series:
@@ -285,11 +270,9 @@ def _times(cells: pd.Series) -> pd.Series:
         return cells.astype(float).where(lambda numbers: numbers > _EPOCH_FROM)
     mturk = cells.str.replace(" PST ", " -0800 ").str.replace(" PDT ", " -0700 ")
     found = pd.to_datetime(mturk, format="%a %b %d %H:%M:%S %z %Y", utc=True, errors="coerce")
-    return (
-        found
-        if found.notna().all()
-        else pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
-    )
+    if found.notna().all():
+        return found
+    return pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
 
 
 def rater_agreement(answers: pd.DataFrame, key: pd.DataFrame, seed: int = 0) -> dict[str, Any]:
@@ -303,15 +286,14 @@ def rater_agreement(answers: pd.DataFrame, key: pd.DataFrame, seed: int = 0) -> 
     votes, sources = shared.to_numpy(float), shared.index.map(source_of).to_numpy()
     n = votes.sum(axis=1)
     matches = (votes * (votes - 1)).sum(axis=1)
-    agreement = alpha = MISSING
+    agreement = alpha = stats.MISSING
     if len(votes):
-        agreeing, compared, *columns = group_sums(
+        agreeing, compared, *columns = stats.group_sums(
             sources, matches, n * (n - 1), matches / (n - 1), *votes.T
         )
-        agreement = share_interval(agreeing, compared, seed)
-        alpha = percentile_interval(
-            float(_alpha(np.sum(columns, axis=1))), _alpha(bootstrap_sums(*columns, seed=seed))
-        )
+        agreement = stats.share_interval(agreeing, compared, seed)
+        resampled = _alpha(stats.bootstrap_sums(*columns, seed=seed))
+        alpha = stats.percentile_interval(float(_alpha(np.sum(columns, axis=1))), resampled)
     return {
         "raters": answers["rater"].nunique(),
         "answers": len(answers),

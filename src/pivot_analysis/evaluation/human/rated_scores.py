@@ -42,9 +42,8 @@ def rated_data(
         if name in declared.corpora:
             table = load_rated_set(declared, released, sources)
             table = sample_sources(table, declared.sources or len(table), seed)
-            tables.append(
-                table[table["corpus"] == name].assign(rated_set=key, english=declared.english)
-            )
+            table = table[table["corpus"] == name]
+            tables.append(table.assign(rated_set=key, english=declared.english))
     rated = pd.concat(tables, ignore_index=True)
     return corpus, rated, _rivals_of_cheats(rated, released, sources.registry.rated_sets, seed)
 
@@ -59,11 +58,8 @@ def _rivals_of_cheats(
     for name, rows in rated.groupby("rated_set", sort=False):
         if not (systems := declared[str(name)].cheats):
             continue
-        known = (
-            released
-            if set(systems) <= set(released["system"])
-            else rows.assign(system=rows["systems"])
-        )
+        are_released = set(systems) <= set(released["system"])
+        known = released if are_released else rows.assign(system=rows["systems"])
         known = known[_PAIR].astype(object).assign(key=normalize(known["source"]))
         each = [known[known["system"] == s].drop_duplicates(["key", "target"]) for s in systems]
         shared = set.intersection(*(set(pairs["key"]) for pairs in each))
@@ -93,9 +89,8 @@ def score_rated(
     seed, tricks = options[0].seed, rivals
     if len(rivals):
         first = rivals[rivals["system"] == rivals["system"].iloc[0]]
-        tricks = pd.concat(
-            [rivals.assign(control=False), cheats(first, models, seed)], ignore_index=True
-        )
+        made = cheats(first, models, seed)
+        tricks = pd.concat([rivals.assign(control=False), made], ignore_index=True)
         tricks = tricks.assign(task=rivals["task"].iloc[0], corpus=rated["corpus"].iloc[0])
 
     def scores(pairs: pd.DataFrame) -> pd.DataFrame:

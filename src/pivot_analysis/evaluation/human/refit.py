@@ -1,10 +1,8 @@
 """Fitting the aggregates to a user's own raters, alone or pooled with other corpora."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -42,7 +40,7 @@ class ScoredPreferences:
     """The `TEXTS` that were scored. Files of earlier releases lack them."""
 
     @classmethod
-    def score(cls, scorers: Scorers, texts: pd.DataFrame, name: str) -> ScoredPreferences:
+    def score(cls, scorers: Scorers, texts: pd.DataFrame, name: str) -> Self:
         """Score the winner and the loser of each row of `TEXTS`."""
         if strays := sorted(set(texts["target"]) - set(scorers.classes)):
             raise InputError(
@@ -56,7 +54,7 @@ class ScoredPreferences:
         table = fitting.preference_table(scored, rows, rows + len(rows))
         return cls(table, scorers.identity, {scorers.models.digest: name}, texts)
 
-    def pooled(self, others: Sequence[ScoredPreferences]) -> ScoredPreferences:
+    def pooled(self, others: Sequence[Self]) -> Self:
         """These and the preferences on other corpora, for one universal fit."""
         for other in others:
             require_same(other.recipe, self.recipe, "The pooled preferences were scored with")
@@ -68,7 +66,7 @@ class ScoredPreferences:
         everything = [self, *others]
         corpora = {digest: name for each in everything for digest, name in each.corpora.items()}
         table = pd.concat([each.table for each in everything], ignore_index=True)
-        return ScoredPreferences(table, self.recipe, corpora)
+        return replace(self, table=table, corpora=corpora, texts=None)
 
     def fit(self, credit: str) -> AggregateFit:
         """Fit t and f to all the preferences."""
@@ -76,10 +74,8 @@ class ScoredPreferences:
 
     def held_out(self, seed: int) -> dict[str, Any]:
         """How often G and f pick the winner on unseen sources, and the shipped f beside them."""
-        found = {
-            name: fitting.held_out_accuracy(fitting.LEARNERS[name], self.table, seed)
-            for name in ("G", "f")
-        }
+        learners = fitting.LEARNERS.items()
+        found = {name: fitting.held_out_accuracy(each, self.table, seed) for name, each in learners}
         if shipped := shipped_fit(self.recipe):
             both = (pd.DataFrame(side, columns=ASPECTS) for side in fitting.sides(self.table))
             winner, loser = (shipped.scores(side)["f"].to_numpy() for side in both)
@@ -93,7 +89,7 @@ class ScoredPreferences:
         write_versioned(path, FORMAT, FORMAT_VERSION, payload | self.table.to_dict("list"))
 
     @classmethod
-    def load(cls, path: StrPath) -> ScoredPreferences:
+    def load(cls, path: StrPath) -> Self:
         """Read a file from `save`."""
         saved = read_versioned(path, FORMAT, FORMAT_VERSION)
         try:
