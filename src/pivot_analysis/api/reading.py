@@ -31,7 +31,7 @@ Train: TypeAlias = StrPath | pd.DataFrame | Mapping[str, Any] | Sequence[StrPath
 class Call:
     """What every public function takes."""
 
-    seed: int = argument("seeds every split, sample, tie and interval", 0)
+    seed: int = argument("seeds the intervals, the p-values and any balancing down or up", 0)
     progress: Callable[[str], None] | None = argument("called with a few words at each step", None)
 
     def tell(self, step: str) -> None:

@@ -133,8 +133,8 @@ class StructureAudit:
         elif self.options.parser:
             controls = ("", "_chance", "_noise")
             measured.estimates |= {key + each: MISSING for each in controls for key in TREES}
-        successes = np.flatnonzero(hybrids.table["success"]) if hybrids else []
-        table["success"] = table.index.isin(successes)
+        successes = hybrids.table["success"] if hybrids else pd.Series([], dtype=bool)
+        table["success"] = successes.reindex(table.index, fill_value=False)
         return SystemStructure(table.set_axis(rows), measured, hybrids)
 
     def _describe(self, pairs: Pairs, parser: Parser | None) -> pd.DataFrame:
