@@ -177,3 +177,16 @@ def test_a_last_sentence_on_every_source_is_a_prompt_unless_deleting_it_is_the_e
     sources = [f"{text} now make this kind ." for text in SOURCES]
     assert clean(sources, OUTPUTS).pairs["source"].tolist() == SOURCES
     assert clean(sources, SOURCES).pairs["source"].tolist() == sources
+
+
+def test_the_warning_names_each_cause_in_full():
+    outputs = [
+        "???",
+        "[ERROR]",
+        "go " * 30,
+        *["I cannot help with that request."] * 4,
+        *OUTPUTS[7:],
+    ]
+    (warning,) = clean(outputs=outputs).warnings
+    for cause in ("no word", "an error mark", "a loop", "a refusal or other stock text"):
+        assert f" with {cause}, such as" in warning

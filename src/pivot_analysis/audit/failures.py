@@ -71,8 +71,8 @@ def failure_causes(pairs: pd.DataFrame, find_refusals: bool = True) -> np.ndarra
     if stutters.any():
         before, after = (side.keep_tokens(stutters[side.ids]).lengths for side in (source, output))
         loops |= (after > 0) & (before == 0)
-    names = np.array(["no word", "an error mark", LOOP], object)
-    causes = np.select([wordless, marks, loops], names, "")
+    names = ["no word", "an error mark", LOOP]
+    causes = np.select([wordless, marks, loops], names, "").astype(object)
     if find_refusals:
         rest = np.flatnonzero(causes == "")
         sides = source.take(rest), output.take(rest), source_bag[rest], output_bag[rest]
