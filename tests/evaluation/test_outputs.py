@@ -110,6 +110,16 @@ def test_a_withheld_or_unmeasured_aspect_gives_no_reason(result, reason, columns
     assert not any(row[reason] for row in chosen.worst)
 
 
+@pytest.mark.parametrize("others", [[], ["ca"]])
+def test_misaligned_pairs_are_not_listed(generated, others, tmp_path):
+    human = pd.read_csv(generated.human)[:100]
+    systems = {name: pd.read_csv(generated.ca)[:100] for name in others}
+    systems["shifted"] = human.assign(output=np.roll(human["output"], 1))
+    result = evaluate_systems(generated.train, systems, scorers="local")
+    result.save(tmp_path)
+    assert {system for system, *_ in listed(choose_outputs(result, 480))} == set(others)
+
+
 def test_a_stored_result_and_any_order_give_the_same_outputs(result, tmp_path):
     DatasetEvaluation(result, "demo", "synthetic", "synthetic", False, False).save(tmp_path)
     shuffled = with_sentences(result, result.sentences.sample(frac=1, random_state=0))
@@ -192,6 +202,11 @@ def test_the_page_opens_with_the_answer_and_only_the_best_is_bold(result, page, 
     scores = tab.texts("#leaderboard td:nth-child(3) b")
     assert scores == [f"{score:.3f}" for score in table.loc[table["score_best"], "score"]]
     assert tab.texts("#leaderboard td:nth-child(4) b") == []
+
+
+def test_success_by_difficulty_says_how_many_pairs_it_rests_on(result, page):
+    size = result.sentences.query("system == 'ca'")["with_pivots"].sum()
+    assert f"<small>n = {size}</small>" in page.read_text().partition("Success by difficulty")[2]
 
 
 def test_a_page_without_training_data_gives_no_reason_of_style(generated, tmp_path):

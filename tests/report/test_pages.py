@@ -5,7 +5,8 @@ from html import unescape
 import pandas as pd
 import pytest
 
-from pivot_analysis.report.page import grouped_warnings
+from pivot_analysis.cli.main import main
+from pivot_analysis.report.formats import grouped_warnings
 
 COMMANDS = {
     "report.html": ["analyze"],
@@ -15,12 +16,43 @@ COMMANDS = {
 }
 
 
-@pytest.mark.parametrize("page", COMMANDS)
-def test_no_markup_shows_as_text(page, pivots, generated, markup_shown, tmp_path):
-    systems = ["--train", generated.train, f"cg={generated.cg}", f"ca={generated.ca}"]
-    inputs = [generated.train] if page == "report.html" else systems
-    assert pivots(*COMMANDS[page], *inputs, "--out", tmp_path).status == 0
-    assert markup_shown(tmp_path / page) == []
+@pytest.fixture(scope="module", params=COMMANDS)
+def written(request, generated, tmp_path_factory):
+    """A command's page, for data with a name and a word that are wider than a phone."""
+    folder = tmp_path_factory.mktemp("page")
+    for name, path in {"cg": generated.cg, "ca": generated.ca}.items():
+        pairs = pd.read_csv(path)[:200]
+        pairs.loc[::2, ["source", "output"]] += " https://example.org/" + "long" * 20
+        pairs.to_csv(folder / f"{name}.csv", index=False)
+    systems = [f"cg={folder / 'cg.csv'}", f"{'a_long_name' * 5}={folder / 'ca.csv'}"]
+    inputs = [generated.train, *systems] if request.param != "report.html" else [generated.train]
+    arguments = [*COMMANDS[request.param], *["--train"] * (len(inputs) > 1), *inputs]
+    assert main([*map(str, arguments), "--out", str(folder / "out")]) == 0
+    return folder / "out" / request.param
+
+
+def test_no_markup_shows_as_text(written, markup_shown):
+    assert markup_shown(written) == []
+
+
+def test_a_page_works_on_a_phone_and_opens_with_its_answer(written, open_page):
+    phone = open_page(written, phone=True)
+    if written.name == "rate.html":
+        assert phone.phone_faults() == []
+        phone.press(*"ann" * 20, "Enter")
+        assert phone.texts("#source")
+    else:
+        assert phone.in_first_screen(".answer") and open_page(written).in_first_screen(".answer")
+    assert phone.phone_faults() == []
+
+
+def test_faults_on_a_phone_are_found(open_page, tmp_path):
+    (tmp_path / "page.html").write_text(
+        '<meta name="viewport" content="width=device-width"><table width="900"><td><button>a'
+    )
+    faults = open_page(tmp_path / "page.html", phone=True).phone_faults()
+    kinds = ["the page scrolls sideways", "too small to tap", "too wide"]
+    assert [fault.partition(":")[0] for fault in faults] == kinds
 
 
 def test_escaped_markup_is_found(markup_shown, tmp_path):

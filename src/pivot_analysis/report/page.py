@@ -22,6 +22,7 @@ from pivot_analysis.audit import measures as audit_measures
 from pivot_analysis.evaluation import measures as evaluation_measures
 from pivot_analysis.evaluation.human.agreement_answer import agreement_answer
 from pivot_analysis.evaluation.outputs import REASONS, choose_outputs
+from pivot_analysis.evaluation.result import difficulty_sizes
 from pivot_analysis.messages import show_p
 from pivot_analysis.pivots.lexicon import likeliest_classes
 from pivot_analysis.pivots.roles import EVIDENCE
@@ -71,8 +72,15 @@ def environment() -> Environment:
     )
     helpers = (
         *(formats.Number, lexicon_rows, pivot_colours, coloured_words, marked_words, edit_runs),
-        *(mean_bars, grouped_warnings, tree_drawings, written_edits, choose_outputs, results_table),
-        agreement_answer,
+        *(
+            mean_bars,
+            formats.grouped_warnings,
+            tree_drawings,
+            written_edits,
+            choose_outputs,
+            results_table,
+        ),
+        *(agreement_answer, difficulty_sizes),
     )
     pages.globals.update({helper.__name__: helper for helper in helpers}, version=__version__)
     pages.globals.update(formats=formats, methods=methods, terms=terms, REASONS=REASONS)
@@ -85,18 +93,6 @@ def environment() -> Environment:
 def _printable(value: Any) -> Any:
     is_plain_text = isinstance(value, str) and not isinstance(value, Markup)
     return escape_terminal(value) if is_plain_text else value
-
-
-def grouped_warnings(messages: Sequence[str]) -> list[tuple[str, list[str]]]:
-    """Each warning, with any three or more that differ from it only in system and numbers."""
-    kinds: dict[str, list[str]] = {}
-    for message in messages:
-        kinds.setdefault(re.sub(r"^.*?: |\d[\d,.]*", "", message), []).append(message)
-    return [
-        each
-        for first, *others in kinds.values()
-        for each in ([(first, others)] if len(others) > 2 else [(m, []) for m in (first, *others)])
-    ]
 
 
 def lexicon_rows(pivots: pd.DataFrame, classes: Sequence[str], limit: int) -> list[list[Any]]:
