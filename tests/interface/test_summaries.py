@@ -133,8 +133,13 @@ def test_trees_tell_a_swap_from_a_new_structure(english):
     }
     outputs["mute"] = [""] * len(sources)
     rewrites = {name: list(zip(sources, texts, strict=True)) for name, texts in outputs.items()}
-    last = audit_systems(None, rewrites, parser=english).answer[-1]
+    found = audit_systems(None, rewrites, parser=english)
+    last = found.answer[-1]
     assert re.fullmatch(r"The structure changes in most .* of turn .* kept in most of swap\.", last)
+    scores = evaluate_systems(None, {"swap": rewrites["swap"]}, scorers="local")
+    tables = scores.systems, scores.comparisons, scores.sentences
+    with_trees = evaluation_answer(*tables, None, found.intervals)
+    assert with_trees[-1] == "The structure is kept in most edited outputs of swap."
 
 
 @pytest.mark.parametrize("run", [audit_systems, evaluate_systems])

@@ -27,7 +27,7 @@ QUIET_IN_TERMINAL, QUIET_IN_LOG = 0.5, 5.0
 #: A summary of three systems fits this many lines of this width, with its readings and warnings.
 LINES, WIDTH = 40, 100
 LINES_PER_SYSTEM = 4
-MAX_CELL, MAX_BRIEF_CELL = 40, 24
+MAX_CELL, MAX_BRIEF_NAME = 40, 24
 SHOWN_ROWS = 4
 _SIZES = {"with_pivots_pairs": "pairs with", "without_pivots_pairs": "pairs without"}
 _CONTROLS = {"_noise": "  word swap", "_chance": "  chance"}
@@ -105,9 +105,9 @@ class Screen:
 
         If it is too wide, its headings wrap, and then further columns go below the first ones.
         """
-        limit = MAX_BRIEF_CELL if self.brief else MAX_CELL
-        cells = [[_cell(text, MAX_CELL) for text in header]]
-        cells += [[_cell(text, limit) for text in row] for row in rows]
+        limit = MAX_BRIEF_NAME if self.brief else MAX_CELL
+        cells = [[*map(_cell, header)]]
+        cells += [[short(escape_terminal(name), limit), *map(_cell, row)] for name, *row in rows]
         columns = [_Column(each, i < left) for i, each in enumerate(zip(*cells, strict=True))]
         if not self._fits(columns):
             for column in columns:
@@ -227,8 +227,9 @@ class _Column:
             yield text + gap if self.is_text else gap + text
 
 
-def _cell(text: str, limit: int) -> str:
-    return "-" if text == DASH else short(escape_terminal(text), limit)
+def _cell(text: str) -> str:
+    text = "-" if text == DASH else escape_terminal(text)
+    return text if len(text) <= MAX_CELL else f"{text[: MAX_CELL - 1]}…"
 
 
 def _width(text: str) -> int:
