@@ -8,7 +8,12 @@ import pandas as pd
 import torch
 
 from pivot_analysis.classifiers.classes import capped, class_weights, rows_by_class
-from pivot_analysis.classifiers.device import choose_device, describe_device, seed_torch
+from pivot_analysis.classifiers.device import (
+    choose_device,
+    describe_device,
+    fast_products,
+    seed_torch,
+)
 from pivot_analysis.classifiers.models import KimCNN, Logistic
 from pivot_analysis.classifiers.settings import CnnSettings, LogisticSettings, Settings
 from pivot_analysis.classifiers.training import Check, Classifier, score, train_model
@@ -109,7 +114,8 @@ def _train(
     model = build_model(corpus, train, settings).to(device)
     train = _sample(train, settings, seed)
     train, dev = (Split(model.prepare(split.sentences), split.labels) for split in (train, dev))
-    best, history = train_model(model, train, dev, corpus.classes, settings, seed, stop_at)
+    with fast_products(device):
+        best, history = train_model(model, train, dev, corpus.classes, settings, seed, stop_at)
     return model, len(train), best, history
 
 

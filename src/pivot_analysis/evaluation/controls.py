@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from pivot_analysis.corpus.tokenize import normalize
+from pivot_analysis.evaluation.leaderboard import source_numbers
 from pivot_analysis.evaluation.result import COPY, PADDED, RANDOM
 from pivot_analysis.evaluation.scorers.corpus_models import CorpusModels, Sample
 from pivot_analysis.stats import text_keys
 
 ADDED_PIVOTS = 3
-_PATTERN_LETTERS = 200
 CONTROL_SOURCES = 200
 """The controls do not compete and their tests are paired, so a sample of the sources is enough."""
 
@@ -79,13 +79,6 @@ def strongest_pivots(models: CorpusModels) -> dict[str, str]:
     table = models.lexicon.table.sort_values("low", ascending=False, kind="stable")
     words = table[table["word"].str[0].str.isalpha()].groupby("class").head(ADDED_PIVOTS)
     return {str(name): " ".join(rows) for name, rows in words.groupby("class")["word"]}
-
-
-def source_numbers(pairs: pd.DataFrame) -> np.ndarray:
-    """A number for each distinct source. Their order is neither the rows' nor the alphabet's."""
-    codes, texts = pd.factorize(pd.Series(normalize(pairs["source"])), sort=True)
-    patterns = (str([*map(text.index, text[:_PATTERN_LETTERS])]) for text in texts)
-    return text_keys(patterns, 0).argsort(kind="stable").argsort()[codes]
 
 
 def _drawn(tasks: pd.DataFrame, real: Sample, classes: Sequence[str]) -> pd.Series:

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from pivot_analysis.corpus.tokenize import normalize
-from pivot_analysis.evaluation.controls import source_numbers
 from pivot_analysis.evaluation.measures import all_measures
 from pivot_analysis.evaluation.result import COPY, RANDOM, ranking_measure
 from pivot_analysis.measures import SystemTerms, compare_systems
 from pivot_analysis.messages import listing, plural
+from pivot_analysis.stats import text_keys
 
 _MOST_LOST = 0.05
+_PATTERN_LETTERS = 200
 
 
 class Standings(NamedTuple):
@@ -22,6 +23,14 @@ class Standings(NamedTuple):
     systems: pd.DataFrame
     intervals: pd.DataFrame
     comparisons: pd.DataFrame
+
+
+def source_numbers(pairs: pd.DataFrame) -> np.ndarray:
+    """A number for each distinct source. Their order is neither the rows' nor the alphabet's."""
+    rows, written = pd.factorize(pairs["source"])
+    codes, texts = pd.factorize(pd.Series(normalize(written)), sort=True)
+    patterns = (str([*map(text.index, text[:_PATTERN_LETTERS])]) for text in texts)
+    return text_keys(patterns, 0).argsort(kind="stable").argsort()[codes[rows]]
 
 
 def standings(scored: pd.DataFrame, own: Sequence[str], seed: int) -> Standings:

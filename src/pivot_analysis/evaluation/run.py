@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pivot_analysis.audit.checks import check_system
+from pivot_analysis.audit.cleaning import KEPT_TEXTS
 from pivot_analysis.audit.difficulty import difficulty_columns, strong_lexicon, surviving_pivots
 from pivot_analysis.audit.edits import Pairs
 from pivot_analysis.corpus.corpus import Corpus
@@ -25,7 +26,7 @@ from pivot_analysis.messages import quoted
 from pivot_analysis.signature import Signature
 
 _READ = ["system", "id", "source", "output", "target", "references", "failed"]
-_READ += ["written_source", "written_output", "unwrapped", "source_class"]
+_READ += [*KEPT_TEXTS, "source_class"]
 _RESERVED = ["pairs", "missing", "by_content", "references", "intervals", "survivors"]
 _RESERVED += ["with_pivots", "without_pivots"]
 FIRST_COLUMNS = ["system", "source", "output", "acc", "sim", "pp", "score"]

@@ -14,6 +14,7 @@ import numpy as np
 import regex
 from scipy import special
 
+from pivot_analysis.corpus.tokenize import SPACELESS
 from pivot_analysis.evaluation.recipe import ModelUse
 from pivot_analysis.evaluation.scorers.hub import Model, file_digest, find_model
 from pivot_analysis.evaluation.scorers.passages import halves, mean_vectors
@@ -24,8 +25,7 @@ _VALUES_VERSION = 2
 """Part of the cache's key. Raise it when a network's values change."""
 _NO_SPACE_BEFORE = re.compile(r" (?=[.,!?;:%)\]]|n't\b|'(?:s|m|d|re|ve|ll)\b)")
 _NO_SPACE_AFTER = re.compile(r"(?<=[($\[]) ")
-_SPACELESS = r"[\p{Han}\p{Hiragana}\p{Katakana}ー。、]"
-_NO_SPACE_BETWEEN = regex.compile(rf"(?<={_SPACELESS}) (?={_SPACELESS})")
+_NO_SPACE_BETWEEN = regex.compile(rf"(?<=[{SPACELESS}ー。、]) (?=[{SPACELESS}ー。、])")
 FORMAT_VERSION = 1
 _CLASSIFIED_LETTERS = 400
 _SAVE_EVERY = 1024  # sentences; an interrupted run loses at most this many
