@@ -50,7 +50,7 @@ def test_the_file_holds_every_example_of_the_page(pivots, generated, open_page, 
     systems = [f"{name}={getattr(generated, name)}" for name in ("cg", "ca", "human")]
     assert pivots("audit", "--train", generated.train, *systems, "--out", tmp_path).status == 0
     tab = open_page(tmp_path / "audit.html")
-    selector = "main section:not(#inputs) .sentence:is(.pair *, td *, summary *)"
+    selector = ".pair .sentence, #kinds .sentence"
     shown = tab.get(f"[...document.querySelectorAll('{selector}')].map(e => e.textContent)")
     latex = letters((tmp_path / "examples.tex").read_text())
     assert len(shown) > 60 and [text for text in shown if letters(text) not in latex] == []

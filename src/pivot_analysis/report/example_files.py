@@ -57,7 +57,7 @@ def examples_latex(
         for name, pairs in (drawn or {}).items()
         for row in pairs[["source", "output"]].to_dict("records")
     ]
-    tables += _tables(blocks, f"Pairs drawn at random{where}. Changed words are bold.")
+    tables += _tables(blocks, f"A sample of each system's pairs{where}. Changed words are bold.")
     lines = [r"% Needs \usepackage{booktabs,tabularx}, and LuaLaTeX for emoji or other scripts"]
     for start in range(0, len(tables), _MOST_WAITING):
         lines += [*tables[start : start + _MOST_WAITING], r"\clearpage"]
