@@ -284,7 +284,12 @@ def dataset_results(dataset):
     if not is_available(dataset):
         return {}
     folder = RESULTS / "datasets" / dataset
-    return {"summary": folder / "summary", "page": folder / "report.html"}
+    return {
+        "summary": folder / "summary",
+        "page": folder / "report.html",
+        "editions": edition_files([dataset]),
+        "scores": evaluation_outputs([dataset]),
+    }
 
 
 def table_files(folder, *numbers):

@@ -1,6 +1,6 @@
 # Tables, figures and the pages that hold them. These rules draw, and compute nothing.
 #
-# In:  the summaries, and for a page also the lexicons, evaluation/, hybrids/ and transfer/
+# In:  the summaries, and for a page also editions/, evaluation/, hybrids/ and transfer/
 # Out: tables/table{1..7}.{csv,md,tex}, tables/examples.tex, figures/*.{pdf,png} and report.html,
 #      and the same for one dataset in datasets/{dataset}/
 
@@ -8,7 +8,7 @@ CORRELATIONS = ["figure3", "figure3_swap"]
 CORPUS_FIGURES = ["figure2", "figure4", "figure5", "thresholds"]
 SYSTEM_FIGURES = ["figure1", "figure6", "figure7", "operating_point", "systems", "structure"]
 PAGE_INPUTS = {
-    "lexicons": each_analysed(STUDY / "roles.parquet"),
+    "editions": lambda wildcards: edition_files(covered(wildcards, DATASETS)),
     "kinds": each_analysed(STUDY / "kinds.parquet"),
     "kind_tests": each_analysed(STUDY / "kind_tests.parquet"),
     "scores": lambda wildcards: evaluation_outputs(covered(wildcards, DATASETS)),

@@ -69,6 +69,7 @@ CORPUS_RESULTS = {
     "swap_pairs": each_analysed(SWAP / "pairs.parquet"),
 }
 SYSTEM_RESULTS = {
+    "corpus": each_analysed(CORPUS),
     "systems": each_analysed(RESULTS / "data/{dataset}/systems.json"),
     "audit": each_analysed(AUDIT),
     "audit_files": each_analysed(rules.audit.output),

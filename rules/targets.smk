@@ -56,7 +56,7 @@ with config_errors():
 for name in DATASETS:
 
     rule:
-        """Build this dataset's page, and put its numbers beside the published ones."""
+        """Build this dataset's page, and print its answer and any published values."""
         name:
             name
         input:

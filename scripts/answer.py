@@ -1,9 +1,17 @@
 from pivot_analysis.workflow.job import logged
 
 with logged(snakemake):
+    from pivot_analysis.report.escape import escape_terminal
     from pivot_analysis.report.tables import comparison_text
     from pivot_analysis.study.results import Results
+    from pivot_analysis.study.views import load_views
+
+    inputs = snakemake.input
+    [view] = load_views(Results.load(inputs.summary), inputs.editions, inputs.scores)
 
     # The run's closing message ends with this log.
-    print(comparison_text(Results.load(snakemake.input.summary)))
-    print(f"Open {snakemake.input.page}. Its tables and figures are beside it.")
+    for sentence in (*view.answer, *view.about):
+        print(escape_terminal(sentence))
+    if comparison := comparison_text(view.results):
+        print(f"\n{comparison}")
+    print(f"Open {inputs.page}. Its tables and figures are beside it.")

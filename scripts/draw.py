@@ -10,8 +10,9 @@ with logged(snakemake):
     from pivot_analysis.report.tables import TABLES
     from pivot_analysis.storage import write_text
     from pivot_analysis.study.results import Results
+    from pivot_analysis.study.views import marked_results
 
-    results = Results.load(snakemake.input.summary)
+    results = marked_results(Results.load(snakemake.input.summary))
     for path in map(Path, snakemake.output.tables):
         write_table(path, TABLES[path.stem](results))
 

@@ -3,7 +3,6 @@ from pivot_analysis.workflow.job import logged
 with logged(snakemake):
     from pathlib import Path
 
-    from pivot_analysis.evaluation.result import DatasetEvaluation
     from pivot_analysis.report.figures.results import tradeoff_png
     from pivot_analysis.report.page import write_page
     from pivot_analysis.report.tables import TABLES
@@ -11,26 +10,30 @@ with logged(snakemake):
     from pivot_analysis.study.findings import add_rejudged
     from pivot_analysis.study.results import Results
     from pivot_analysis.study.training import TrainedModels
+    from pivot_analysis.study.verdicts import tally
+    from pivot_analysis.study.views import load_views, marked_results
+
+    def by_dataset(paths):
+        return {Path(path).parent.name: read_frame(path) for path in paths}
 
     inputs = snakemake.input
     results = Results.load(inputs.summary)
-    evaluations = [DatasetEvaluation.load(Path(path).parent) for path in inputs.scores]
-    rejudged = {Path(path).parent.name: read_frame(path) for path in inputs.hybrids}
-    add_rejudged(results, rejudged.values())
+    add_rejudged(results, by_dataset(inputs.hybrids).values())
+    views = load_views(results, inputs.editions, inputs.scores)
+    trained = [TrainedModels.load(Path(path).parent, inputs.runs) for path in inputs.training]
     write_page(
         snakemake.output.page,
         "study.html",
-        run=results,
+        run=marked_results(results),
+        views=views,
         dataset=snakemake.wildcards.get("dataset"),
+        tally=tally(results),
         tables=[build(results).for_readers() for build in TABLES.values()],
         figures={Path(path).stem: Path(path).read_bytes() for path in inputs.figures},
-        lexicons=dict(zip(results.datasets, map(read_frame, inputs.lexicons), strict=True)),
-        hard_cases=[
-            (read_frame(scores), read_frame(tests))
-            for scores, tests in zip(inputs.kinds, inputs.kind_tests, strict=True)
-        ],
-        evaluations=[(each, tradeoff_png(each.result)) for each in evaluations],
         example=next(map(read_frame, inputs.example), None),
-        rejudged=rejudged,
-        training=[TrainedModels.load(Path(path).parent, inputs.runs) for path in inputs.training],
+        kinds=by_dataset(inputs.kinds),
+        kind_tests=by_dataset(inputs.kind_tests),
+        tradeoffs={v.name: tradeoff_png(v.evaluation.result) for v in views if v.evaluation},
+        rejudged=list(by_dataset(inputs.hybrids)),
+        training={each.dataset: each for each in trained},
     )

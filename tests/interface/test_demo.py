@@ -21,6 +21,7 @@ SYSTEMS = {
     f"{name}-like (generated)": f"generated/rewrites/{name.lower()}-like.csv"
     for name in ("CG", "CA", "Human")
 }
+SECTIONS = ["Ranking", "Outputs", "Audit", "Examples", "Pivots", "Accuracy", "Controls", "Data"]
 SUMMARIES = {"corpus_summary", "summary", "draw_corpora", "draw_systems", "page", "all"}
 
 
@@ -61,11 +62,12 @@ def test_it_writes_every_table_and_figure_and_labels_them_synthetic(demo):
             "gap",
             "tolerance",
             "reason",
+            "extra",
         ]
     )
     assert set(verdicts["verdict"]) == {"not measured"}
     page = (demo / "report.html").read_text()
-    assert 'id="verdicts"' not in page and "pivots alone classify" in page
+    assert 'id="verdicts"' not in page and "Pivots alone classify" in page
 
 
 @pytest.mark.parametrize("number", range(1, 7))
@@ -170,32 +172,82 @@ def test_the_report_shows_no_markup_as_text(demo, markup_shown):
 def test_the_report_is_one_small_offline_page(demo):
     html = (demo / "report.html").read_text()
     assert len(html) < 10e6 and not re.search(r"(src|href)=\"(?!data:|#)", html)
-    sections = re.findall(r'<section id="(\w+)"', html)
-    assert "<td>pivots (paper protocol)" in html and "<td>pivot paper" not in html
-    assert sections[0] == "tables" and {"evaluation", "provenance"} <= set(sections)
+    ids = re.findall(r' id="([^"]*)"', html)
+    assert len(ids) == len(set(ids))
 
 
-def test_the_reports_lexicon_works_in_a_browser(demo, browser_dom, tmp_path):
-    html = (demo / "report.html").read_text()
-    word = min(set().union(*PLANTED.values()))
-    actions = f"""<script>const box = document.querySelector(".lexicon input");
-        box.value = "{word}";
-        box.dispatchEvent(new Event("input"));
-        document.querySelectorAll(".lexicon")[1].querySelector("th button").click();
-        document.querySelectorAll("details").forEach(each => each.open = true);
-        document.title = document.documentElement.scrollWidth <= innerWidth ? "fits" : "overflows";
-        </script></body>"""
-    (tmp_path / "page.html").write_text(html.replace("</body>", actions))
-    dom = browser_dom(tmp_path / "page.html", "--window-size=500,900")
-    searched, ordered = (
-        re.findall(r"<tr><td>([^<]*)</td>", part.split("</tbody>")[0])
-        for part in dom.split('<div class="lexicon"')[1:3]
-    )
-    assert searched and all(word in each for each in searched)
-    assert len(ordered) == 10 and [w for w in ordered if w.isalpha()] == sorted(
-        filter(str.isalpha, ordered)
-    )
-    assert "<title>fits</title>" in dom
+def test_the_overview_is_short_and_leads_to_each_dataset_and_back(demo, open_page):
+    tab = open_page(demo / "report.html")
+    assert tab.in_first_screen(".answer") and tab.texts("section > h2") == ["Tables", "Figures"]
+    assert tab.get("document.documentElement.scrollHeight / innerHeight") < 6
+    tab.click('#overview a[href="#dataset-demo_weak"]')
+    tab.wait("!document.querySelector('#overview').checkVisibility()")
+    assert tab.texts(".opening")[0].startswith("Weak pivots")
+    tab.go(-1)
+    assert tab.texts("section > h2") == ["Tables", "Figures"]
+
+
+def test_a_view_holds_all_of_its_dataset_and_nothing_of_another(demo, open_page):
+    tab = open_page(demo / "report.html", "#dataset-demo_strong")
+    assert tab.texts("nav .sections a") == SECTIONS
+    text = tab.get("document.querySelector('#dataset-demo_strong').textContent")
+    assert all(name in text for name in SYSTEMS)
+    assert "demo_weak" not in text and "Weak pivots" not in text
+    assert tab.texts(".answer")[0].startswith("Human-like (generated)")
+    first = "document.getElementById('dataset-demo_strong.audit').querySelector('table, .stacks')"
+    assert tab.get(f"{first}.className") == "stacks"
+
+
+@pytest.mark.parametrize("anchor", ["", "#dataset-demo_strong", "#dataset-demo_weak"])
+@pytest.mark.parametrize("phone", [False, True])
+def test_the_first_screen_has_the_answer(demo, open_page, anchor, phone):
+    tab = open_page(demo / "report.html", anchor, phone=phone)
+    assert tab.in_first_screen(".view:not(.closed) .answer")
+    assert 2 <= len(tab.texts(".view:not(.closed) .answer:nth-of-type(1) p")) <= 3
+
+
+def test_every_view_works_on_a_phone(demo, open_page):
+    assert open_page(demo / "report.html", phone=True).phone_faults() == []
+
+
+def test_back_returns_from_a_search_and_then_from_the_view(demo, open_page):
+    tab = open_page(demo / "report.html")
+    tab.click('nav a[href="#dataset-demo_strong"]')
+    tab.wait("document.querySelector('#dataset-demo_strong').checkVisibility()")
+    words = "#dataset-demo_strong .lexicon tbody td:first-child"
+    before, word = tab.texts(words), min(set().union(*PLANTED.values()))
+    tab.click("#dataset-demo_strong .lexicon input")
+    tab.press(*word)
+    assert tab.texts(words)[0] == word and all(word in each for each in tab.texts(words))
+    tab.go(-1)
+    assert tab.texts(words) == before and len(before) == 10
+    tab.go(-1)
+    assert tab.texts(words) == [] and tab.texts("nav [aria-current]") == ["Overview"]
+
+
+@pytest.mark.parametrize("name", ["demo_strong", "demo_weak"])
+def test_a_word_is_a_pivot_everywhere_in_a_view_or_nowhere(demo, open_page, name):
+    tab = open_page(demo / "report.html", f"#dataset-{name}")
+    view = f"document.querySelector('#dataset-{name}')"
+    pivots = set(Lexicon.load(demo / f"audit/{name}/lexicon.json").words())
+    listed = tab.get(f"JSON.parse({view}.querySelector('.lexicon script').textContent).rows")
+    assert {row[0] for row in listed} == pivots
+    shown = f"{view}.querySelectorAll(':is([id$=pivots], [id$=examples]) .sentence')"
+    marks = "[...each.querySelectorAll('mark')].map(mark => mark.textContent)"
+    sentences = tab.get(f"[...{shown}].map(each => [each.textContent, {marks}])")
+    assert len(sentences) > 20
+    for text, marked in sentences:
+        assert marked == [word for word in text.split() if word in pivots]
+
+
+def test_the_latex_has_every_example_of_the_views(demo, open_page):
+    tab = open_page(demo / "report.html")
+    shown = "[...document.querySelectorAll('[id$=examples] .sentence')].map(e => e.textContent)"
+    latex = (demo / "tables/examples.tex").read_text()
+    plain = re.sub(r"\\\w+|\W", "", latex)
+    sentences = tab.get(shown)
+    assert sentences and [each for each in sentences if re.sub(r"\W", "", each) not in plain] == []
+    assert not re.search(r"PivotSwap(?! \(added by us\))", latex)
 
 
 def planned(installed, folder, *arguments):
@@ -241,7 +293,7 @@ def test_a_datasets_target_ends_with_its_numbers_and_its_page_every_time(install
         assert f"balanced accuracy of {accuracy.iloc[0]:.1f}%" in ending
         assert "Open datasets/demo_strong/report.html" in ending
     page = (demo / "datasets/demo_strong/report.html").read_text()
-    assert 'id="evaluation"' in page and "pivots/demo_weak" not in page
+    assert re.findall(r'<h2 data-menu="(\w+)"', page) == SECTIONS and "demo_weak" not in page
 
 
 def test_a_typo_gets_one_line(installed, demo):

@@ -2,6 +2,8 @@
 
 import pandas as pd
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from pivot_analysis.datasets.records import Edition
 from pivot_analysis.report.tables import TABLES
@@ -10,7 +12,7 @@ from pivot_analysis.study.correlation import correlate, correlation_points, corr
 from pivot_analysis.study.overview import overview_table
 from pivot_analysis.study.published_values import published_values
 from pivot_analysis.study.results import Results
-from pivot_analysis.study.verdicts import _verdict, agrees, verdict_table
+from pivot_analysis.study.verdicts import _verdict, agrees, tally, verdict_table
 
 KEY = {"item": "table2", "dataset": "yelp", "system": "cnn", "metric": "test_accuracy"}
 
@@ -76,10 +78,27 @@ def test_the_reason_for_a_difference(released, with_other_bins, reason):
     row = _verdict(run, key | {"published": 0.07}, "paper")
     assert row["verdict"] == "differs" and row["reason"].endswith(reason)
     assert (row["gap"], row["tolerance"]) == pytest.approx((0.32, 0.02))
-    run.tables["reproduction"] = pd.DataFrame([row])
+    run.tables["reproduction"] = pd.DataFrame([row]).assign(extra=False)
     opening = " ".join(overview_table(run)["sentence"])
-    assert "paper's own data for Caption" in opening and "0 of 1 published value" in opening
-    assert ("the cause is unknown for 1" in opening) == (reason == "cause unknown")
+    assert "own data (Caption), we reproduce 0 of 1 published value by the printed" in opening
+
+
+@settings(max_examples=12)
+@given(has_dev=st.booleans(), systems=st.sets(st.sampled_from(["CG", "CG (ours)", "CA (ours)"])))
+@example(has_dev=False, systems={"CG", "CG (ours)"})
+def test_a_published_value_counts_once_however_often_it_is_measured(has_dev, systems):
+    about = {"dataset": "yelp", "reason": "", "failure": ""}
+    runs = [
+        about | {"system": name, "role": name[:2], "system_kind": "ours" if name[2:] else "model"}
+        for name in ["CA", *sorted(systems)]
+    ]
+    tables = {"health": [about | {"dev_from_train": not has_dev}], "systems": runs}
+    run = Results({}, {name: pd.DataFrame(rows) for name, rows in tables.items()})
+    run.tables["reproduction"] = verdict_table(run)
+    totals = {protocol: counts.total() for protocol, counts in tally(run).items()}
+    assert totals["paper"] == totals["released"] == len(published_values()) - totals[""]
+    is_repeated = not has_dev or "CA (ours)" in systems or {"CG", "CG (ours)"} <= systems
+    assert (len(run.tables["reproduction"]) > sum(totals.values())) == is_repeated
 
 
 def test_a_users_dataset_lists_their_systems_and_no_published_column():

@@ -1,11 +1,17 @@
 """A user's three-class corpus through every stage, beside a missing dataset and model."""
 
+import html
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
 
 CLASSES = ["$1_a", "<b>bold</b>", "=été"]
+SIZES = [900, 60, 40]
+BETTER = "50% & <i>"
+OF_THE_PAPER = r"\bpaper|\b(?:Table|Figure|Algorithm) \d|publish|released|protocol|authors|Fu et al"
 
 
 @pytest.fixture(scope="module")
@@ -13,10 +19,10 @@ def run(installed, tmp_path_factory):
     folder, random = tmp_path_factory.mktemp("own"), np.random.default_rng(0)
 
     def sentence(label):
-        fillers = random.choice([f"w{i}" for i in range(40)], 5)
+        fillers = [f"{place}{random.integers(8)}" for place in "abcde"]
         return " ".join([*fillers, ["$", "_num_", "<script>"][label]])
 
-    rows = [(sentence(i % 3), CLASSES[i % 3]) for i in range(450)]
+    rows = [(sentence(i), CLASSES[i]) for i, size in enumerate(SIZES) for _ in range(size)]
     pd.DataFrame(rows, columns=["Body", "Mood"]).to_csv(
         folder / "my data.csv", sep=";", index=False
     )
@@ -24,10 +30,15 @@ def run(installed, tmp_path_factory):
     pd.DataFrame(pairs, columns=["source", "output", "target"]).to_excel(
         folder / "mine.xlsx", index=False
     )
+    copies = [(source, source, target) for source, _, target in pairs]
+    pd.DataFrame(copies, columns=["source", "output", "target"]).to_csv(
+        folder / "copies.tsv", sep="\t", index=False
+    )
+    systems = {"copier": {"path": "copies.tsv"}, BETTER: {"path": "mine.xlsx", "role": "CG"}}
     own = {"path": "my data.csv", "text_column": "Body", "label_column": "Mood"}
     config = {
         "include": ["yelp", "mine"],
-        "datasets": {"mine": own | {"systems": {"50% & <i>": {"path": "mine.xlsx", "role": "CG"}}}},
+        "datasets": {"mine": own | {"systems": systems}},
         "evaluation": {"scorers": "local", "encoder": "./absent"},
         "audit": {"parser": "xx_absent_sm"},
     }
@@ -37,6 +48,63 @@ def run(installed, tmp_path_factory):
     assert done.status == 0, done.output
     done.results = folder / "results"
     return done
+
+
+@pytest.fixture(scope="module")
+def target(installed, run):
+    """The run of the dataset's own target, with the `ending` of what it printed."""
+    done = installed.pivots("run", "mine", "--cores", 2, cwd=run.results.parent)
+    assert done.status == 0, done.output
+    done.ending = done.output.rpartition("Data in this run")[2]
+    return done
+
+
+@pytest.fixture(params=["its view beside the paper", "its own page"])
+def page(request, run, target, open_page):
+    """A function that opens the user's dataset in a browser."""
+    if request.param == "its own page":
+        return lambda **how: open_page(run.results / "datasets/mine/report.html", **how)
+    return lambda **how: open_page(run.results / "report.html", "#dataset-mine", **how)
+
+
+def all_text(tab):
+    """What the page shows with everything unfolded, and what it says of its pictures."""
+    tab.get("document.querySelectorAll('details').forEach(each => each.open = true)")
+    pictures = "[...document.images].filter(e => e.checkVisibility()).map(e => e.alt)"
+    return "\n".join(
+        [*tab.texts("header .answer, header .origin, main, footer"), *tab.get(pictures)]
+    )
+
+
+def test_the_users_data_opens_with_the_ranking_and_the_class_sizes(page):
+    tab = page(phone=True)
+    assert tab.texts(".answer")[0].startswith(BETTER)
+    assert tab.texts("section > h2")[0] == "Which system is best?"
+    sizes = "1,000 texts: 900 $1_a (90.0%), 60 <b>bold</b> (6.0%) and 40 =été (4.0%)"
+    assert sizes in tab.texts(".origin")[0]
+    assert tab.in_first_screen(":is(header, .view:not(.closed)) > .answer")
+    assert tab.phone_faults() == []
+
+
+def test_nothing_in_it_is_about_the_paper_and_the_baseline_is_marked(page):
+    text = all_text(page())
+    assert "Pivot share" in text and not re.findall(f".*(?:{OF_THE_PAPER}).*", text, re.I)
+    assert "PivotSwap (added by us)" in text
+    assert not re.findall(r".*PivotSwap(?! \(added by us\)|\sA baseline added by us).*", text)
+
+
+def test_it_says_how_each_file_was_read(page):
+    text = all_text(page())
+    assert re.search(r"my data.csv: CSV.*1,000 rows; text = 'Body', label = 'Mood'", text)
+    assert re.search(r"mine.xlsx: .*30 rows", text) and re.search(r"copies.tsv: TSV.*30 rows", text)
+
+
+def test_the_target_ends_with_the_pages_sentences_and_nothing_about_the_paper(run, target):
+    written = (run.results / "datasets/mine/report.html").read_text()
+    answer = re.search(r'<div class="answer">(.*?)</div>', written)[1]
+    sentences = [html.unescape(each) for each in re.findall("<p>(.*?)</p>", answer)]
+    assert 2 <= len(sentences) <= 3 and "\n".join(sentences) in target.ending
+    assert not re.findall(OF_THE_PAPER, target.ending, re.I)
 
 
 def test_the_users_dataset_and_system_are_in_the_tables(run):

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from pivot_analysis.pivots.protocol import PROTOCOLS
-from pivot_analysis.report.escape import escape_terminal
 from pivot_analysis.report.formats import Number, show
 from pivot_analysis.report.terms import value_format, value_name
 from pivot_analysis.study.accuracy import UNTUNED
@@ -292,7 +291,7 @@ TABLES: dict[str, Callable[[Results], Table]] = {
 
 
 def comparison_text(results: Results) -> str:
-    """For the terminal: a run's numbers beside the published ones, or else its overview."""
+    """For the terminal: a dataset's numbers beside the published ones, if there are any."""
     lines: dict[str, dict[str, str]] = {}
     for row in results.rows("reproduction"):
         # Distributions and shares of the length are left to the page.
@@ -301,13 +300,14 @@ def comparison_text(results: Results) -> str:
         if is_detail or is_share or not results.is_about_the_paper:
             continue
         name = value_name(row["item"], row["system"], row["metric"])
+        name += " (an extra)" if row.get("extra") else ""
         spec = value_format(row["item"])
         line = lines.setdefault(name, {"published": show(row["published"], spec)})
         verdict = "flagged" if results.failure(row) else row["verdict"]
         for protocol in [row["protocol"]] if row["protocol"] else PROTOCOLS:
             line[f"ours ({protocol})"] = f"{show(row['measured'], spec)} {verdict:>10}"
     if not lines:
-        return "\n".join(escape_terminal(row["sentence"]) for row in results.rows("overview"))
+        return ""
     title = ", ".join(map(results.label, results.datasets))
     table = pd.DataFrame.from_dict(lines, orient="index").to_string()
     return f"{title}, under the printed method and under the released code's:\n{table}"

@@ -10,6 +10,7 @@ from pivot_analysis.study.reasons import SETTING_NAMES
 
 _WORDS = yaml.safe_load(Path(__file__).with_name("terms.yaml").read_bytes())
 TERMS, _METRICS, _SYSTEMS = _WORDS["terms"], _WORDS["metrics"], _WORDS["systems"]
+VERDICTS = _WORDS["verdicts"]
 SETTINGS = SETTING_NAMES | _WORDS["settings"]
 _DECIMALS = {"table1": 0, "figure3": 3, "figure5": 3}
 

@@ -14,14 +14,19 @@ terms:
     nor refute the published value.
   CG: Controlled generation (Hu et al. 2017), a transfer model that the paper analyses.
   CA: The cross-aligned autoencoder (Shen et al. 2017), the paper's other transfer model.
-  PivotSwap: 'A baseline that the workflow adds: it replaces each pivot with one of the target class,
-    and changes nothing else.'
+  PivotSwap: 'A baseline added by us: it replaces each pivot with one of the target class,
+    and changes nothing else. It mines pivots of its own, from half of the training data.'
+  Masking: Masked distance is the edit distance that is left once the modified words are hidden. It shows
+    kept structure only if it is below chance.
   Holds: A claim holds if as many cases pass as its test asks for, and in part if fewer do but at
     least one.
-  Mask: 'The words that masked distance hides: the `modified` ones, all `pivots`, or the `modified_pivots`,
-    which are both.'
   Balanced accuracy: The mean over the classes of the share of sentences labelled rightly.
   Chance: The same measure with a random sentence of the target class as each output.
+verdicts:
+  reproduced: the paper's data, within tolerance
+  differs: the paper's data, outside it
+  indicative: other data, or other outputs
+  not measured: with the reason
 settings:
   normalize: tokenising corpus and pairs alike
   hold_out_sources: mining pivots without the sources

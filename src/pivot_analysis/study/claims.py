@@ -234,4 +234,4 @@ def claim_verdicts(claims: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
         row | {"item": "abstract", "metric": f"claim_{row['claim']}_{row['by']}".rstrip("_")}
         for row in overall + each
     )
-    return pd.DataFrame(rows, columns=verdicts.COLUMNS)
+    return pd.DataFrame(rows, columns=verdicts.COLUMNS).assign(extra=False)

@@ -7,10 +7,12 @@ import pandas as pd
 
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.corpus.health import Health, check_health, give_away_tokens
-from pivot_analysis.pivots.examples import KINDS, SAMPLED_ROWS, held_out_kinds, sample_examples
+from pivot_analysis.corpus.sentences import mixed
+from pivot_analysis.pivots.algorithms import count_votes
+from pivot_analysis.pivots.examples import SAMPLED_ROWS, held_out_kinds, kinds_of
 from pivot_analysis.pivots.fit import PivotFit
 from pivot_analysis.pivots.held_out import reasons_to_withhold, role_accuracy, score_by_kind
-from pivot_analysis.pivots.lexicon import pivot_marks
+from pivot_analysis.pivots.lexicon import Lexicon, pivot_marks
 from pivot_analysis.pivots.method import Method
 from pivot_analysis.pivots.roles import pivot_roles
 from pivot_analysis.study import accuracy, controls, rankings
@@ -18,7 +20,8 @@ from pivot_analysis.study import accuracy, controls, rankings
 EXAMPLES_PER_CASE = 6
 LEGIBLE_LENGTH = (5, 14)
 _OF_ACCURACY = r"accuracy|^(value|difference|low|high|p|p_holm)$"
-_CASES = dict(zip(KINDS, ("pivots", "none", "conflicting", "misleading"), strict=True))
+_CASES = ("pivots", "none", "conflicting", "misleading")
+"""In the order of `pivots.examples.KINDS`."""
 
 
 def study_tables(
@@ -66,7 +69,7 @@ def study_tables(
         "health": _health_table(paper, health).assign(withheld=withheld),
         "roles": pivots,
         "strong_pivots": strong_pivots(strong),
-        "examples": sentence_examples(strong),
+        "examples": sentence_examples(corpus, strong.lexicon, strong.seed),
     }
 
 
@@ -91,19 +94,24 @@ def _health_table(fit: PivotFit, health: Health) -> pd.DataFrame:
     return pd.DataFrame([row])
 
 
-def sentence_examples(fit: PivotFit) -> pd.DataFrame:
-    """For each class and each `case` of the pivots' vote, drawn test sentences, legible first."""
-    if fit.corpus.info.offensive or not len(fit.corpus.test):
+def sentence_examples(corpus: Corpus, lexicon: Lexicon, seed: int) -> pd.DataFrame:
+    """For each class and each `case` of the lexicon's vote, drawn test sentences, legible first."""
+    test = corpus.test
+    if corpus.info.offensive or not len(test):
         return pd.DataFrame(columns=["class", "case", "text", "marks"])
-    drawn, _ = sample_examples(fit.corpus, fit, SAMPLED_ROWS)
-    table = pd.DataFrame(
-        {"class": drawn["label"], "case": drawn["kind"].map(_CASES), "text": drawn["tokens"]}
-    )
+    drawn = test.take(np.lexsort((test.labels, mixed(test.keys, seed)))[:SAMPLED_ROWS])
+    votes = count_votes(drawn.sentences, lexicon.matrix(corpus.words))
+    columns = {
+        "class": np.array(corpus.classes)[drawn.labels],
+        "case": np.array(_CASES)[kinds_of(votes, drawn.labels)[0]],
+        "text": corpus.decode(drawn.sentences),
+    }
+    table = pd.DataFrame(columns).drop_duplicates("text")
     is_legible = table["text"].str.split().str.len().between(*LEGIBLE_LENGTH)
     table = pd.concat([table[is_legible], table[~is_legible]])
     table = table.groupby(["class", "case"]).head(EXAMPLES_PER_CASE)
     table = table.sort_values("class", kind="stable", ignore_index=True)
-    return table.assign(marks=pivot_marks(table["text"], fit.lexicon))
+    return table.assign(marks=pivot_marks(table["text"], lexicon))
 
 
 def strong_pivots(fit: PivotFit, per_class: int = 10) -> pd.DataFrame:

@@ -42,6 +42,7 @@ TABLES = (
     *(*PIVOT_TABLES, *STUDY_TABLES, *AUDIT_TABLES, "systems", "swap", "seed_spread", "points"),
     *("correlations", "claims", "claim_cases", "findings", "finding_cases", "reproduction"),
     *("overview", "swap_examples", "checks", "operating_points", "rejudged"),
+    *("classes", "readings", "lexicon", "lexicon_examples"),
 )
 Row = Mapping[str, Any]
 

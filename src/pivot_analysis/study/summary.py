@@ -1,20 +1,26 @@
 """Every dataset's results in one set of tables, with the correlations, claims and verdicts."""
 
 import platform
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from pivot_analysis.datasets.records import Edition, StopWords, load_system_info
+from pivot_analysis.corpus.corpus import Corpus, Split
+from pivot_analysis.datasets.records import Edition, StopWords, SystemInfo, load_system_info
+from pivot_analysis.pivots.lexicon import Lexicon
 from pivot_analysis.pivots.protocol import PROTOCOLS
+from pivot_analysis.pivots.roles import EVIDENCE
 from pivot_analysis.storage import StrPath, read_frame
 from pivot_analysis.study.claims import claim_cases, claim_table, claim_verdicts
 from pivot_analysis.study.controls import baseline_histograms
 from pivot_analysis.study.correlation import correlation_points, correlations
+from pivot_analysis.study.dataset import sentence_examples
 from pivot_analysis.study.findings import finding_tables
 from pivot_analysis.study.overview import overview_table
 from pivot_analysis.study.reasons import operating_points
@@ -38,7 +44,7 @@ def gather_results(
 ) -> Results:
     """Read the stages' files. Each of `analyses` has a path for each of the available `editions`.
 
-    Without `audit` and `systems` among them, the results are about the corpora alone.
+    Without `audit`, `systems` and `corpus` among them, the results are about the corpora alone.
     """
     records = {edition.dataset: edition for edition in map(Edition.load, editions)}
     available = [edition for edition in records.values() if edition.available]
@@ -74,12 +80,14 @@ def _corpus_tables(
 def _system_tables(paths: Mapping[str, StrPath]) -> Iterator[tuple[str, pd.DataFrame]]:
     if "audit" not in paths:
         return
+    infos = load_system_info(paths["systems"])
+    yield from _view_tables(paths, infos.values())
     systems = pd.DataFrame(
         {"system": name, "system_kind": info.kind, "role": info.role or ""}
         | {"model": info.role or info.model or ""}
         | {key: getattr(info, key) for key in ("status", "reason", "failure", "pairs", "credit")}
         | {"notes": " ".join(info.notes)}
-        for name, info in load_system_info(paths["systems"]).items()
+        for name, info in infos.items()
     )
     yield "systems", systems
     for name, file in AUDIT_TABLES.items():
@@ -87,6 +95,29 @@ def _system_tables(paths: Mapping[str, StrPath]) -> Iterator[tuple[str, pd.DataF
         if len(table) and "system" in table:
             table = table.merge(systems[["system", "system_kind", "role"]], on="system")
         yield name, table
+
+
+def _view_tables(
+    paths: Mapping[str, StrPath], systems: Iterable[SystemInfo]
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """What was read, and the audit's lexicon with the sentences that it finds easy and hard."""
+    corpus = Corpus.load(paths["corpus"])
+    sizes = {
+        name: np.bincount(split.labels, minlength=len(corpus.classes))
+        for name, split in corpus.splits.items()
+    }
+    total = sum(sizes.values())
+    yield "classes", pd.DataFrame({"class": corpus.classes, **sizes, "sentences": total})
+    readings = [*corpus.info.readings, *(line for each in systems for line in each.readings)]
+    lines = {"reading": dict.fromkeys(readings), "warning": corpus.info.warnings}
+    rows = [(what, text) for what, texts in lines.items() for text in texts]
+    yield "readings", pd.DataFrame(rows, columns=["what", "text"])
+    lexicon = Lexicon.load(Path(paths["audit"], "lexicon.json"))
+    roles = read_frame(Path(paths["study"], "roles.parquet"))
+    roles = roles[["word", "role", "style_probability", *EVIDENCE]].drop_duplicates("word")
+    yield "lexicon", lexicon.table.merge(roles, "left", "word").fillna({"role": "not estimated"})
+    tested = replace(corpus, train=Split.empty(), dev=Split.empty()).retokenize(lexicon.tokenizer)
+    yield "lexicon_examples", sentence_examples(tested, lexicon, corpus.info.seed)
 
 
 def _versions() -> dict[str, str]:

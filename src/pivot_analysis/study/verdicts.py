@@ -1,6 +1,7 @@
 """A verdict on every published value, by a rule that was fixed before anything was measured."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +18,7 @@ from pivot_analysis.study.results import Results, Row
 COLUMNS = [
     *("item", "dataset", "system", "metric", "protocol", "edition"),
     *("published", "measured", "low", "high", "verdict", "note", "gap", "tolerance", "reason"),
+    "extra",
 ]
 REPRODUCED = "reproduced"
 DIFFERS = "differs"
@@ -222,7 +224,7 @@ def _verdict(results: Results, key: Row, protocol: str) -> dict[str, Any]:
 def _with_extras(results: Results, key: Row) -> Iterator[Row]:
     """A published value, repeated for the untuned classifier and for our own trained models.
 
-    Where no outputs of a model were released, ours are the only ones.
+    All but the first are extras. Where no outputs of a model were released, ours come first.
     """
     dataset = key["dataset"]
     ours = results.rows("systems", dataset=dataset, system_kind="ours", role=key["system"])
@@ -239,8 +241,19 @@ def verdict_table(results: Results) -> pd.DataFrame:
     rows = []
     for published in published_values().to_dict("records"):
         fixed = published["system"] in ("", "logistic", "cnn") and published["item"] != "figure3"
-        for key in _with_extras(results, published):
-            rows += [
-                _verdict(results, key, protocol) for protocol in ([""] if fixed else PROTOCOLS)
-            ]
+        for position, key in enumerate(_with_extras(results, published)):
+            for protocol in [""] if fixed else PROTOCOLS:
+                rows.append(_verdict(results, key, protocol) | {"extra": position > 0})
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def tally(results: Results) -> dict[str, Counter[str]]:
+    """How many published values have each verdict, by protocol. Every total comes from here.
+
+    A value counts once under a protocol, or under "" if it depends on none. Extras do not count.
+    """
+    counts: dict[str, Counter[str]] = {name: Counter() for name in ("released", "paper", "")}
+    for row in results.rows("reproduction", extra=False):
+        if row["item"] != "abstract":
+            counts[row["protocol"]][row["verdict"]] += 1
+    return counts

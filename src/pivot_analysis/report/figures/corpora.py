@@ -142,9 +142,9 @@ def figure5(results: Results) -> Figure:
         axes.set_ylabel("Recall" if first else "")
         handles, labels = axes.get_legend_handles_labels()
         axes.legend(handles[:_MAX_LEGEND], labels[:_MAX_LEGEND], loc="upper center", **_LEGEND)
+    marks = " Black marks are the published bars." if results.is_about_the_paper else ""
     figure.supxlabel(
-        "Precision bin, by its lower edge. Black marks are the published bars. The baselines are "
-        "constructed corpora.",
+        f"Precision bin, by its lower edge.{marks} The baselines are constructed corpora.",
         size=8,
         wrap=True,
     )

@@ -1,0 +1,185 @@
+"""All that a run knows of one dataset, and the sentences with which its view and its target open.
+
+A view of a user's data holds nothing that exists only for the comparison with the paper.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from pivot_analysis.audit.answer import audit_answer
+from pivot_analysis.audit.swap import SYSTEM
+from pivot_analysis.datasets.records import Edition
+from pivot_analysis.evaluation.answer import evaluation_answer
+from pivot_analysis.evaluation.result import DatasetEvaluation, EvaluationResult, ranking_measure
+from pivot_analysis.messages import plural
+from pivot_analysis.storage import StrPath
+from pivot_analysis.study.accuracy import UNTUNED
+from pivot_analysis.study.results import Results
+from pivot_analysis.wording import joined, short
+
+BASELINE = f"{SYSTEM} (added by us)"
+_IN_A_WARNING = re.compile(rf"^{SYSTEM}(?=:)|(?<='){SYSTEM}(?=')")
+_NAMING_COLUMNS = ["system", "a", "b"]
+_FOR_THE_PAPER = ["pivot released", "logistic_capped", UNTUNED]
+_MAX_NAMED_CLASSES = 5
+
+
+@dataclass(frozen=True)
+class DatasetView:
+    """`results` has the rows of this dataset alone. Its table `lexicon` is the view's only one."""
+
+    edition: Edition
+    results: Results
+    evaluation: DatasetEvaluation | None
+
+    @property
+    def name(self) -> str:
+        """The dataset's name in the config."""
+        return self.edition.dataset
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it comes from a user's files."""
+        return not self.results.has_published_values(self.name)
+
+    @property
+    def remark(self) -> str:
+        """A word or three on what data it is, to stand beside its title."""
+        if self.is_own:
+            return "your data" if self.edition.kind == "user" else "synthetic"
+        return self.edition.edition if self.results.is_about_the_paper else "not the paper's"
+
+    @property
+    def answer(self) -> list[str]:
+        """The ranking of the systems, or else their audit. The baseline counts as a control."""
+        audit = self.results.frame("audit", protocol="paper")
+        systems = audit[audit["system"] != BASELINE] if len(audit) else None
+        if systems is not None and systems.empty:
+            return self._without_systems()
+        if self.evaluation:
+            result = self.evaluation.result
+            is_control = result.systems["control"] | (result.systems.index == BASELINE)
+            board = result.systems.assign(control=is_control)
+            ranking = ranking_measure(board)
+            return evaluation_answer(board, result.comparisons, result.sentences, ranking)
+        if systems is None:
+            return ["This dataset serves only the evaluation, which is switched off."]
+        return audit_answer(systems, self.results.frame("audit_comparisons", protocol="paper"))
+
+    def _without_systems(self) -> list[str]:
+        swap, random = (self.results.one("swap", rewrite=name) for name in ("swap", "random"))
+        return [
+            "There are no outputs of any system to rank.",
+            f"{BASELINE} only swaps pivots, and a word-based judge gives {swap['value']:.0%} of "
+            f"its rewrites the target class, against {random['value']:.0%} for random words.",
+        ]
+
+    @property
+    def about(self) -> list[str]:
+        """Sentences on what the data is, and how far pivots classify it."""
+        if not self.results.rows("health"):
+            return [self._origin()]
+        return [self._origin(), self.results.withheld(self.name) or self._accuracy()]
+
+    def _origin(self) -> str:
+        title, credit = self.edition.title, self.edition.credit
+        if self.is_own:
+            synthetic = "This data is synthetic. " if self.edition.kind == "synthetic" else ""
+            return synthetic + self._class_sizes()
+        if not self.results.is_about_the_paper:
+            return f"{title} is not one of the paper's datasets. It comes from {credit}."
+        if self.edition.kind == "full":
+            return f"This is the paper's own {title} data, from {credit}."
+        return (
+            f"This {self.edition.edition} edition of {title} is not the paper's data, so it can "
+            "neither confirm nor refute a published value."
+        )
+
+    def _class_sizes(self) -> str:
+        sizes = self.results.frame("classes").set_index("class")["sentences"]
+        sizes = sizes.sort_values(ascending=False, kind="stable")
+        parts = [f"{n:,} {short(name)} ({n / sizes.sum():.1%})" for name, n in sizes.items()]
+        if len(parts) > _MAX_NAMED_CLASSES:
+            parts = [f"{len(parts)} classes, from {parts[0]} down to {parts[-1]}"]
+        return f"As read, it has {plural(int(sizes.sum()), 'text')}: {joined(parts)}."
+
+    def _accuracy(self) -> str:
+        classifiers = (("pivot", "paper"), ("logistic", ""), ("cnn", ""))
+        pivot, *trained = (self.results.test_accuracies(*each)[self.name] for each in classifiers)
+        return (
+            f"Pivots alone classify its test set with a balanced accuracy of {pivot['value']:.1%}. "
+            f"Chance gives {self.results.one('health')['chance']:.1%}, and the better of two "
+            f"trained classifiers {max(row['value'] for row in trained):.1%}."
+        )
+
+
+def load_views(
+    results: Results, editions: Iterable[StrPath], scores: Iterable[StrPath]
+) -> list[DatasetView]:
+    """A view of each available edition. `scores` has a file in each evaluation's folder."""
+    evaluations = [DatasetEvaluation.load(Path(path).parent) for path in scores]
+    by_name = {each.dataset: each for each in evaluations}
+    return [
+        dataset_view(results, edition, by_name.get(edition.dataset))
+        for edition in map(Edition.load, editions)
+        if edition.available
+    ]
+
+
+def dataset_view(
+    results: Results, edition: Edition, evaluation: DatasetEvaluation | None
+) -> DatasetView:
+    """One dataset's part of a run's results."""
+    tables = {
+        name: table[table["dataset"] == edition.dataset]
+        for name, table in results.tables.items()
+        if "dataset" in table
+    }
+    own = marked_results(replace(results, editions={edition.dataset: edition}, tables=tables))
+    if not own.has_published_values(edition.dataset):
+        own.tables = {name: _without_the_paper(name, table) for name, table in own.tables.items()}
+    if evaluation:
+        words = None if edition.evaluation_only else {row["word"] for row in own.rows("lexicon")}
+        evaluation = replace(evaluation, result=_for_view(evaluation.result, words))
+    return DatasetView(edition, own, evaluation)
+
+
+def marked_results(results: Results) -> Results:
+    """The results for readers, in which the baseline's name says who added it."""
+    tables = {name: _marked(table) for name, table in results.tables.items()}
+    return replace(results, tables=tables)
+
+
+def _marked(table: pd.DataFrame) -> pd.DataFrame:
+    names = table.columns.intersection(_NAMING_COLUMNS)
+    columns = {name: table[name].replace(SYSTEM, BASELINE) for name in names}
+    if "warning" in table:
+        columns["warning"] = table["warning"].str.replace(_IN_A_WARNING, BASELINE, regex=True)
+    return table.assign(**columns)
+
+
+def _without_the_paper(name: str, table: pd.DataFrame) -> pd.DataFrame:
+    if "protocol" in table:
+        table = table[table["protocol"] != "released"]
+    if name in ("accuracy", "tests"):
+        is_extra = table.filter(_NAMING_COLUMNS).isin(_FOR_THE_PAPER).any(axis=1)
+        table = table[~is_extra].replace("pivot paper", "pivot")
+    return table
+
+
+def _for_view(result: EvaluationResult, pivots: set[str] | None) -> EvaluationResult:
+    """With the baseline marked, and with no word called a pivot that is not one of `pivots`."""
+    names = ("intervals", "comparisons", "sentences", "survivors", "pivot_roles")
+    tables = {name: _marked(getattr(result, name)) for name in names}
+    for name in ("survivors", "pivot_roles") if pivots is not None else ():
+        tables[name] = tables[name][tables[name]["word"].isin(pivots)]
+    return replace(
+        result,
+        systems=result.systems.rename(index={SYSTEM: BASELINE}),
+        warnings=[_IN_A_WARNING.sub(BASELINE, warning) for warning in result.warnings],
+        **tables,
+    )
