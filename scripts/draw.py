@@ -22,9 +22,9 @@ with logged(snakemake):
             save_figure(figures[path.stem](results), path)
 
     if snakemake.output.get("examples"):
-        parts = [
-            examples_latex(results.frame("kind_examples", dataset=name), results.label(name))
-            for name in results.datasets
-            if results.rows("kind_examples", dataset=name)
-        ]
+        parts = []
+        for name in results.datasets:
+            if len(clearest := results.frame("kind_examples", dataset=name)):
+                drawn = results.drawn_pairs(name)
+                parts.append(examples_latex(clearest, results.label(name), drawn))
         write_text(snakemake.output.examples, "\n".join(parts))

@@ -21,7 +21,8 @@ SYSTEMS = {
     f"{name}-like (generated)": f"generated/rewrites/{name.lower()}-like.csv"
     for name in ("CG", "CA", "Human")
 }
-SECTIONS = ["Ranking", "Outputs", "Audit", "Examples", "Pivots", "Accuracy", "Controls", "Data"]
+SECTIONS = ["Ranking", "Outputs", "Audit", "Examples", "Pivots", "Accuracy", "Controls"]
+SECTIONS += ["Inputs", "Data"]
 SUMMARIES = {"corpus_summary", "summary", "draw_corpora", "draw_systems", "page", "all"}
 
 

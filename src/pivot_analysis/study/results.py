@@ -126,6 +126,12 @@ class Results:
         rows = self.rows("accuracy", system=system, protocol=protocol, split="test", subset="all")
         return {row["dataset"]: row for row in rows if pd.notna(row["value"])}
 
+    def drawn_pairs(self, dataset: str) -> dict[str, pd.DataFrame]:
+        """The first three of each system's randomly drawn pairs."""
+        pairs = self.frame("pair_examples", dataset=dataset)
+        by_system = pairs.groupby("system", sort=False) if len(pairs) else ()
+        return {str(name): own.head(3) for name, own in by_system}
+
     def withheld(self, dataset: str) -> str:
         """A sentence on why a dataset's accuracies are withheld, if they are."""
         reason = (self.row("health", dataset=dataset) or {}).get("withheld")

@@ -65,7 +65,7 @@ class DatasetView:
             is_control = result.systems["control"] | (result.systems.index == BASELINE)
             board = result.systems.assign(control=is_control)
             ranking = ranking_measure(board)
-            return evaluation_answer(board, result.comparisons, result.sentences, ranking)
+            return evaluation_answer(board, result.comparisons, result.sentences, ranking, systems)
         if systems is None:
             return ["This dataset serves only the evaluation, which is switched off."]
         return audit_answer(systems, self.results.frame("audit_comparisons", protocol="paper"))
