@@ -196,7 +196,7 @@ def test_a_view_holds_all_of_its_dataset_and_nothing_of_another(demo, open_page)
     assert "demo_weak" not in text and "Weak pivots" not in text
     assert tab.texts(".answer")[0].startswith("Human-like (generated)")
     first = "document.getElementById('dataset-demo_strong.audit').querySelector('table, .stacks')"
-    assert tab.get(f"{first}.className") == "stacks"
+    assert tab.get(f"{first}.matches('.stacks')")
 
 
 @pytest.mark.parametrize("anchor", ["", "#dataset-demo_strong", "#dataset-demo_weak"])
@@ -245,7 +245,7 @@ def test_the_latex_has_every_example_of_the_views(demo, open_page):
     tab = open_page(demo / "report.html")
     shown = "[...document.querySelectorAll('[id$=examples] .sentence')].map(e => e.textContent)"
     latex = (demo / "tables/examples.tex").read_text()
-    plain = re.sub(r"\\\w+|\W", "", latex)
+    plain = re.sub(r"\\[a-z]+|\W", "", latex)
     sentences = tab.get(shown)
     assert sentences and [each for each in sentences if re.sub(r"\W", "", each) not in plain] == []
     assert not re.search(r"PivotSwap(?! \(added by us\))", latex)

@@ -16,6 +16,7 @@ from pivot_analysis.datasets.records import Edition
 from pivot_analysis.evaluation.answer import evaluation_answer
 from pivot_analysis.evaluation.result import DatasetEvaluation, EvaluationResult, ranking_measure
 from pivot_analysis.messages import plural
+from pivot_analysis.pivots.lexicon import COLUMNS
 from pivot_analysis.storage import StrPath
 from pivot_analysis.study.accuracy import UNTUNED
 from pivot_analysis.study.results import Results
@@ -30,10 +31,12 @@ _MAX_NAMED_CLASSES = 5
 
 @dataclass(frozen=True)
 class DatasetView:
-    """`results` has the rows of this dataset alone. Its table `lexicon` is the view's only one."""
+    """`results` has the rows of this dataset alone."""
 
     edition: Edition
     results: Results
+    lexicon: pd.DataFrame
+    """The audit's pivots with their roles. The view calls no other word a pivot."""
     evaluation: DatasetEvaluation | None
 
     @property
@@ -142,10 +145,11 @@ def dataset_view(
     own = marked_results(replace(results, editions={edition.dataset: edition}, tables=tables))
     if not own.has_published_values(edition.dataset):
         own.tables = {name: _without_the_paper(name, table) for name, table in own.tables.items()}
+    lexicon = tables.get("lexicon", pd.DataFrame(columns=list(COLUMNS)))
     if evaluation:
-        words = None if edition.evaluation_only else {row["word"] for row in own.rows("lexicon")}
+        words = None if edition.evaluation_only else set(lexicon["word"])
         evaluation = replace(evaluation, result=_for_view(evaluation.result, words))
-    return DatasetView(edition, own, evaluation)
+    return DatasetView(edition, own, lexicon, evaluation)
 
 
 def marked_results(results: Results) -> Results:
