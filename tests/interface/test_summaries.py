@@ -138,8 +138,12 @@ def test_trees_tell_a_swap_from_a_new_structure(english):
     assert re.fullmatch(r"The structure changes in most .* of turn .* kept in most of swap\.", last)
     scores = evaluate_systems(None, {"swap": rewrites["swap"]}, scorers="local")
     tables = scores.systems, scores.comparisons, scores.sentences
-    with_trees = evaluation_answer(*tables, None, found.intervals)
+    measured = found.intervals.dropna(subset="value")  # There is no training data.
+    with_trees = evaluation_answer(*tables, None, measured)
     assert with_trees[-1] == "The structure is kept in most edited outputs of swap."
+    unparsed = measured.copy()
+    unparsed.loc[unparsed["metric"].str.contains("tree"), ["value", "low", "high"]] = np.nan
+    assert evaluation_answer(*tables, None, unparsed)[-1] == "The trees were withheld for swap."
 
 
 @pytest.mark.parametrize("run", [audit_systems, evaluate_systems])

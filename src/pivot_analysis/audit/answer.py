@@ -30,7 +30,7 @@ def audit_answer(
     `withheld` has the keys of the withheld measures. An audit with training data needs none.
     """
     table = _by_system(intervals)
-    lost = {str(name): _lost(row, withheld) for name, row in table["value"].iterrows()}
+    lost = withheld_from(intervals, withheld)
     known = table[table["value", "modified"].notna()]
     if known.empty:
         return sentences("The audit has no result", withheld_clause(lost))
@@ -56,6 +56,14 @@ def words_or_structure(intervals: pd.DataFrame, name: str) -> str:
     if _is_carried(table).all():
         return f"{clause}, and edits of pivots carry its transfer"
     return clause
+
+
+def withheld_from(
+    intervals: pd.DataFrame, withheld: Collection[str] | None = None
+) -> dict[str, list[str]]:
+    """What each system lacks, in words."""
+    values = _by_system(intervals)["value"]
+    return {str(name): _lost(row, withheld) for name, row in values.iterrows()}
 
 
 def _by_system(intervals: pd.DataFrame) -> pd.DataFrame:

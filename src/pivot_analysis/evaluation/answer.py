@@ -7,7 +7,7 @@ import Levenshtein
 import numpy as np
 import pandas as pd
 
-from pivot_analysis.audit.answer import words_or_structure
+from pivot_analysis.audit.answer import withheld_from, words_or_structure
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.evaluation.measures import LEADERBOARD
 from pivot_analysis.stats import share_interval
@@ -42,10 +42,14 @@ def evaluation_answer(
 ) -> list[str]:
     """From the leaderboard, its paired tests and its `sentences`. `ranking` is what orders it.
 
-    The `intervals` of an `audit` with a parser add what the leader does to the structure.
+    The `intervals` of an `audit` with training data add what it withholds, and with a parser what
+    the leader does to the structure.
     """
     real, withheld = systems[~systems["control"]], systems.attrs.get("withheld", ())
     lost = {str(name): _lost(row, withheld) for name, row in real.iterrows()}
+    for name, more in withheld_from(audit).items() if audit is not None else ():
+        if name in lost and "every measure" not in lost[name]:
+            lost[name] += [what.replace("every measure", "the audit") for what in more]
     if ranking and real[ranking].notna().any():
         name = str(real[ranking].dropna().index[0])
         first, second = _best(systems, comparisons, name, ranking), _cost(real, comparisons, name)

@@ -28,7 +28,7 @@ from pivot_analysis.pivots.protocol import CHOICES
 
 _SAMPLES = [
     *("judged_pairs", "successes", "sampled_pairs", "parsed_pairs"),
-    "masked_distance_beats_chance",
+    *("with_pivots_pairs", "without_pivots_pairs", "masked_distance_beats_chance"),
 ]
 _WITH_CHANCE = ("modified", "pivot_share", "masked_distance", "distance_0")
 
