@@ -91,7 +91,7 @@ class DatasetView:
     def _origin(self) -> str:
         title, credit = self.edition.title, self.edition.credit
         if self.is_own:
-            synthetic = "This data is synthetic. " if self.edition.kind == "synthetic" else ""
+            synthetic = "These texts are synthetic. " if self.edition.kind == "synthetic" else ""
             return synthetic + self._class_sizes()
         if not self.results.is_about_the_paper:
             return f"{title} is not one of the paper's datasets. It comes from {credit}."
@@ -108,7 +108,7 @@ class DatasetView:
         parts = [f"{n:,} {short(name)} ({n / sizes.sum():.1%})" for name, n in sizes.items()]
         if len(parts) > _MAX_NAMED_CLASSES:
             parts = [f"{len(parts)} classes, from {parts[0]} down to {parts[-1]}"]
-        return f"As read, it has {plural(int(sizes.sum()), 'text')}: {joined(parts)}."
+        return f"As read, the data has {plural(int(sizes.sum()), 'text')}: {joined(parts)}."
 
     def _accuracy(self) -> str:
         classifiers = (("pivot", "paper"), ("logistic", ""), ("cnn", ""))
