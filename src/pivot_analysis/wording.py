@@ -6,6 +6,8 @@ from typing import NamedTuple
 import pandas as pd
 
 ALPHA = 0.05
+#: An answer mentions copies and failures from this share of a system's outputs.
+NOTABLE_SHARE = 0.1
 MAX_NAME, MAX_NAMES = 30, 3
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 

@@ -110,7 +110,7 @@ CONTROLS = system(COPY, range(30), acc=0, sim=1.0), system(RANDOM, range(30), si
         (system("b", range(20), score=0.3), "some are missing: 10 from 'b'."),
         (system("b", range(30), score=0.3, acc=0), f"{COPY} in style accuracy: 'b'"),
         (system("b", range(30), score=0.3, sim=0.1), f"{RANDOM} in similarity: 'b'"),
-        (system("b", range(30), score=0.6), "The lead of a over b"),
+        (system("b", range(30), score=0.6), "that a is better than b"),
     ],
 )
 def test_a_warning_appears_only_with_its_cause(other, expected):
@@ -124,8 +124,16 @@ def test_a_control_in_first_place_is_a_warning():
 
 
 @pytest.mark.parametrize(
-    ("third", "expected"), [(range(2, 32), "missing: 2 from 'c'."), (range(33), "of 'c' include")]
+    ("third", "expected"), [(range(2, 32), "missing: 2 from 'c'."), (range(33), "3 from 'a'")]
 )
 def test_missing_sources_are_counted_against_the_majority_first(third, expected):
     systems = system("a", range(30)), system("b", range(30)), system("c", third)
     assert expected in evaluate(*systems)[2][0]
+
+
+@pytest.mark.parametrize("copies", range(1, 5))
+def test_systems_that_drop_the_same_sources_do_not_outvote_a_whole_one(copies):
+    parts = [system(f"part{n}", range(20), score=0.9) for n in range(copies)]
+    scored = pd.concat([*parts, system("whole", range(30), score=0.5)], ignore_index=True)
+    table = leaderboard.standings(scored, [], 0).systems
+    assert table.index[0] == "whole" and table["missing"].tolist() == [0, *[10] * copies]

@@ -47,7 +47,7 @@ def test_a_planted_winner_is_named_with_its_cost_in_any_order(seed, order):
     assert re.fullmatch(r"win is best .*, significantly ahead of b and c\.", answer[0])
     assert answer[1:] == [
         "win is significantly worse than c in similarity.",
-        "Most outputs of win (100%) change only one or two words.",
+        "All outputs of win change only one or two words.",
     ]
     assert answer == planted(levels, seed, sim={"c": 0.9, "b": 0.2})
 
@@ -89,7 +89,7 @@ def test_many_long_names_keep_the_answer_short():
 
 def test_words_alone_never_show_a_change_of_structure():
     reversed_words = planted({"a": 0.5}, output=lambda text: " ".join(text.split()[::-1]))
-    assert reversed_words[-1].endswith("whether that changes structure was not measured.")
+    assert reversed_words[-1].endswith("a parser tells whether their structure changes.")
     assert "change no word" in planted({"a": 0.5}, output=str.upper)[-1]
 
 
@@ -111,7 +111,7 @@ def test_an_audit_names_who_changes_least_in_any_order(audit, generated, systems
     assert re.match(
         r"cg changes the fewest .* significantly fewer than ca and human", audit.answer[0]
     )
-    assert audit.answer[1].startswith("Pivots carry the transfer of")
+    assert audit.answer[1].startswith("Editing pivots is enough for most successes of")
     assert "structure changes" not in " ".join(audit.answer)
     assert audit_systems(generated.train, dict(reversed(systems.items()))).answer == audit.answer
     assert audit_answer(audit.intervals, audit.comparisons) == audit.answer
@@ -120,7 +120,59 @@ def test_an_audit_names_who_changes_least_in_any_order(audit, generated, systems
 def test_an_audit_without_training_data_ties_twins_and_claims_no_pivots(systems):
     answer = audit_systems(None, {"b": systems["cg"], "a": systems["cg"]}).answer
     assert answer[0].endswith("a tie between a and b.")
-    assert answer[1:] == ["Whether the structure changes was not measured."]
+    assert answer[1:] == [
+        "Pivots need training data, and structure needs a parser, so neither was measured."
+    ]
+
+
+@pytest.mark.parametrize("every", [1, 3])
+def test_an_audit_says_what_failed_and_calls_it_no_edit(every, generated, systems):
+    pairs = systems["cg"]
+    failing = pairs.assign(output=pairs["output"].mask(pairs.index % every == 0, "[ERROR]"))
+    first = audit_systems(generated.train, {"ca": systems["ca"], "bad": failing}).answer[0]
+    assert re.search(r"(100|3\d)% of the outputs of bad failed", first)
+    assert every > 1 or first.startswith("ca changes")
+
+
+def test_unrelated_text_is_not_said_to_edit_pivots(generated, systems):
+    pairs = systems["human"]
+    drawn = pairs.groupby("target")["output"].transform(np.random.default_rng(0).permutation)
+    answer = audit_systems(generated.train, {"drawn": pairs.assign(output=drawn)}).answer
+    assert "pivots is enough" not in " ".join(answer)
+
+
+def test_a_system_that_lacks_sources_is_said_to():
+    systems = pd.DataFrame({"score": [0.5, 0.6], "control": False}, ["whole", "part"])
+    tests = pd.DataFrame(columns=["a", "b", "metric"])
+    pairs = pd.DataFrame({"system": "whole", "source": SOURCES, "output": SOURCES})
+    first = evaluation_answer(systems, tests, pairs, "score")[0]
+    assert first.endswith("the higher score of part does not count, since sources are missing.")
+
+
+def test_a_constant_classifier_is_not_called_the_best(folder):
+    reviews = pd.read_csv("reviews.csv")
+    common, rare = reviews["label"].unique()
+    rows = pd.concat([reviews[reviews["label"] == common], reviews[reviews["label"] == rare][:20]])
+    good = rows["label"].mask(np.arange(len(rows)) % 8 == 0, rare)
+    found = analyze_corpus(
+        rows.assign(constant=common, good=good), predictions=["constant", "good"]
+    )
+    assert "good has the best balanced accuracy" in found.answer[-1]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_words_that_are_replaced_in_place_are_no_new_structure(seed, english):
+    rng = np.random.default_rng(seed)
+    nouns = ["soup", "bread", "waiter", "room", "salad", "coffee", "table", "music"]
+    pairs = []
+    for a, b in itertools.permutations(nouns, 2):
+        source = f"the {a} near the {b} was very bad today".split()
+        output = np.array(source, object)
+        output[rng.choice(len(source), 3, replace=False)] = ["because", "runs", "quickly"]
+        pairs.append((" ".join(source), " ".join(output)))
+    found = audit_systems(None, {"rough": pairs}, parser=english)
+    assert found.systems["tree_distance"].item() > 0.3
+    assert found.systems["kind_restructured"].item() == 0 and "is kept" in found.answer[-1]
 
 
 def test_trees_tell_a_swap_from_a_new_structure(english):

@@ -7,6 +7,7 @@ import pandas as pd
 from pivot_analysis.stats import holm
 from pivot_analysis.wording import (
     ALPHA,
+    NOTABLE_SHARE,
     joined,
     lead,
     named,
@@ -17,9 +18,6 @@ from pivot_analysis.wording import (
     span,
     withheld_clause,
 )
-
-#: A system that copies this share of its sources changes little for that reason.
-_MANY_COPIES = 0.1
 
 
 def audit_answer(
@@ -34,12 +32,18 @@ def audit_answer(
     known = table[table["value", "modified"].notna()]
     if known.empty:
         return sentences("The audit has no result", withheld_clause(lost))
+    failures = _failures(known, len(table))
+    known = known[known["value", "empty_rate"] <= 0.5]
+    if known.empty:
+        return sentences(failures, "There are too few rewrites to audit", withheld_clause(lost))
     edited = known[known["value", "copy_rate"] < 1]
     if edited.empty:
         copies = f"Every output of {some_of(list(known.index), len(table))} is a copy of its source"
-        return sentences(copies, "Neither words nor structure change", withheld_clause(lost))
+        unchanged = failures or "Neither words nor structure change"
+        return sentences(copies, unchanged, withheld_clause(lost))
+    least = _least_change(table, known, comparisons)
     return sentences(
-        _least_change(table, comparisons),
+        f"{least}; {failures}" if failures else least,
         _hybrids(edited, len(table)) or _pivot_share(edited, len(table)),
         _structure(edited, len(table)),
         withheld_clause(lost),
@@ -54,7 +58,7 @@ def words_or_structure(intervals: pd.DataFrame, name: str) -> str:
         return ""
     clause = _structure(table, 1)
     if _is_carried(table).all():
-        return f"{clause}, and edits of pivots carry its transfer"
+        return f"{clause}, and its edits of pivots are enough for most of its successes"
     return clause
 
 
@@ -80,14 +84,25 @@ def _columns(table: pd.DataFrame, *keys: str) -> pd.DataFrame:
     return pd.DataFrame(sums)
 
 
-def _least_change(table: pd.DataFrame, comparisons: pd.DataFrame) -> str:
-    values = table["value"]
+def _failures(table: pd.DataFrame, total: int) -> str:
+    """A failed output is audited as an empty one, whose every word was removed."""
+    shares = table["value", "empty_rate"].loc[lambda share: share >= NOTABLE_SHARE]
+    if shares.empty:
+        return ""
+    whose = some_of(list(shares.index), total)
+    return f"{span(shares, '.0%')} of the outputs of {whose} failed, and count as empty"
+
+
+def _least_change(table: pd.DataFrame, known: pd.DataFrame, comparisons: pd.DataFrame) -> str:
+    """Among the `known` systems, whose outputs are mostly rewrites."""
+    values = known["value"]
+    others = table.index[table.index.isin(known.index) | table["value", "modified"].isna()]
     name = str(values["modified"].idxmin())
     words, copies = values["modified"][name], values["copy_rate"][name]
-    also = f", and {copies:.0%} of its outputs are copies" if copies >= _MANY_COPIES else ""
+    also = f", and {copies:.0%} of its outputs are copies" if copies >= NOTABLE_SHARE else ""
     if values["modified"].count() == 1:
         return f"{short(name)} changes {words:.1f} words per text{also}"
-    found = rivals(comparisons[comparisons["metric"] == "modified"], name, table.index, -1)
+    found = rivals(comparisons[comparisons["metric"] == "modified"], name, others, -1)
     tied = list(values.index[(values["modified"] - words).abs() < 1e-9])
     if tied[1:]:
         return f"The fewest changed words, {words:.1f} per text, are a tie between {named(tied)}"
@@ -96,22 +111,25 @@ def _least_change(table: pd.DataFrame, comparisons: pd.DataFrame) -> str:
 
 
 def _is_carried(table: pd.DataFrame) -> pd.Series:
-    """Pivots carry a transfer if their edits keep most successes, and more than the others do."""
+    """Pivots carry a transfer if their edits keep most successes, and more than the others do.
+
+    That also holds for unrelated text, so the system must edit pivots more than chance does.
+    """
     pivots, others = (_columns(table, f"{part}_edits_suffice") for part in ("pivot", "other"))
-    return (pivots["low"] > 0.5) & (pivots["low"] > others["high"])
+    share, chance = (_columns(table, key) for key in ("pivot_share", "pivot_share_chance"))
+    suffice = (pivots["low"] > 0.5) & (pivots["low"] > others["high"])
+    return suffice & (share["low"] > chance["high"])
 
 
 def _hybrids(table: pd.DataFrame, total: int) -> str:
-    pivots, others = (_columns(table, f"{part}_edits_suffice") for part in ("pivot", "other"))
-    judged, carried = pivots["value"].notna(), _is_carried(table)
-    if not judged.any():
+    carried = table[_is_carried(table)]
+    if carried.empty:
         return ""
-    shown = carried if carried.any() else judged
-    claim = "Pivots carry" if carried.any() else "Pivots are not shown to carry"
+    pivots, others = (carried["value", f"{part}_edits_suffice"] for part in ("pivot", "other"))
     return (
-        f"{claim} the transfer of {some_of(list(table.index[shown]), total)}: by a word-based "
-        f"judge, edits of pivots alone keep {span(pivots['value'][shown], '.0%')} of the "
-        f"successes, and the other edits {span(others['value'][shown], '.0%')}"
+        f"Editing pivots is enough for most successes of {some_of(list(carried.index), total)}: by "
+        f"a word-based judge, those edits alone keep {span(pivots, '.0%')}, and the other edits "
+        f"{span(others, '.0%')}"
     )
 
 
@@ -167,10 +185,11 @@ def _structure_by_words(table: pd.DataFrame, keeps: pd.Series, total: int) -> st
         rest = "" if keeps.all() else ", and whether the others change structure was not measured"
         return f"{most} differ from their source only in pivots{rest}"
     if swaps.empty:
-        return "Whether the structure changes was not measured"
+        return "Pivots need training data, and structure needs a parser, so neither was measured"
+    rest = 1 - swaps - _columns(table, "kind_copy")["value"] - table["value", "empty_rate"]
     return (
-        f"Pivots are the only change in {span(swaps, '.0%')} of the outputs, and whether the "
-        "other edits change structure was not measured"
+        f"In {span(rest.clip(0), '.0%')} of the outputs more than pivots changes, and it takes a "
+        "parser to tell whether their structure does"
     )
 
 

@@ -208,7 +208,8 @@ KINDS = by_key(
     _kind(
         "reworded",
         "Reworded",
-        "The trees are at most one edit apart, or the parts of speech are the same.",
+        "The trees are at most one edit apart, the parts of speech are the same, or up to half the "
+        "words were replaced in place.",
     ),
     _kind(
         "unparsed",

@@ -1,6 +1,7 @@
 """Summaries, JSON and progress in a terminal. Users' text is never markup or a control code."""
 
 import json
+import re
 import sys
 import textwrap
 import time
@@ -17,7 +18,7 @@ from pivot_analysis.measures import Measures
 from pivot_analysis.messages import plural
 from pivot_analysis.report.escape import escape_terminal
 from pivot_analysis.report.formats import DASH, estimates, grouped_warnings, measured, show
-from pivot_analysis.wording import short
+from pivot_analysis.wording import named, short
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -29,6 +30,7 @@ LINES, WIDTH = 40, 100
 LINES_PER_SYSTEM = 4
 MAX_CELL, MAX_BRIEF_NAME = 40, 24
 SHOWN_ROWS = 4
+_OF_SYSTEM = re.compile(r"(\S+): ")
 _SIZES = {"with_pivots_pairs": "pairs with", "without_pivots_pairs": "pairs without"}
 _CONTROLS = {"_noise": "  word swap", "_chance": "  chance"}
 
@@ -255,12 +257,18 @@ def _within(entries: Sequence[tuple[str, int]], room: int, rest: Callable[[int],
 
 
 def _fewer_warnings(warnings: Sequence[str], room: int) -> list[str]:
-    """All of them if they fit, or else one of each kind, and those on withheld numbers first."""
+    """All of them if they fit, or else one of each kind.
+
+    Those on withheld numbers come first, and then those that concern no single system.
+    """
     if _height(lines := [f"warning: {warning}" for warning in warnings]) <= room:
         return lines
     entries = []
-    for first, others in grouped_warnings(sorted(warnings, key=lambda w: "withheld" not in w), 1):
-        more = f" (--verbose shows {len(others):,} more like it)" if others else ""
+    ordered = sorted(warnings, key=lambda w: ("withheld" not in w, bool(_OF_SYSTEM.match(w))))
+    for first, others in grouped_warnings(ordered, 1):
+        names = sorted({each[1] for each in map(_OF_SYSTEM.match, others) if each})
+        whose = f", for {named(names)}" if names else ""
+        more = f" (--verbose shows {len(others):,} more like it{whose})" if others else ""
         entries.append((f"warning: {first}{more}", 1 + len(others)))
     advice = "Read them before you report a number."
     return _within(

@@ -12,6 +12,7 @@ from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.evaluation.measures import LEADERBOARD
 from pivot_analysis.stats import share_interval
 from pivot_analysis.wording import (
+    NOTABLE_SHARE,
     Rivals,
     joined,
     lead,
@@ -54,7 +55,7 @@ def evaluation_answer(
         name = str(real[ranking].dropna().index[0])
         first, second = _best(systems, comparisons, name, ranking), _cost(real, comparisons, name)
     else:
-        reason = "a part of the score is withheld" if "j" in withheld else "style was not measured"
+        reason = "the score is withheld" if "j" in withheld else "style was not measured"
         first = f"No system is ranked, because {reason}"
         if real["sim"].isna().all():
             return sentences(first, withheld_clause(lost))
@@ -105,6 +106,8 @@ def _best(systems: pd.DataFrame, comparisons: pd.DataFrame, name: str, key: str)
         is_certain = len(found.worse) == len(real) - 1 and not unbeaten
         place = "is best" if is_certain else "ranks first"
         claim = f"{short(name)} {place} by {by} ({value:.3f}){lead(found, 'ahead of')}"
+    if higher := list(real.index[real[key] > value + 1e-9]):
+        claim += f"; the higher score of {named(higher)} does not count, since sources are missing"
     if against.better:
         return f"{claim}; it is significantly behind {named(against.better, 'controls')}"
     if unbeaten:
@@ -113,7 +116,7 @@ def _best(systems: pd.DataFrame, comparisons: pd.DataFrame, name: str, key: str)
 
 
 def _cost(real: pd.DataFrame, comparisons: pd.DataFrame, name: str) -> str:
-    """The aspects in which another system is significantly better."""
+    """The aspects in which another system is significantly better, or else a lone one's values."""
     tested, behind = [], dict[str, list[str]]()
     for aspect, keys in _ASPECTS.items():
         key = next((key for key in keys if key in real and pd.notna(real[key][name])), None)
@@ -127,7 +130,13 @@ def _cost(real: pd.DataFrame, comparisons: pd.DataFrame, name: str) -> str:
         return f"{short(name)} is significantly worse {joined(parts)}"
     if tested:
         return f"No system is significantly better than {short(name)} in {joined(tested, 'or')}"
-    return ""
+    values = real.reindex(columns=["acc", "sim"]).loc[name]
+    if values.isna().any():
+        return ""
+    return (
+        f"It reaches the target style in {values['acc']:.0%} of its outputs, with a similarity of "
+        f"{values['sim']:.2f} to their sources"
+    )
 
 
 def _most_similar(real: pd.DataFrame, comparisons: pd.DataFrame, name: str) -> str:
@@ -146,7 +155,8 @@ def _edits(pairs: pd.DataFrame, name: str) -> str:
     """Words can show that an edit is small. Only a parser shows what a large one does."""
     failed = pairs.get("failed", pd.Series(0, pairs.index)).to_numpy() == 1
     if failed.mean() > 0.5:
-        return f"Most outputs of {name} ({failed.mean():.0%}) failed"
+        return f"{_most(name, failed.mean())} failed"
+    also = f", and {failed.mean():.0%} failed" if failed.mean() >= NOTABLE_SHARE else ""
     sources, outputs = (normalize(pairs[side].fillna("")) for side in ("source", "output"))
     copies, swaps = [], []
     for source, output in zip(sources, outputs, strict=True):
@@ -163,12 +173,16 @@ def _edits(pairs: pd.DataFrame, name: str) -> str:
     for change, found in small.items():
         share = share_interval(np.bincount(codes, found), np.bincount(codes))
         if share.low > 0.5:
-            return f"Most outputs of {name} ({share.value:.0%}) change {change}"
+            return f"{_most(name, share.value)} change {change}{also}"
     larger = np.mean(~small["at most two words"] & ~failed)
     return (
-        f"In {larger:.0%} of its outputs, {name} goes beyond changing one or two words, and "
-        "whether that changes structure was not measured"
+        f"In {larger:.0%} of its outputs, {name} does more than swap a word or two{also}; an audit "
+        "with a parser tells whether their structure changes"
     )
+
+
+def _most(name: str, share: float) -> str:
+    return f"All outputs of {name}" if share == 1 else f"Most outputs of {name} ({share:.0%})"
 
 
 def _lost(values: pd.Series, withheld: list[str]) -> list[str]:

@@ -100,14 +100,20 @@ def ranking_warnings(pairs: pd.DataFrame, found: Standings) -> Iterator[str]:
     if key and len(real) > 1 and ranked.loc[real[:2], key].notna().all():
         lead = behind.get(real[1])
         if not lead or lead["p"] >= 0.05 or lead["difference"] <= 0:
-            yield f"The lead of {real[0]} over {real[1]} is not confirmed by a paired test."
+            yield f"No paired test shows that {real[0]} is better than {real[1]}."
 
 
 def _sources_by_system(pairs: pd.DataFrame, sources: np.ndarray) -> pd.DataFrame:
-    """Each `system`'s distinct sources. A `source` is `expected` if half of the systems have it."""
+    """Each `system`'s distinct sources, and whether each `source` is `expected` of all.
+
+    Those are the ones that half of the systems have, and the others of a system with nearly all
+    of these: two systems may have dropped the same hard sources.
+    """
     has = pairs[["system"]].assign(source=sources).drop_duplicates()
-    systems = has.groupby("source").transform("size")
-    return has.assign(expected=systems >= has["system"].nunique() / 2)
+    is_common = has.groupby("source").transform("size") >= has["system"].nunique() / 2
+    covered = is_common.groupby(has["system"]).transform("sum")
+    is_complete = covered >= max((1 - _MOST_LOST) * has["source"][is_common].nunique(), 1)
+    return has.assign(expected=has["source"].isin(has["source"][is_common | is_complete]))
 
 
 def _uneven_sources(pairs: pd.DataFrame, missing: pd.Series) -> Iterator[str]:
@@ -119,7 +125,7 @@ def _uneven_sources(pairs: pd.DataFrame, missing: pd.Series) -> Iterator[str]:
         groups = missing[missing > 0].groupby(missing).groups
         counts = "; ".join(f"{n:,} from {listing(names)}" for n, names in groups.items())
         yield (
-            f"Of {has['source'][has['expected']].nunique():,} sources that most systems have, some "
+            f"Of {has['source'][has['expected']].nunique():,} sources, some "
             f"are missing: {counts}. A system that lacks over {_MOST_LOST:.0%} more than another "
             "is ranked after it, and is never the best. The paired comparisons use shared sources "
             "only."

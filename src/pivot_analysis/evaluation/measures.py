@@ -197,7 +197,8 @@ LEADERBOARD = by_key(
     _count(
         "failed",
         "Failed",
-        "The number of outputs that have no word, are an error mark or a refusal, or loop.",
+        "The number of outputs that have no word, loop, or are an error mark, a refusal or other "
+        "stock text.",
     ),
     _count(
         "cut",

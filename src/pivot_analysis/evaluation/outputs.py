@@ -20,7 +20,7 @@ REASONS = {
     "or topic word of the source.",
     "not fluent": "Its perplexity is above that of 95% of real sentences, or the recipe's "
     "classifier of fluency gives it less than 0.5.",
-    "failed": "It has no word, is an error mark or a refusal, or loops. It gets no other reason.",
+    "failed": "It has no word, loops, or is an error mark, a refusal or other stock text.",
 }
 _MOST_OF_A_KIND = 15
 _MOST_FOR_ALL_COMPARISONS = 10

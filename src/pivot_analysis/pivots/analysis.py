@@ -282,6 +282,6 @@ def _weak_evidence(accuracy: pd.DataFrame, lexicon: Lexicon) -> Iterator[str]:
     elif (control := int(accuracy["pivots"]["shuffled_labels"])) > found / 2:
         yield (
             f"Shuffled labels give {plural(control, 'pivot')} at these thresholds, against "
-            f"{found:,}. Report the {lexicon.table['significant'].sum():,} that are significant, "
-            "or raise --p0 and --f0."
+            f"{found:,}, of which {lexicon.table['significant'].sum():,} are significant. Report "
+            "only significant pivots, or raise --p0 and --f0."
         )

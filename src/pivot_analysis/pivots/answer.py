@@ -8,6 +8,7 @@ import pandas as pd
 from pivot_analysis.messages import listing, plural
 from pivot_analysis.wording import joined, lead, named, rivals, sentences, short
 
+_UNBALANCED = 0.05
 _KINDS = {
     "clear": "clear",
     "no_pivots": "no",
@@ -34,8 +35,8 @@ def analysis_answer(
         return sentences(none, f"Accuracy is therefore that of chance ({chance:.1%})", classifiers)
     is_clear = test["low"] > chance
     first = (
-        f"Counting {pivots} gives a balanced test accuracy of {test['accuracy']:.1%} (95% interval "
-        f"{100 * test['low']:.1f} to {test['high']:.1%}), {'' if is_clear else 'not '}"
+        f"A vote among {pivots} gives a balanced test accuracy of {test['accuracy']:.1%} "
+        f"(95% interval {100 * test['low']:.1f} to {test['high']:.1%}), {'' if is_clear else 'not '}"
         f"significantly above chance ({chance:.1%})"
     )
     second = _roles(accuracy) if is_clear else "The pivots may therefore be noise"
@@ -68,13 +69,20 @@ def _leaks(accuracy: pd.DataFrame, health: Mapping[str, Any]) -> str:
 
 def _best(predictions: pd.DataFrame, comparisons: pd.DataFrame) -> str:
     """The most accurate of the user's classifiers, and the kinds on which another beats it."""
-    scores = predictions[predictions["kind"] == "all"].set_index("classifier")["accuracy"]
-    scores = scores.dropna().sort_index()
+    overall = predictions[predictions["kind"] == "all"].set_index("classifier").sort_index()
+    scores, balanced = overall["accuracy"].dropna(), overall["balanced_accuracy"].dropna()
     if scores.empty:
         return ""
     name, tests = str(scores.idxmax()), comparisons.rename(columns={"p": "p_holm"})
+    right = f"{short(name)} is right on {scores[name]:.1%} of the rows"
+    # The tests are of plain accuracy, which a rare class hardly moves.
+    if name in balanced and balanced.max() > balanced[name]:
+        best = f"{short(balanced.idxmax())} has the best balanced accuracy ({balanced.max():.1%})"
+        return f"The classifier {best}; {right}, but has {balanced[name]:.1%}"
+    if name in balanced and (len(scores) == 1 or balanced[name] < scores[name] - _UNBALANCED):
+        return f"The classifier {right}, with a balanced accuracy of {balanced[name]:.1%}"
     if len(scores) == 1:
-        return f"The classifier {short(name)} is right on {scores[name]:.1%} of the rows"
+        return f"The classifier {right}"
     if (tied := list(scores.index[scores == scores[name]]))[1:]:
         tie = named(tied, "classifiers")
         return f"The highest accuracy of a classifier ({scores[name]:.1%}) is a tie between {tie}"

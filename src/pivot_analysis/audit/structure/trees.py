@@ -122,16 +122,30 @@ ParsedPair = list[tuple[Parse, Parse]]
 def measure_trees(pairs: Sequence[ParsedPair]) -> pd.DataFrame:
     """For each pair, its edits and its distances, which are edits over the larger side's words.
 
-    `most_edits` is the largest number of tree edits in a passage whose parts of speech changed.
+    `most_edits` is the largest number of tree edits in a passage that `_may_be_restructured`.
     """
     rows = []
     for pair in pairs:
         edits = [(tree_edits(a.tree, b.tree), _tag_edits(a, b)) for a, b in pair]
         size = max(1, *(sum(len(each.nodes) for each in side) for side in zip(*pair, strict=True)))
         in_trees, in_tags = map(sum, zip(*edits, strict=True))
-        most = max((tree for tree, tags in edits if tags), default=0)
+        most = max(
+            (tree_edits(a.tree, b.tree) for a, b in pair if _may_be_restructured(a, b)), default=0
+        )
         rows.append((in_trees == 0, in_trees / size, in_tags / size, most))
     return pd.DataFrame(rows, columns=["same_tree", "tree_distance", "pos_distance", "most_edits"])
+
+
+def _may_be_restructured(a: Parse, b: Parse) -> bool:
+    """Not if the parts of speech are the same, or at most half the words were replaced in place.
+
+    A word that fits its place badly gives the parser another tree, although nothing has moved.
+    """
+    old, new = ([each.words[i] for i in each.nodes] for each in (a, b))
+    changed = [(x, y) for x, y in zip(old, new, strict=False) if x != y]
+    moved = {x for x, _ in changed} & {y for _, y in changed}
+    is_in_place = len(old) == len(new) >= 2 * len(changed) and not moved
+    return not is_in_place and _tag_edits(a, b) > 0
 
 
 def _tag_edits(a: Parse, b: Parse) -> int:

@@ -87,7 +87,7 @@ function startOutputs(root) {
   const filters = [...root.querySelectorAll("select")];
   const items = [...root.querySelectorAll("li")];
   const texts = (item, selector) => [...item.querySelectorAll(selector)].map((each) => each.textContent);
-  const plain = (text) => text.normalize().toLowerCase().replace(/\s+/g, " ").trim();
+  const plain = (text) => text.normalize().toLowerCase().replace(/\s+/g, ""); // so that "don't" finds "do n't"
   const PAGE_SIZE = 8;
   let limit = PAGE_SIZE;
 
