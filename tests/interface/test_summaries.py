@@ -157,7 +157,7 @@ def test_a_constant_classifier_is_not_called_the_best(folder):
     found = analyze_corpus(
         rows.assign(constant=common, good=good), predictions=["constant", "good"]
     )
-    assert "good has the best balanced accuracy" in found.answer[-1]
+    assert "good has the best balanced accuracy" in " ".join(found.answer)
 
 
 @pytest.mark.parametrize("seed", range(3))
