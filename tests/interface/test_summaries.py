@@ -150,10 +150,10 @@ def test_a_system_that_lacks_sources_is_said_to():
 
 
 def test_a_constant_classifier_is_not_called_the_best(folder):
-    reviews = pd.read_csv("reviews.csv")
+    reviews = pd.read_csv("reviews.csv")[["text", "label"]]
     common, rare = reviews["label"].unique()
-    rows = pd.concat([reviews[reviews["label"] == common], reviews[reviews["label"] == rare][:20]])
-    good = rows["label"].mask(np.arange(len(rows)) % 8 == 0, rare)
+    rows = pd.concat([reviews[reviews["label"] == common], reviews[reviews["label"] == rare][:70]])
+    good = rows["label"].mask(np.arange(len(rows)) % 5 < 2, rare)
     found = analyze_corpus(
         rows.assign(constant=common, good=good), predictions=["constant", "good"]
     )

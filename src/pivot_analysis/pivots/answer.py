@@ -29,7 +29,7 @@ def analysis_answer(
     pivots, classifiers = plural(int(test["pivots"]), "pivot"), _best(predictions, comparisons)
     if pd.isna(test["accuracy"]):
         withheld = "Accuracy is withheld, because the test split cannot measure it"
-        return sentences(f"The corpus has {pivots}", classifiers, withheld)
+        return sentences(f"The corpus has {pivots}", withheld)
     if not test["pivots"]:
         none = "No word is a pivot at these thresholds"
         return sentences(none, f"Accuracy is therefore that of chance ({chance:.1%})", classifiers)
