@@ -16,9 +16,6 @@ if Path("config.yaml").exists():
     configfile: "config.yaml"
 
 
-report: "rules/captions/workflow.rst"
-
-
 include: "rules/common.smk"
 include: "rules/terminal.smk"
 include: "rules/resources.smk"
@@ -33,6 +30,9 @@ include: "rules/agreement.smk"
 include: "rules/word_meanings.smk"
 include: "rules/report.smk"
 include: "rules/targets.smk"
+
+
+report: "rules/captions/own.rst" if are_own(DATASETS) else "rules/captions/workflow.rst"
 
 
 rule all:

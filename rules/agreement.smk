@@ -17,6 +17,7 @@ rule rated_data:
         LOGS / "ratings/{corpus}.data.log",
     benchmark:
         BENCHMARKS / "ratings/{corpus}.data.tsv"
+    priority: 1
     localrule: True
     conda:
         conda_env("evaluation")

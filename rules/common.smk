@@ -88,6 +88,12 @@ def dataset_entry(dataset):
     return config["datasets"][dataset] or {}
 
 
+def are_own(datasets):
+    """Whether all come from a user's files. Nothing about the paper is then built unasked."""
+    entries = map(dataset_entry, datasets)
+    return all(entry.get("path") and not entry.get("synthetic") for entry in entries)
+
+
 def data_settings(*keys):
     """A params function: these settings of the job's dataset, so that others rerun nothing."""
     return lambda wildcards: data_stage.picked(dataset_entry(wildcards.dataset), keys)
@@ -231,7 +237,7 @@ RATED_CORPORA = [
     if section_of(name, "evaluation")["ratings"]
 ]
 RATED_SCORERS = evaluation_plan.rated_sets(config["evaluation"])
-EXAMPLE = [RESULTS / "evaluation/example.parquet"] if EVALUATED else []
+EXAMPLE = [RESULTS / "evaluation/example.parquet"] if EVALUATED and not are_own(DATASETS) else []
 with config_errors():
     SECTIONS = [section_of(name, "evaluation") for name in EVALUATED]
     USED = [model for section in SECTIONS for model in evaluation_plan.models_of(section)]
@@ -279,6 +285,24 @@ def rejudged_outputs(wildcards):
     return expand(REJUDGED / "hybrids.parquet", dataset=available_datasets(judged))
 
 
+def unanalysed_systems(wildcards):
+    """An input function: the systems of the evaluated datasets that no summary covers."""
+    names = [name for name in covered(wildcards, EVALUATED) if name not in ANALYSED]
+    return expand(RESULTS / "data/{dataset}/systems.json", dataset=available_datasets(names))
+
+
+def for_datasets(always, of_the_paper):
+    """An input function: a page's files. Those `of_the_paper` are left out for a user's data."""
+
+    def files(wildcards):
+        if wildcards.get("dataset") and wildcards.dataset not in ANALYSED:
+            return []
+        paths = [*always] if are_own(covered(wildcards, DATASETS)) else [*always, *of_the_paper]
+        return [str(path).replace("{dataset}", wildcards.get("dataset", "")) for path in paths]
+
+    return files
+
+
 def dataset_results(dataset):
     """The inputs of a dataset's target. For use in input functions."""
     if not is_available(dataset):
@@ -292,11 +316,10 @@ def dataset_results(dataset):
     }
 
 
-def table_files(folder, *numbers):
-    """Outputs: these tables in each format."""
-    return expand(
-        folder / "table{n}.{ext}", n=numbers, ext=["csv", "md", "tex"], allow_missing=True
-    )
+def table_files(folder, *names):
+    """Outputs: these tables, by number or name, in each format."""
+    stems = [f"table{name}" if isinstance(name, int) else name for name in names]
+    return [folder / f"{stem}.{ext}" for stem in stems for ext in ("csv", "md", "tex")]
 
 
 def figure_files(folder, names, ext):

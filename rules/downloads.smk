@@ -126,6 +126,7 @@ rule download_data:
         LOGS / "data/download.log",
     benchmark:
         BENCHMARKS / f"data/download.{RUN}.tsv"
+    priority: 1
     localrule: True
     conda:
         conda_env("data")
@@ -151,6 +152,7 @@ for target, refreshed in data_stage.refresh_targets(DATASETS).items():
             LOGS / f"editions/{target}.log",
         benchmark:
             BENCHMARKS / f"editions/{target}.{RUN}.tsv"
+        priority: 1
         localrule: True
         conda:
             conda_env("data")

@@ -4,6 +4,8 @@
 # Out: models/ (whether each could be loaded), and evaluation/{dataset}/scores/ (the leaderboard
 #      and every sentence's scores)
 
+SCORE_TABLES = ["leaderboard", "intervals", "comparisons", "sentences", "pivot_roles", "survivors"]
+
 
 rule download_model:
     """Download a pretrained model, by loading it once."""
@@ -13,6 +15,7 @@ rule download_model:
         LOGS / "models/{pretrained}.log",
     benchmark:
         BENCHMARKS / "models/{pretrained}.tsv"
+    priority: 1
     localrule: True
     conda:
         conda_env("evaluation")
@@ -42,6 +45,9 @@ rule evaluate:
         intervals=SCORES / "intervals.csv",
         comparisons=SCORES / "comparisons.csv",
         sentences=SCORES / "sentences.csv",
+        pivot_roles=SCORES / "pivot_roles.csv",
+        survivors=SCORES / "survivors.csv",
+        for_the_page=[SCORES / f"{name}.parquet" for name in SCORE_TABLES],
     log:
         LOGS / "evaluation/{dataset}.log",
     benchmark:

@@ -85,9 +85,6 @@ rule summary:
         **SYSTEM_RESULTS,
     output:
         results=directory(RESULTS / "summary"),
-        reproduction=report(
-            RESULTS / "reproduction.csv", caption="captions/reproduction.rst", category="Verdicts"
-        ),
     log:
         LOGS / "summary.log",
     benchmark:
@@ -127,8 +124,45 @@ use rule summary as dataset_summary with:
         **SYSTEM_RESULTS,
     output:
         results=directory(ONE_DATASET / "summary"),
-        reproduction=ONE_DATASET / "reproduction.csv",
     log:
         LOGS / "datasets/{dataset}.summary.log",
     benchmark:
         BENCHMARKS / "datasets/{dataset}.summary.tsv"
+
+
+rule verdicts:
+    """Write the verdicts as one table. For a user's own data, only when it is asked for."""
+    input:
+        summary=rules.summary.output.results,
+    output:
+        reproduction=report(
+            RESULTS / "reproduction.csv", caption="captions/reproduction.rst", category="Verdicts"
+        ),
+    log:
+        LOGS / "verdicts.log",
+    benchmark:
+        BENCHMARKS / "verdicts.tsv"
+    priority: 10
+    conda:
+        conda_env("analysis")
+    threads: 1
+    resources:
+        processors=1,
+        slurm_partition=cpu_partition,
+        mem_mb=scaled(1000),
+        runtime=scaled(10),
+    params:
+        code=code("verdicts"),
+    script:
+        "../scripts/verdicts.py"
+
+
+use rule verdicts as dataset_verdicts with:
+    input:
+        summary=rules.dataset_summary.output.results,
+    output:
+        reproduction=ONE_DATASET / "reproduction.csv",
+    log:
+        LOGS / "datasets/{dataset}.verdicts.log",
+    benchmark:
+        BENCHMARKS / "datasets/{dataset}.verdicts.tsv"

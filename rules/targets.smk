@@ -8,6 +8,7 @@ rule reproduction:
         edition_files(ANALYSED),
         rules.draw_corpora.output,
         rules.draw_systems.output,
+        rules.draw_measured.output,
         RESULTS / "reproduction.csv",
     localrule: True
 
@@ -27,6 +28,7 @@ rule environment:
         LOGS / "environments/{kind}.log",
     benchmark:
         BENCHMARKS / f"environments/{{kind}}.{RUN}.tsv"
+    priority: 1
     localrule: True
     conda:
         lambda wildcards: conda_env(wildcards.kind)
@@ -66,6 +68,7 @@ for name in DATASETS:
             LOGS / f"datasets/{name}.answer.log",
         benchmark:
             BENCHMARKS / f"datasets/{name}.answer.{RUN}.tsv"
+        priority: 1
         localrule: True
         conda:
             conda_env("report")

@@ -28,7 +28,8 @@ def print_opening():
         datasets = planned_datasets()
         records = dict(zip(datasets, map(Edition.load_if_valid, edition_files(datasets))))
         sizes = {name: section_of(name, "transfer")["size"] for name in planned_training()}
-        print(terminal.opening_lines(records, planned_device(), sizes), file=sys.stderr)
+        is_own = are_own(datasets or DATASETS)
+        print(terminal.opening_lines(records, planned_device(), sizes, is_own), file=sys.stderr)
 
 
 def parser_message():

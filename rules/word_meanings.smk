@@ -14,6 +14,7 @@ rule word_meanings:
         LOGS / "word_meanings.log",
     benchmark:
         BENCHMARKS / "word_meanings.tsv"
+    priority: 1
     localrule: True
     conda:
         conda_env("evaluation")

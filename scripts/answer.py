@@ -14,4 +14,5 @@ with logged(snakemake):
         print(escape_terminal(sentence))
     if comparison := comparison_text(view.results):
         print(f"\n{comparison}")
-    print(f"Open {inputs.page}. Its tables and figures are beside it.")
+    beside = "" if view.edition.evaluation_only else " Its tables and figures are beside it."
+    print(f"Open {inputs.page}.{beside}")

@@ -7,14 +7,14 @@ with logged(snakemake):
     from pivot_analysis.report.figures import corpora, sentences, systems
     from pivot_analysis.report.figures.style import paper_style, save_figure
     from pivot_analysis.report.table_files import write_table
-    from pivot_analysis.report.tables import TABLES
+    from pivot_analysis.report.tables import PLAIN_TABLES, TABLES
     from pivot_analysis.storage import write_text
+    from pivot_analysis.study.marking import marked_results
     from pivot_analysis.study.results import Results
-    from pivot_analysis.study.views import marked_results
 
     results = marked_results(Results.load(snakemake.input.summary))
     for path in map(Path, snakemake.output.tables):
-        write_table(path, TABLES[path.stem](results))
+        write_table(path, (TABLES | PLAIN_TABLES)[path.stem](results))
 
     figures = corpora.FIGURES | sentences.FIGURES | systems.FIGURES
     with paper_style():

@@ -8,10 +8,11 @@ with logged(snakemake):
     from pivot_analysis.report.tables import TABLES
     from pivot_analysis.storage import read_frame
     from pivot_analysis.study.findings import add_rejudged
+    from pivot_analysis.study.marking import marked_results
     from pivot_analysis.study.results import Results
     from pivot_analysis.study.training import TrainedModels
     from pivot_analysis.study.verdicts import tally
-    from pivot_analysis.study.views import load_views, marked_results
+    from pivot_analysis.study.views import load_views
 
     def by_dataset(paths):
         return {Path(path).parent.name: read_frame(path) for path in paths}
@@ -19,7 +20,7 @@ with logged(snakemake):
     inputs = snakemake.input
     results = Results.load(inputs.summary)
     add_rejudged(results, by_dataset(inputs.hybrids).values())
-    views = load_views(results, inputs.editions, inputs.scores)
+    views = load_views(results, inputs.editions, inputs.scores, inputs.systems)
     trained = [TrainedModels.load(Path(path).parent, inputs.runs) for path in inputs.training]
     write_page(
         snakemake.output.page,

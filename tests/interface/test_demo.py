@@ -24,6 +24,7 @@ SYSTEMS = {
 SECTIONS = ["Ranking", "Outputs", "Audit", "Examples", "Pivots", "Accuracy", "Controls"]
 SECTIONS += ["Inputs", "Data"]
 SUMMARIES = {"corpus_summary", "summary", "draw_corpora", "draw_systems", "page", "all"}
+SUMMARIES |= {"draw_measured", "verdicts"}
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +76,9 @@ def test_it_writes_every_table_and_figure_and_labels_them_synthetic(demo):
 def test_the_tables_keep_their_values(demo, number):
     expected = pd.read_csv(GOLDEN / f"table{number}.csv")
     found = pd.read_csv(demo / f"tables/table{number}.csv")[list(expected)]
+    if "system" in expected:
+        assert set(found["system"]) == set(SYSTEMS)
+        found = found[found["system"].isin(expected["system"])].reset_index(drop=True)
     # Training rounds differently on other processors. Accuracy is in percentage points.
     trained = [name for name in expected if name.startswith(("logistic_ours", "cnn_ours"))]
     pd.testing.assert_frame_equal(found[trained], expected[trained], check_dtype=False, atol=3)
@@ -162,7 +166,7 @@ def test_the_planted_pivots_and_differences_come_out(demo):
         assert set(planted) <= set(lexicon.words(name))
     accuracy = pd.read_csv(demo / "tables/table2.csv").query("split == 'test'")
     assert accuracy["pivot_paper"].is_monotonic_decreasing
-    cg, ca = pd.read_csv(demo / "tables/table4.csv").to_dict("records")
+    cg, ca, _ = pd.read_csv(demo / "tables/table4.csv").to_dict("records")
     assert cg["share_paper"] > ca["share_paper"] > ca["share_paper_chance"]
 
 
@@ -274,7 +278,8 @@ def test_one_stages_code_reruns_only_that_stage(installed, demo):
     with (installed.site / "pivot_analysis/report/figures/corpora.py").open("a") as module:
         module.write("CHANGED = True\n")
     try:
-        assert planned(installed, demo) == {"draw_corpora", "draw_systems", "page", "all"}
+        drawing = {"draw_corpora", "draw_systems", "draw_measured"}
+        assert planned(installed, demo) == {*drawing, "page", "all"}
     finally:
         installed.reinstall()
 
@@ -282,6 +287,7 @@ def test_one_stages_code_reruns_only_that_stage(installed, demo):
 def test_a_dataset_is_a_target(installed, demo):
     jobs = planned(installed, demo, "demo_weak", "--config", "study={seeds: 2}")
     rules = ("study", "dataset_summary", "draw_dataset", "dataset_page")
+    rules += ("draw_dataset_measured", "dataset_verdicts")
     assert jobs == {"demo_weak", *(f"{rule} demo_weak" for rule in rules)}
 
 

@@ -79,3 +79,14 @@ def test_back_returns_from_a_search_in_one_step(open_page, page):
     assert words() == WORDS and tab.get("document.querySelector('input').value") == ""
     tab.go(1)
     assert words() == ["great", "grim"]
+
+
+def test_back_from_a_search_keeps_the_place_on_the_page(open_page, page):
+    tab = open_page(page, "#données")
+    tab.get("document.querySelector('#words').style.paddingTop = '300vh'")
+    tab.click(".lexicon input")
+    place = tab.get("scrollY")
+    tab.press(*"gr")
+    tab.go(-1)
+    tab.get("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    assert tab.get("scrollY") == place > 0

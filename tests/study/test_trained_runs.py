@@ -29,7 +29,7 @@ SYSTEMS = pd.DataFrame(
         ("caption", "CA", "model", "CA", "CA", "", 7.1, 0.13),
     ],
     columns=["dataset", "system", "system_kind", "role", "model", "failure", "words", "share"],
-).assign(status="ok", edition="reduced", kind="reduced")
+).assign(status="ok", own=False, edition="reduced", kind="reduced")
 
 
 def made_up(*checks):
@@ -45,7 +45,8 @@ def made_up(*checks):
         }.items()
     ]
     audit = pd.DataFrame(audit).assign(low=0.0, high=9.0, pairs=100, p0=0.7, f0=1, p_chance=0.0)
-    tables = {"systems": SYSTEMS, "audit": audit}
+    health = pd.DataFrame({"dataset": ["yelp", "gender"], "test_length": [8.9, 18.3]})
+    tables = {"systems": SYSTEMS, "audit": audit, "health": health}
     if checks:
         plain = {"dataset": "yelp", "run": "ca", "protocol": "paper", "warmup": False, "flags": ""}
         plain |= {"step": 250, "modified": 1.6, "pivot_share": 0.5}
@@ -104,6 +105,16 @@ def test_the_papers_tables_hold_its_datasets_and_no_missing_cell(number):
     assert "Caption" not in text and "missing" not in text
     assert "CA (ours), flagged" in text and "no outputs of CG on Yelp" in text
     assert {3: "5.60", 4: "56.09", 5: "51.18", 6: "9.95"}[number] in text  # published for Gender
+
+
+def test_table_3_and_the_verdict_give_one_sentence_length():
+    results = made_up()
+    for key in published_values().query("metric == 'sentence_length'").to_dict("records"):
+        rows = [
+            r for r in TABLES["table3"](results).rows if r["", "dataset"].lower() == key["dataset"]
+        ]
+        measured = _verdict(results, key, "").get("measured")
+        assert {row["sentence length", "ours"].value for row in rows} == {measured} - {None}
 
 
 def test_the_other_datasets_have_a_table_of_their_own():

@@ -83,6 +83,14 @@ def test_the_reason_for_a_difference(released, with_other_bins, reason):
     assert "own data (Caption), we reproduce 0 of 1 published value by the printed" in opening
 
 
+@pytest.mark.parametrize(("other", "said"), [("differs", "(all of"), ("reproduced", "(2 of")])
+def test_the_opening_says_how_many_reproduced_values_are_bars(other, said):
+    values = {"item": ["figure5", "figure5", "table2"], "verdict": ["reproduced"] * 2 + [other]}
+    run = histogram_run(0.2, 0.2)
+    run.tables["reproduction"] = pd.DataFrame(values).assign(protocol="paper", extra=False)
+    assert f"{said} them bars of Figure 5)" in " ".join(overview_table(run)["sentence"])
+
+
 @settings(max_examples=12)
 @given(has_dev=st.booleans(), systems=st.sets(st.sampled_from(["CG", "CG (ours)", "CA (ours)"])))
 @example(has_dev=False, systems={"CG", "CG (ours)"})
@@ -101,10 +109,11 @@ def test_a_published_value_counts_once_however_often_it_is_measured(has_dev, sys
     assert (len(run.tables["reproduction"]) > sum(totals.values())) == is_repeated
 
 
-def test_a_users_dataset_lists_their_systems_and_no_published_column():
+@pytest.mark.parametrize("kind", ["user", "llm", "human"])
+def test_a_users_dataset_lists_their_systems_and_no_published_column(kind):
     systems = pd.DataFrame(
-        [{"dataset": "yelp", "system": "mine", "role": "", "system_kind": "user"}]
-    ).assign(status="ok", failure="")
+        [{"dataset": "yelp", "system": "mine", "role": "", "system_kind": kind}]
+    ).assign(status="ok", own=True, failure="")
     run = Results({"yelp": Edition("yelp", "Yelp", True, "user", "user")}, {"systems": systems})
     table = TABLES["table4"](run).for_readers()
     assert not run.is_about_the_paper and [row["", "system"] for row in table.rows] == ["mine"]

@@ -1,19 +1,31 @@
 """What a dataset's view says of its data, on results that are made up for the test."""
 
+import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
-from pivot_analysis.datasets.records import Edition
+from pivot_analysis.audit.checks import check_pairs
+from pivot_analysis.audit.edits import Pairs
+from pivot_analysis.corpus.corpus import Corpus, Split
+from pivot_analysis.datasets.records import Edition, SystemInfo, save_system_info
 from pivot_analysis.datasets.registry import load_registry
+from pivot_analysis.evaluation.leaderboard import ranking_warnings, standings
+from pivot_analysis.evaluation.measures import LEADERBOARD
+from pivot_analysis.evaluation.result import COPY, SURVIVORS, DatasetEvaluation, EvaluationResult
+from pivot_analysis.report.results_table import _entries
+from pivot_analysis.study.marking import BASELINE, marked_results
 from pivot_analysis.study.results import Results
-from pivot_analysis.study.views import BASELINE, dataset_view, marked_results
+from pivot_analysis.study.systems import system_table
+from pivot_analysis.study.views import dataset_view, load_views
 
 
-def view(name, kind, **tables):
+def view(name, kind, evaluation=None, **tables):
     credit = load_registry(None).dataset(name).credit
     edition = Edition(name, name.title(), True, kind, kind, credit=credit)
     frames = {key: pd.DataFrame(rows).assign(dataset=name) for key, rows in tables.items()}
-    return dataset_view(Results({}, frames), edition, None)
+    return dataset_view(Results({}, frames), edition, evaluation)
 
 
 @pytest.mark.parametrize(
@@ -51,3 +63,83 @@ def test_only_the_baseline_is_marked_as_ours():
     marked, expected = marked_results(Results({}, tables)), [BASELINE, *names[1:]]
     assert [row["system"] for row in marked.rows("systems")] == expected
     assert [row["warning"].split(":")[0] for row in marked.rows("audit_warnings")] == expected
+
+
+def evaluated(means, failures=()):
+    """The view of systems with these mean scores, beside a control that scores 0.1."""
+    random, sources = np.random.default_rng(0), [f"text {'a' * i} {i}" for i in range(40)]
+    scored = pd.concat(
+        pd.DataFrame({"source": sources, "score": mean + random.normal(0, 0.05, 40)}).assign(
+            system=name, control=name == COPY, output="other", target="good", j=np.nan
+        )
+        for name, mean in (means | {COPY: 0.1}).items()
+    ).reset_index(drop=True)
+    ranked, pairs = standings(scored, [], 0), scored[~scored["control"]]
+    empty, warnings = pd.DataFrame(columns=SURVIVORS), list(ranking_warnings(pairs, ranked))
+    result = EvaluationResult(*ranked, pairs, empty, empty, {}, [], warnings, "")
+    systems = {"system": list(means), "failure": ["bad" * (name in failures) for name in means]}
+    evaluation = DatasetEvaluation(result, "yelp", "user", "user", False, False)
+    return view("yelp", "user", evaluation, systems=systems)
+
+
+@settings(max_examples=6, deadline=None)
+@given(st.lists(st.sampled_from([0.3, 0.5, 0.51, 0.7]), min_size=3, max_size=3))
+@example([0.5, 0.3, 0.7])
+def test_the_answer_the_table_and_the_warnings_take_the_baseline_for_a_control(means):
+    found = evaluated(dict(zip(["mine", "other", "PivotSwap"], means, strict=True)))
+    result = found.evaluation.result
+    names, scores = list(result.systems.index), result.systems["score"]
+    assert names[2:] == [BASELINE, COPY] and found.answer[0].startswith(names[0])
+    entry = _entries(result, LEADERBOARD["score"], names)[BASELINE]
+    assert not entry.best and np.isnan(entry.number.p)
+    is_higher = scores[BASELINE] > scores.iloc[0]
+    assert ("scores higher" in found.answer[0]) == is_higher
+    assert any(each.startswith(f"{BASELINE} has a higher") for each in result.warnings) == is_higher
+    assert not [each for each in result.warnings if "PivotSwap" in each.replace(BASELINE, "")]
+    assert not [each for each in result.warnings if "paired test" in each and BASELINE in each]
+    for test in result.comparisons.query("metric == 'score'").itertuples():
+        assert names.index(test.a) < names.index(test.b) and test.low <= test.high
+        assert test.difference == pytest.approx(scores[test.a] - scores[test.b])
+
+
+def test_a_flagged_system_is_marked_in_the_answer_and_the_tables():
+    found = evaluated({"CG (ours)": 0.7, "CA": 0.5, "sound": 0.3}, ["CG (ours)", "CA"])
+    names = ["CG (ours, flagged)", "CA (flagged)", "sound"]
+    assert found.answer[0].startswith(names[0])
+    assert list(found.evaluation.result.systems.index[:3]) == names
+    assert [row["system"] for row in found.results.rows("systems")] == names
+
+
+@pytest.mark.parametrize(("distinct", "is_flagged"), [(4, True), (40, False)])
+def test_whatever_the_audit_calls_collapsed_is_flagged(distinct, is_flagged):
+    texts = [{"source": f"a w{i}", "output": f"a w{i % distinct} b"} for i in range(40)]
+    corpus = Corpus(["a"], ["bad", "good"], Split.empty(), Split.empty(), Split.empty())
+    pairs = Pairs.encode(corpus, pd.DataFrame(texts).assign(target="good"))
+    warnings = [f"CA: {note}" for note in check_pairs(pairs, 0)]
+    table = system_table({"CA": SystemInfo("model", "CA"), "CA 2": SystemInfo("model")}, warnings)
+    assert list(table["failure"] != "") == [is_flagged, False]
+
+
+@pytest.mark.parametrize(("fewest", "said"), [(2, "only 2 texts of angry."), (30, "99.4%).")])
+def test_the_opening_accuracy_has_its_interval_and_any_small_test_class(fewest, said):
+    estimate = {"split": "test", "subset": "all", "value": 0.75, "low": 0.506, "high": 0.994}
+    classifiers = {"system": ["pivot", "logistic", "cnn"], "protocol": ["paper", "", ""]}
+    classes = {"class": ["happy", "angry"], "sentences": [980, 300], "test": [99, fewest]}
+    tables = {"accuracy": classifiers | estimate, "classes": classes, "health": [{"chance": 0.5}]}
+    sentence = view("yelp", "user", **tables).about[1]
+    assert "75.0% (95% interval 50.6 to 99.4%)" in sentence and sentence.endswith(said)
+
+
+def test_advice_names_the_configs_keys():
+    lines = ["not UTF-8 (see --encoding)", "check --source-column", "read '--classes' as a label"]
+    rows = view("yelp", "user", readings={"text": lines}).results.rows("readings")
+    expected = ["not UTF-8 (see the config's `encoding`)", "check the config's `source_column`"]
+    assert [row["text"] for row in rows] == [*expected, lines[2]]
+
+
+def test_a_dataset_without_an_analysis_credits_its_outputs(tmp_path):
+    edition, systems = tmp_path / "edition.json", tmp_path / "plays/systems.json"
+    Edition("plays", "Plays", True, "full", "full", evaluation_only=True).save(edition)
+    save_system_info(systems, {"ChatGPT": SystemInfo("llm", credit="Somebody")})
+    [found] = load_views(Results({}, {}), [edition], [], [systems])
+    assert found.results.one("systems", system="ChatGPT")["credit"] == "Somebody"

@@ -107,6 +107,27 @@ def test_the_target_ends_with_the_pages_sentences_and_nothing_about_the_paper(ru
     assert not re.findall(OF_THE_PAPER, target.ending, re.I)
 
 
+def test_the_datasets_folder_has_nothing_about_the_paper(run, target):
+    folder = run.results / "datasets/mine"
+    drawn = {path.stem for path in folder.glob("[tf]*s/*")}
+    assert drawn == {"accuracy", "edits", "examples", "systems", "structure"}
+    assert not [*folder.rglob("reproduction.*"), *folder.rglob("claims.*")]
+    for path in folder.glob("tables/*"):
+        assert not re.findall(OF_THE_PAPER, path.read_text(), re.I), path
+
+
+def test_own_data_alone_builds_the_papers_files_only_when_asked(installed, run):
+    def planned(*targets):
+        flags = ["--dry-run", "--config", "include=mine"]
+        done = installed.pivots("run", *targets, *flags, cwd=run.results.parent)
+        assert done.status == 0, done.output
+        return done.jobs
+
+    of_the_paper = {"draw_corpora", "draw_systems", "verdicts"}
+    assert {"draw_measured", "page"} <= (jobs := planned()) and not jobs & of_the_paper
+    assert of_the_paper <= planned("reproduction")
+
+
 def test_the_users_dataset_and_system_are_in_the_tables(run):
     accuracy = pd.read_csv(run.results / "tables/table2.csv").query("split == 'test'")
     yelp, mine = accuracy.to_dict("records")

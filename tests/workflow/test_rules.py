@@ -62,6 +62,11 @@ def test_a_rule_is_complete_and_its_environment_holds_what_it_imports(name):
         assert {CONDA_NAMES.get(library, library) for library in imported} - packages(kind) == set()
 
 
+def test_every_rule_goes_before_training():
+    priorities = {name: int(re.search(r"priority: (\d+)", RULES[name])[1]) for name in RULES}
+    assert priorities.pop("train_transfer:train_transfer") < min(priorities.values())
+
+
 @pytest.mark.parametrize("kind", ["torch", "evaluation"])
 def test_a_cuda_environment_differs_only_in_torch(kind):
     assert packages(f"{kind}-cuda") == packages(kind)

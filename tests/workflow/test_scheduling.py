@@ -129,6 +129,11 @@ def test_what_needs_no_training_neither_waits_for_it_nor_comes_after_it(plan):
     assert "train_transfer" not in plan()
 
 
+def test_the_opening_of_a_run_on_own_data_is_not_about_the_paper():
+    lines = opening_lines({"mine": None}, "cpu", {}, is_own=True)
+    assert "Time: " in lines and not re.search("paper|Table|reproduction|edition", lines)
+
+
 @pytest.mark.parametrize(("device", "size"), [("cuda (A100)", "paper"), ("cpu", "small")])
 def test_the_opening_says_what_is_trained_at_which_size(device, size):
     lines = opening_lines({"yelp": None}, device, {"yelp": "auto"})

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pivot_analysis.evaluation.measures import LEADERBOARD, own_measures
-from pivot_analysis.evaluation.result import EvaluationResult, ranking_measure
+from pivot_analysis.evaluation.result import COPY, EvaluationResult, ranking_measure
 from pivot_analysis.measures import Measure, Measures
 from pivot_analysis.report.formats import Number, measured
 from pivot_analysis.stats import RESAMPLES
@@ -41,9 +41,9 @@ def scorer_notes(result: EvaluationResult) -> list[str]:
         notes.append(f"Style includes: {', '.join(about['surface'])}.")
     if about["fitted_to"]:
         notes.append(f"The score was fitted to {about['fitted_to']}.")
-    sizes = result.systems.groupby("control")["pairs"].max()
-    if sizes[True] < sizes[False]:
-        notes.append(f"The controls answer a sample of {sizes[True]:,} pairs.")
+    sizes = result.systems["pairs"]
+    if sizes[COPY] < sizes[~result.systems["control"]].max():
+        notes.append(f"The controls answer a sample of {sizes[COPY]:,} pairs.")
     if gaps := about.get("without_references"):
         notes.append(f"Scores that need references leave out up to {gaps:,} pairs without any.")
     for key, signature in about["sacrebleu"].items():

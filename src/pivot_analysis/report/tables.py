@@ -1,4 +1,4 @@
-"""Tables 1 to 6 of the paper, with the published values beside ours, and one of our own."""
+"""Tables 1 to 6 of the paper, with the published values beside ours, and some of our own."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -21,6 +21,13 @@ _RUNS = (
     "workflow. The paper's own outputs were not found."
 )
 _CHANCE = "Chance replaces each output by a random target-class sentence of the source's length."
+_LENGTHS = "Sentence length is the test split's, and % of length is of each system's own sources."
+_FLAGGED = "A flagged system has collapsed or failed a check of its training, and carries no claim."
+_EDITS = {
+    "modified words": ("modified", 2),
+    "pivots (%)": ("pivot_share", 1),
+    "masked distance": ("masked_distance", 2),
+}
 _COUNTS = ("modified", "masked_distance", "sentence_length")
 _READERS_NAMES = {name: f"ours ({name} protocol)" for name in PROTOCOLS}
 _READERS_NAMES |= {f"{name} chance": f"chance ({name} protocol)" for name in PROTOCOLS}
@@ -114,7 +121,7 @@ def _systems(results: Results, datasets: Iterable[str]) -> list[_System]:
 
 def _main_systems(results: Results) -> list[_System]:
     """Every CG and CA of the main datasets, and a user's systems."""
-    own = {(row["dataset"], row["system"]) for row in results.rows("systems", system_kind="user")}
+    own = {(row["dataset"], row["system"]) for row in results.rows("systems", own=True)}
     systems = _systems(results, _main_datasets(results))
     return [each for each in systems if each.role or (each.dataset, each.name) in own]
 
@@ -156,9 +163,11 @@ def _about_runs(results: Results) -> str:
     ]
     if absent:
         notes.append(f"This run has no outputs of {', '.join(absent)}.")
-    if any(each.flagged for each in systems):
-        notes.append("A flagged run failed a check of its training, and carries no claim.")
-    return " ".join([*notes, _INTERVALS])
+    return " ".join([*notes, _about_marks(systems)])
+
+
+def _about_marks(systems: Iterable[_System]) -> str:
+    return f"{_FLAGGED} {_INTERVALS}" if any(each.flagged for each in systems) else _INTERVALS
 
 
 def _table2(results: Results) -> Table:
@@ -197,10 +206,10 @@ def _audit_rows(
     for key in _main_systems(results):
         row = _row_labels(results, key.dataset, system=key.label)
         for group, (theirs, ours, their_digits, digits) in groups.items():
-            of_sources = theirs == "sentence_length"
-            role = "" if of_sources else key.role
-            row[group, "published"] = _published(results, key.dataset, role, theirs, their_digits)
-            for protocol in ["paper"] if of_sources else PROTOCOLS:
+            row[group, "published"] = _published(
+                results, key.dataset, key.role, theirs, their_digits
+            )
+            for protocol in PROTOCOLS:
                 row[group, protocol] = _audited(results, key, protocol, ours, digits)
                 if ours == chance:
                     by_chance = _audited(results, key, protocol, f"{ours}_chance", digits)
@@ -213,10 +222,22 @@ def _table3(results: Results) -> Table:
     groups = {
         "modified words": ("modified", "modified", 2, 2),
         "% of length": ("modified_percent", "modified_share", 0, 1),
-        "source length": ("sentence_length", "sentence_length", 2, 2),
     }
-    title = "Table 3. Modified words per sentence"
-    return Table(title, _about_runs(results), _audit_rows(results, groups))
+    rows, note = _audit_rows(results, groups), _about_runs(results)
+    systems = _main_systems(results)
+    is_compared = any(_published(results, key.dataset, "", "sentence_length") for key in systems)
+    for key, row in zip(systems, rows, strict=False):
+        group = "sentence length" if is_compared else "source length"
+        row[group, "published"] = _published(results, key.dataset, "", "sentence_length")
+        if is_compared:
+            row[group, "ours"] = Number(
+                results.one("health", dataset=key.dataset)["test_length"], ",.2f"
+            )
+        else:
+            row[group, "paper"] = _audited(results, key, "paper", "sentence_length")
+    if is_compared:
+        note = f"{_LENGTHS} {note}"
+    return Table("Table 3. Modified words per sentence", note, rows)
 
 
 def _table4(results: Results) -> Table:
@@ -264,24 +285,55 @@ def _table6(results: Results) -> Table:
 
 def _table7(results: Results) -> Table:
     main = _main_datasets(results)
-    groups = {
-        "modified words": ("modified", 2),
-        "pivots (%)": ("pivot_share", 1),
-        "masked distance": ("masked_distance", 2),
-    }
+    systems = _systems(results, [name for name in results.datasets if name not in main])
     rows = []
-    for key in _systems(results, [name for name in results.datasets if name not in main]):
+    for key in systems:
         row = _row_labels(results, key.dataset, system=key.label)
-        for (group, (metric, digits)), protocol in product(groups.items(), PROTOCOLS):
+        for (group, (metric, digits)), protocol in product(_EDITS.items(), PROTOCOLS):
             row[group, protocol] = _audited(results, key, protocol, metric, digits)
             if metric != "modified":
                 by_chance = _audited(results, key, protocol, f"{metric}_chance", digits)
                 row[group, f"{protocol} chance"] = by_chance
         rows.append(row)
-    note = f"The paper has no such table. {_CHANCE} {_INTERVALS}"
+    note = f"The paper has no such table. {_CHANCE} {_about_marks(systems)}"
     return Table("Table 7. The systems of the other datasets", note, _or_none(rows))
 
 
+def _which_protocol(results: Results) -> list[str]:
+    return ["Under the paper protocol."] * results.is_about_the_paper
+
+
+def _accuracy_table(results: Results) -> Table:
+    classifiers = {"pivots": ("pivot", "paper"), "logistic": ("logistic", ""), "CNN": ("cnn", "")}
+    rows = []
+    for dataset in results.datasets:
+        row = _row_labels(results, dataset)
+        for name, (system, protocol) in classifiers.items():
+            which = {"dataset": dataset, "system": system, "protocol": protocol}
+            row["accuracy", name] = _number(
+                results.row("accuracy", **which, split="test", subset="all"), 100
+            )
+        rows.append(row)
+    notes = [*_which_protocol(results), _INTERVALS, *map(results.withheld, results.datasets)]
+    return Table("Balanced test accuracy (%)", " ".join(filter(None, notes)), _or_none(rows))
+
+
+def _edits_table(results: Results) -> Table:
+    systems = _systems(results, results.datasets)
+    rows = []
+    for key in systems:
+        row = _row_labels(results, key.dataset, system=key.label)
+        for group, (metric, digits) in _EDITS.items():
+            row[group, "measured"] = _audited(results, key, "paper", metric, digits)
+            if metric != "modified":
+                row[group, "chance"] = _audited(results, key, "paper", f"{metric}_chance", digits)
+        rows.append(row)
+    note = " ".join([*_which_protocol(results), _CHANCE, _about_marks(systems)])
+    return Table("What each system changes", note, _or_none(rows))
+
+
+PLAIN_TABLES = {"accuracy": _accuracy_table, "edits": _edits_table}
+"""What was measured, with nothing published beside it."""
 TABLES: dict[str, Callable[[Results], Table]] = {
     f"table{number}": build
     for number, build in enumerate(

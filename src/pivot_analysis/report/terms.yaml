@@ -8,14 +8,15 @@ terms:
   f0: A pivot must occur more often than this.
   Protocol: 'A version of the method: `paper` is as Fu et al. print it, and `released` is what their
     code does. Both are run here, so neither is a published number.'
-  Edition: Which copy of a dataset was used. Only `full` is the paper's data. A `variant` is split
-    or tokenised otherwise, `reduced` is a part of it, and a `stand-in` is another corpus.
+  Edition: Which copy of a dataset was used. Of the paper's datasets, only `full` is its data.
+    A `variant` is split or tokenised otherwise, `reduced` is a part of it, and a `stand-in` is another corpus.
   Indicative: Measured on other data or on other outputs than the paper's, so it can neither confirm
     nor refute the published value.
   CG: Controlled generation (Hu et al. 2017), a transfer model that the paper analyses.
   CA: The cross-aligned autoencoder (Shen et al. 2017), the paper's other transfer model.
   PivotSwap: 'A baseline added by us: it replaces each pivot with one of the target class,
-    and changes nothing else. It mines pivots of its own, from half of the training data.'
+    and changes nothing else. It mines pivots of its own, from half of the training data. A ranking
+    lists it with the controls.'
   Masking: Masked distance is the edit distance that is left once the modified words are hidden. It shows
     kept structure only if it is below chance.
   Holds: A claim holds if as many cases pass as its test asks for, and in part if fewer do but at

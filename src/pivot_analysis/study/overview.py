@@ -51,11 +51,20 @@ def _values(results: Results) -> str:
     for protocol, counts in tally(results).items():
         if total := counts[REPRODUCED] + counts[DIFFERS]:
             tested = total if parts else plural(total, "published value")
-            parts.append(f"{counts[REPRODUCED]} of {tested} {_VALUES[protocol]}")
+            bars = _bars(results, protocol, counts[REPRODUCED])
+            parts.append(f"{counts[REPRODUCED]} of {tested} {_VALUES[protocol]}{bars}")
     if not parts:
         return "This run has none of the paper's own data, so it can test no published value"
     data = joined(_editions(results, full=True))
     return f"On the paper's own data ({data}), we reproduce {joined(parts)}"
+
+
+def _bars(results: Results, protocol: str, reproduced: int) -> str:
+    """How many of the `reproduced` values are bars, of which one figure has many."""
+    which = {"item": "figure5", "protocol": protocol, "verdict": REPRODUCED, "extra": False}
+    if not (bars := len(results.rows("reproduction", **which))):
+        return ""
+    return f" ({'all' if bars == reproduced else bars} of them bars of Figure 5)"
 
 
 def _caveats(results: Results) -> str:
@@ -64,6 +73,6 @@ def _caveats(results: Results) -> str:
         named = joined(others) if len(others) < 4 else plural(len(others), "dataset")
         parts.append(f"results on {named} come from other data, and are only indicative")
     if failed := sum(bool(row["failure"]) for row in results.rows("systems")):
-        parts.append(f"no claim rests on {plural(failed, 'flagged training run')}")
+        parts.append(f"no claim rests on {plural(failed, 'flagged system')}")
     clause = "; ".join(parts)
     return clause[:1].upper() + clause[1:]

@@ -113,12 +113,12 @@ class Results:
         return self.one("audit", **which, metric=metric)
 
     def failure(self, row: Row) -> str:
-        """How the run behind `row`'s dataset and system failed to learn, if it did."""
+        """Why `row`'s system is flagged, if it is: it has collapsed, or failed to learn."""
         system = self.row("systems", dataset=row["dataset"], system=row["system"])
         return system["failure"] if system else ""
 
     def sound_rows(self, table: str, **equal: Any) -> list[Row]:
-        """`rows` without those of runs that failed to learn, which are no evidence for a claim."""
+        """`rows` without those of flagged systems, which are no evidence for a claim."""
         return [row for row in self.rows(table, **equal) if not self.failure(row)]
 
     def test_accuracies(self, system: str, protocol: str = "") -> dict[str, Row]:
@@ -163,6 +163,11 @@ class Results:
         """Whether it is an edition of one of the paper's eight datasets."""
         size = published_value(dataset, "", "train_size")
         return size is not None and self.has_published_values(dataset)
+
+    @property
+    def is_a_users(self) -> bool:
+        """Whether all of the run's data comes from a user's files."""
+        return {edition.kind for edition in self.editions.values()} == {"user"}
 
     @property
     def is_about_the_paper(self) -> bool:

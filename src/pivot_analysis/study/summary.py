@@ -25,6 +25,7 @@ from pivot_analysis.study.findings import finding_tables
 from pivot_analysis.study.overview import overview_table
 from pivot_analysis.study.reasons import operating_points
 from pivot_analysis.study.results import AUDIT_TABLES, PIVOT_TABLES, STUDY_TABLES, Results
+from pivot_analysis.study.systems import system_table
 from pivot_analysis.study.verdicts import verdict_table
 from pivot_analysis.version import __version__
 
@@ -82,13 +83,8 @@ def _system_tables(paths: Mapping[str, StrPath]) -> Iterator[tuple[str, pd.DataF
         return
     infos = load_system_info(paths["systems"])
     yield from _view_tables(paths, infos.values())
-    systems = pd.DataFrame(
-        {"system": name, "system_kind": info.kind, "role": info.role or ""}
-        | {"model": info.role or info.model or ""}
-        | {key: getattr(info, key) for key in ("status", "reason", "failure", "pairs", "credit")}
-        | {"notes": " ".join(info.notes)}
-        for name, info in infos.items()
-    )
+    warnings = read_frame(Path(paths["audit"], "warnings.parquet"))["warning"]
+    systems = system_table(infos, list(warnings))
     yield "systems", systems
     for name, file in AUDIT_TABLES.items():
         table = read_frame(Path(paths["audit"], f"{file}.parquet"))
@@ -138,7 +134,6 @@ def add_correlations(results: Results) -> None:
 def add_verdicts(results: Results, only: str | None = None) -> None:
     """Add the claims, the findings, and the verdicts on all published values or one dataset's."""
     tables = results.tables
-    tables["operating_points"] = operating_points(results)
     cases = claim_cases(results)
     tables["claim_cases"] = cases
     tables["claims"] = claim_table(cases)
@@ -150,6 +145,12 @@ def add_verdicts(results: Results, only: str | None = None) -> None:
     numbers = dict.fromkeys(("published", "measured", "low", "high", "gap", "tolerance"), float)
     tables["reproduction"] = verdicts.astype(numbers | {"reason": object}).fillna({"reason": ""})
     tables["overview"] = overview_table(results)
+
+
+def add_spreads(results: Results) -> None:
+    """Add how the results vary over the runs of CG and CA, and over seeds."""
+    tables = results.tables
+    tables["operating_points"] = operating_points(results)
     if "seeds" in tables:
         by_seed = tables["seeds"].groupby(["dataset", "edition", "protocol"], sort=False)
         tables["seed_spread"] = by_seed.agg(

@@ -3,7 +3,6 @@
 A view of a user's data holds nothing that exists only for the comparison with the paper.
 """
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,22 +10,27 @@ from pathlib import Path
 import pandas as pd
 
 from pivot_analysis.audit.answer import audit_answer
-from pivot_analysis.audit.swap import SYSTEM
-from pivot_analysis.datasets.records import Edition
+from pivot_analysis.datasets.records import Edition, load_system_info
 from pivot_analysis.evaluation.answer import evaluation_answer
-from pivot_analysis.evaluation.result import DatasetEvaluation, EvaluationResult, ranking_measure
+from pivot_analysis.evaluation.result import DatasetEvaluation, ranking_measure
 from pivot_analysis.messages import plural
 from pivot_analysis.pivots.lexicon import COLUMNS
 from pivot_analysis.storage import StrPath
 from pivot_analysis.study.accuracy import UNTUNED
-from pivot_analysis.study.results import Results
+from pivot_analysis.study.marking import (
+    BASELINE,
+    NAMING_COLUMNS,
+    flagged_names,
+    marked_evaluation,
+    marked_results,
+)
+from pivot_analysis.study.results import Results, Row
+from pivot_analysis.study.systems import system_table
 from pivot_analysis.wording import joined, short
 
-BASELINE = f"{SYSTEM} (added by us)"
-_IN_A_WARNING = re.compile(rf"^{SYSTEM}(?=:)|(?<='){SYSTEM}(?=')")
-_NAMING_COLUMNS = ["system", "a", "b"]
 _FOR_THE_PAPER = ["pivot released", "logistic_capped", UNTUNED]
 _MAX_NAMED_CLASSES = 5
+_FEW_TEST_TEXTS = 30
 
 
 @dataclass(frozen=True)
@@ -65,10 +69,11 @@ class DatasetView:
             return self._without_systems()
         if self.evaluation:
             result = self.evaluation.result
-            is_control = result.systems["control"] | (result.systems.index == BASELINE)
-            board = result.systems.assign(control=is_control)
-            ranking = ranking_measure(board)
-            return evaluation_answer(board, result.comparisons, result.sentences, ranking, systems)
+            board, ranking = result.systems, ranking_measure(result.systems)
+            first, *others = evaluation_answer(
+                board, result.comparisons, result.sentences, ranking, systems
+            )
+            return [_with_higher_baseline(first, board[ranking]) if ranking else first, *others]
         if systems is None:
             return ["This dataset serves only the evaluation, which is switched off."]
         return audit_answer(systems, self.results.frame("audit_comparisons", protocol="paper"))
@@ -113,19 +118,46 @@ class DatasetView:
     def _accuracy(self) -> str:
         classifiers = (("pivot", "paper"), ("logistic", ""), ("cnn", ""))
         pivot, *trained = (self.results.test_accuracies(*each)[self.name] for each in classifiers)
+        best = max(trained, key=lambda row: row["value"])
+        smallest = min(self.results.rows("classes"), key=lambda row: row["test"])
+        size = f"{plural(smallest['test'], 'text')} of {short(smallest['class'])}"
+        few = f" The test set has only {size}." if smallest["test"] < _FEW_TEST_TEXTS else ""
         return (
-            f"Pivots alone classify its test set with a balanced accuracy of {pivot['value']:.1%}. "
+            f"Pivots alone classify its test set with a balanced accuracy of {_estimate(pivot)}. "
             f"Chance gives {self.results.one('health')['chance']:.1%}, and the better of two "
-            f"trained classifiers {max(row['value'] for row in trained):.1%}."
+            f"trained classifiers {_estimate(best)}.{few}"
         )
 
 
+def _estimate(row: Row) -> str:
+    return f"{row['value']:.1%} (95% interval {100 * row['low']:.1f} to {row['high']:.1%})"
+
+
+def _with_higher_baseline(sentence: str, scores: pd.Series) -> str:
+    """The sentence on the first of `scores`, which must also say if the baseline's is higher."""
+    if not scores.get(BASELINE, 0) > scores.iloc[0]:
+        return sentence
+    clause = sentence.removesuffix(".")
+    subject = ", which" if clause.endswith(BASELINE) else f"; {BASELINE}"
+    return f"{clause}{subject} scores higher ({scores[BASELINE]:.3f})."
+
+
 def load_views(
-    results: Results, editions: Iterable[StrPath], scores: Iterable[StrPath]
+    results: Results,
+    editions: Iterable[StrPath],
+    scores: Iterable[StrPath],
+    systems: Iterable[StrPath] = (),
 ) -> list[DatasetView]:
-    """A view of each available edition. `scores` has a file in each evaluation's folder."""
+    """A view of each available edition. `scores` has a file in each evaluation's folder.
+
+    `systems` has the `systems.json` of the datasets that `results` lack, having no analysis.
+    """
     evaluations = [DatasetEvaluation.load(Path(path).parent) for path in scores]
     by_name = {each.dataset: each for each in evaluations}
+    for path in map(Path, systems):
+        more = system_table(load_system_info(path)).assign(dataset=path.parent.name)
+        table = pd.concat([results.tables.get("systems"), more], ignore_index=True)
+        results = replace(results, tables=results.tables | {"systems": table})
     return [
         dataset_view(results, edition, by_name.get(edition.dataset))
         for edition in map(Edition.load, editions)
@@ -142,48 +174,25 @@ def dataset_view(
         for name, table in results.tables.items()
         if "dataset" in table
     }
-    own = marked_results(replace(results, editions={edition.dataset: edition}, tables=tables))
+    own = replace(results, editions={edition.dataset: edition}, tables=tables)
+    flagged = flagged_names(own)
+    own = marked_results(own, flagged)
     if not own.has_published_values(edition.dataset):
         own.tables = {name: _without_the_paper(name, table) for name, table in own.tables.items()}
     lexicon = tables.get("lexicon", pd.DataFrame(columns=list(COLUMNS)))
     if evaluation:
-        words = None if edition.evaluation_only else set(lexicon["word"])
-        evaluation = replace(evaluation, result=_for_view(evaluation.result, words))
+        result = marked_evaluation(evaluation.result, flagged)
+        if not edition.evaluation_only:
+            is_listed = result.survivors["word"].isin(lexicon["word"])
+            result = replace(result, survivors=result.survivors[is_listed])
+        evaluation = replace(evaluation, result=result)
     return DatasetView(edition, own, lexicon, evaluation)
-
-
-def marked_results(results: Results) -> Results:
-    """The results for readers, in which the baseline's name says who added it."""
-    tables = {name: _marked(table) for name, table in results.tables.items()}
-    return replace(results, tables=tables)
-
-
-def _marked(table: pd.DataFrame) -> pd.DataFrame:
-    names = table.columns.intersection(_NAMING_COLUMNS)
-    columns = {name: table[name].replace(SYSTEM, BASELINE) for name in names}
-    if "warning" in table:
-        columns["warning"] = table["warning"].str.replace(_IN_A_WARNING, BASELINE, regex=True)
-    return table.assign(**columns)
 
 
 def _without_the_paper(name: str, table: pd.DataFrame) -> pd.DataFrame:
     if "protocol" in table:
         table = table[table["protocol"] != "released"]
     if name in ("accuracy", "tests"):
-        is_extra = table.filter(_NAMING_COLUMNS).isin(_FOR_THE_PAPER).any(axis=1)
+        is_extra = table.filter(NAMING_COLUMNS).isin(_FOR_THE_PAPER).any(axis=1)
         table = table[~is_extra].replace("pivot paper", "pivot")
     return table
-
-
-def _for_view(result: EvaluationResult, pivots: set[str] | None) -> EvaluationResult:
-    """With the baseline marked, and with no word called a pivot that is not one of `pivots`."""
-    names = ("intervals", "comparisons", "sentences", "survivors", "pivot_roles")
-    tables = {name: _marked(getattr(result, name)) for name in names}
-    for name in ("survivors", "pivot_roles") if pivots is not None else ():
-        tables[name] = tables[name][tables[name]["word"].isin(pivots)]
-    return replace(
-        result,
-        systems=result.systems.rename(index={SYSTEM: BASELINE}),
-        warnings=[_IN_A_WARNING.sub(BASELINE, warning) for warning in result.warnings],
-        **tables,
-    )

@@ -13,6 +13,9 @@ from pivot_analysis.workflow.transfer import resolved_size
 _TIME = """\
 Time: on two cores, Tables 1 and 2 take a few minutes on small corpora, and about 45 on the paper's.
   The evaluation adds some minutes for each dataset, and the target `reproduction` skips it."""
+_OWN_TIME = (
+    "Time: on two cores, a few minutes for a small corpus, and some more to rank its systems."
+)
 _TRAINING_TIMES = {
     "small": "up to about 15 minutes of one core for each dataset",
     "paper": "hours for each model, and days without a GPU. Each check prints the time so far",
@@ -23,14 +26,20 @@ _HIDDEN_MODULES = ("dag", "job_scheduler", "jobs", "shell")
 
 
 def opening_lines(
-    editions: Mapping[str, Edition | None], device: str, sizes: Mapping[str, str]
+    editions: Mapping[str, Edition | None],
+    device: str,
+    sizes: Mapping[str, str],
+    is_own: bool = False,
 ) -> str:
-    """`editions` has None where the run has yet to choose. `sizes` has the datasets to train on."""
+    """`editions` has None where the run has yet to choose. `sizes` has the datasets to train on.
+
+    `is_own` says that all the data is a user's.
+    """
     names = [f"{name} ({record.edition})" if record else name for name, record in editions.items()]
     lines = [f"Datasets: {', '.join(names)}."] if names else []
-    if not all(editions.values()):
+    if not (is_own or all(editions.values())):
         lines.append("  A new one gets its most faithful available edition, which is shown below.")
-    lines += [f"Device: {device.rstrip('.')}.", _TIME]
+    lines += [f"Device: {device.rstrip('.')}.", _OWN_TIME if is_own else _TIME]
     on_gpu = device.startswith("cuda")
     for size, duration in _TRAINING_TIMES.items():
         trained = [name for name in sizes if resolved_size(sizes[name], on_gpu) == size]

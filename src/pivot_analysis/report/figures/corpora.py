@@ -172,7 +172,7 @@ def thresholds(results: Results) -> Figure:
         accuracy = "withheld" if results.withheld(name) else f"{best['dev_accuracy']:.1%}"
         axes.set_title(f"{short(results.label(name), 26)}\nbest {accuracy}", size=7.5)
         axes.set(xlabel="p0", ylabel="f0" if first else "")
-    label = "Points of dev accuracy below the best"
+    label = "Points below the\nbest dev accuracy"
     for block in figure.subfigs:
         block.colorbar(scale, ax=block.axes, extend="max", label=label, aspect=35)
     return figure

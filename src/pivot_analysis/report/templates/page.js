@@ -149,10 +149,11 @@ function fillMenu(selector, links) {
 }
 
 // Each entry of the history holds the value of every search box and filter. A search adds one
-// entry, which its further keys update until the box is left or Enter is pressed.
+// entry, which its further keys update until the box is left or Enter is pressed. The entry that it
+// leaves keeps the place on the page, until Back returns there.
 function startHistory() {
   const fields = [...document.querySelectorAll(".controls :is(input[type=search], select)")];
-  const record = (method) => history[method]({ ...history.state, fields: fields.map((each) => each.value) }, "");
+  const record = () => history.replaceState({ ...history.state, fields: fields.map((each) => each.value) }, "");
   let typingIn = null;
 
   function arrive() {
@@ -160,7 +161,7 @@ function startHistory() {
     const values = history.state?.fields;
     const anchor = showView();
     if (values?.length !== fields.length) {
-      record("replaceState");
+      record();
       anchor?.scrollIntoView();
       return;
     }
@@ -169,13 +170,22 @@ function startHistory() {
       field.value = values[position];
       field.dispatchEvent(new Event("input"));
     });
+    const { top, ...rest } = history.state;
+    if (top === undefined) return;
+    history.replaceState(rest, "");
+    requestAnimationFrame(() => scrollTo(0, top)); // The browser may go to the address's anchor.
   }
 
   for (const field of fields) {
     field.addEventListener("change", () => (typingIn = null));
     field.addEventListener("input", () => {
       if (field.value === history.state?.fields?.[fields.indexOf(field)]) return;
-      record(typingIn === field ? "replaceState" : "pushState");
+      if (typingIn !== field) {
+        const { state } = history;
+        history.replaceState({ ...state, top: scrollY }, "");
+        history.pushState(state, "");
+      }
+      record();
       typingIn = field;
     });
   }
