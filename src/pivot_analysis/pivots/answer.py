@@ -36,8 +36,8 @@ def analysis_answer(
     is_clear = test["low"] > chance
     first = (
         f"A vote among {pivots} gives a balanced test accuracy of {test['accuracy']:.1%} "
-        f"(95% interval {100 * test['low']:.1f} to {test['high']:.1%}), {'' if is_clear else 'not '}"
-        f"significantly above chance ({chance:.1%})"
+        f"(95% interval {100 * test['low']:.1f} to {test['high']:.1%}), "
+        f"{'' if is_clear else 'not '}significantly above chance ({chance:.1%})"
     )
     second = _roles(accuracy) if is_clear else "The pivots may therefore be noise"
     return sentences(first, second, _leaks(accuracy, health), classifiers)
