@@ -11,7 +11,7 @@ from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.errors import InputError, PivotError
 from pivot_analysis.transfer import learner as learner_module
 from pivot_analysis.transfer.batches import Batches
-from pivot_analysis.transfer.layers import Choices, word_losses
+from pivot_analysis.transfer.layers import Choices, Words, gumbel_softmax, word_losses
 from pivot_analysis.transfer.settings import get_settings
 from pivot_analysis.transfer.training import Schedule, build_learner, train
 from pivot_analysis.transfer.training_set import EOS, GO, PAD, UNK, TrainingSet
@@ -182,3 +182,15 @@ def test_a_shortlisted_word_stands_in_for_those_left_off():
     inclusion = torch.tensor([1, 1, 0.125]).log()
     losses = word_losses(torch.ones(1, 2, 1), torch.tensor([[2, PAD]]), choices, inclusion)
     np.testing.assert_allclose(losses, [[math.log(10), 0]], rtol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_padding_a_shortlist_changes_no_loss_and_is_never_written(seed):
+    torch.manual_seed(seed)
+    words = Words(30, get_settings("cg", "small", embedding_size=8))
+    listed, features = torch.tensor([0, 1, 2, 3, 9, 17]), torch.randn(4, 5, 8)
+    targets = listed[torch.randint(6, (4, 5))]
+    plain, padded = (words.choices(ids) for ids in (listed, torch.cat([listed, listed[[-1] * 3]])))
+    expected, found = (word_losses(features, targets, each, None) for each in (plain, padded))
+    assert torch.allclose(found, expected)
+    assert gumbel_softmax(padded.logits(features[0]), 0.5)[:, 6:].max() < 1e-9

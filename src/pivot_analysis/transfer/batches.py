@@ -9,6 +9,9 @@ from torch import Tensor
 from pivot_analysis.transfer.settings import Settings
 from pivot_analysis.transfer.training_set import EOS, GO, PAD, SPECIALS, UNK, TrainingSet
 
+_SHORTLIST_STEP = 64
+"""A shortlist is padded to a multiple of this, since oneDNN compiles a kernel for each shape."""
+
 
 @dataclass
 class Batch:
@@ -65,6 +68,7 @@ class Batches:
         shortlist = log_inclusion = None
         if self.settings.shortlist is not None:
             listed = np.union1d(self._frequent, words)
+            listed = np.pad(listed, (0, -len(listed) % _SHORTLIST_STEP), "edge")
             shortlist = self._tensor(listed)
             log_inclusion = self._tensor(self._log_inclusion[listed])
         return Batch(

@@ -86,7 +86,7 @@ class Words(nn.Module):
         return self.output(states) if self.tied else states
 
     def choices(self, shortlist: Tensor | None = None) -> Choices:
-        """Every word, or only those of a sorted shortlist."""
+        """Every word, or only those of a sorted shortlist, in which a repeat is padding."""
         table, bias = self.table, self.bias
         weight = table if self.tied else self.output.weight
         if shortlist is None:
@@ -94,7 +94,9 @@ class Words(nn.Module):
             return Choices(ids, table * self.scale, weight, bias)
         rows = table.index_select(0, shortlist)
         weight = rows if self.tied else weight.index_select(0, shortlist)
-        return Choices(shortlist, rows * self.scale, weight, bias.index_select(0, shortlist))
+        is_padding = functional.pad(shortlist.diff() == 0, (1, 0))
+        bias = bias.index_select(0, shortlist).masked_fill(is_padding, -torch.inf)
+        return Choices(shortlist, rows * self.scale, weight, bias)
 
 
 def word_losses(
