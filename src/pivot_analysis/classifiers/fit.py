@@ -114,8 +114,7 @@ def _train(
     model = build_model(corpus, train, settings).to(device)
     train = _sample(train, settings, seed)
     train, dev = (Split(model.prepare(split.sentences), split.labels) for split in (train, dev))
-    with fast_products(device):
-        best, history = train_model(model, train, dev, corpus.classes, settings, seed, stop_at)
+    best, history = train_model(model, train, dev, corpus.classes, settings, seed, stop_at)
     return model, len(train), best, history
 
 
