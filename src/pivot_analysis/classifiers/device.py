@@ -91,6 +91,7 @@ def fast_products(device: torch.device) -> Iterator[None]:
     """Where it is faster, have oneDNN multiply all matrices, those of the backward pass too.
 
     Allowing bfloat16 is what selects oneDNN. Without Intel's AMX it still computes in float32.
+    oneDNN compiles and keeps a kernel for each shape, so this suits only work with few of them.
     """
     before = torch.get_float32_matmul_precision()
     if device.type == "cpu" and prefers_onednn():

@@ -11,7 +11,6 @@ from pivot_analysis.classifiers.classes import capped, class_weights, rows_by_cl
 from pivot_analysis.classifiers.device import (
     choose_device,
     describe_device,
-    fast_products,
     seed_torch,
 )
 from pivot_analysis.classifiers.models import KimCNN, Logistic
