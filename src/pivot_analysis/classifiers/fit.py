@@ -8,11 +8,7 @@ import pandas as pd
 import torch
 
 from pivot_analysis.classifiers.classes import capped, class_weights, rows_by_class
-from pivot_analysis.classifiers.device import (
-    choose_device,
-    describe_device,
-    seed_torch,
-)
+from pivot_analysis.classifiers.device import choose_device, describe_device, seed_torch
 from pivot_analysis.classifiers.models import KimCNN, Logistic
 from pivot_analysis.classifiers.settings import CnnSettings, LogisticSettings, Settings
 from pivot_analysis.classifiers.training import Check, Classifier, score, train_model

@@ -93,7 +93,7 @@ def train(
         checkpoints, "warmup", {"data": digest, **settings.affecting_weights(warmup=True)}
     )
     style = Phase(checkpoints, "style", {"data": digest, **settings.affecting_weights()})
-    with torch.random.fork_rng([device] if device.type == "cuda" else []), fast_products(device):
+    with torch.random.fork_rng([device] if device.type == "cuda" else []):
         learner = build_learner(data, settings, device)
         one_pass = len(learner.batches)
         schedule = Schedule(settings, min(settings.epoch_steps or one_pass, MAX_PASSES * one_pass))
@@ -124,7 +124,8 @@ def _advance(learner: Learner, schedule: Schedule, last: Check | None, stop: int
         _seed(learner.settings.seed, step + 1, learner.device)
         rate, style_weight, temperature = schedule.at(step)
         learner.optimiser.set_rate(rate)
-        with torch.autocast(learner.device.type, torch.float16, enabled=learner.mixed):
+        precision = torch.autocast(learner.device.type, torch.float16, enabled=learner.mixed)
+        with precision, fast_products(learner.device):
             for name, loss in learner.update(step, style_weight, temperature).items():
                 losses[name].append(loss)
     # Under mixed precision a step may overflow and be skipped; only the weights tell of divergence.
