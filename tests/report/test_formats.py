@@ -60,12 +60,11 @@ def test_a_word_keeps_its_own_colour_inside_a_phrase():
 )
 def test_a_misspelt_name_stops_the_report(table, column, error):
     page = environment().from_string(
-        '{% extends "study.html" %}{% block content %}'
-        '{{ result_table(name, {"Rewrite": column}) }}{% endblock %}'
+        '{% extends "study.html" %}{% block lead %}{% endblock %}{% block content %}'
+        '{{ row_table(run.rows(name), {"Rewrite": column}) }}{% endblock %}'
     )
     run = Results({}, {"swap": pd.DataFrame({"rewrite": ["<copy>"]})})
-    assert "<td>&lt;copy&gt;</td>" in page.render(
-        run=run, dataset=None, name="swap", column="rewrite"
-    )
+    context = {"run": run, "dataset": None, "views": []}
+    assert "<td>&lt;copy&gt;</td>" in page.render(context, name="swap", column="rewrite")
     with pytest.raises(error):
-        page.render(run=run, dataset=None, name=table, column=column)
+        page.render(context, name=table, column=column)

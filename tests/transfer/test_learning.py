@@ -109,8 +109,9 @@ def test_audit_over_training_reaches_figures_and_report(planted, trained, tmp_pa
         for name in ("losses", "tradeoff", "audit", "structure"):
             save_figure(training_figure(name, table), folder / f"training/{name}.png")
     models = TrainedModels.load(folder / "training", sorted(folder.glob("*/summary.json")))
-    html = environment().get_template("study/training.html").render(training=[models])
-    assert "&lt;b&gt;&amp; (synthetic)" in html and "With 640 training sentences" in html
+    view = {"id": "<b>&", "each": {"name": "own", "is_own": True}, "training": {"own": models}}
+    html = environment().get_template("study/training.html").render(view)
+    assert "&lt;b&gt;&amp;" in html and "With 640 training sentences" in html
     assert html.count("data:image/png") == 4
 
 
