@@ -31,6 +31,7 @@ def _distance_in_characters(results: Results) -> Iterator[Case]:
         yield Case(
             words,
             ratio > 1.5 and characters["distance_1"] <= words["distance_1"] / 2,
+            f"on {words['pairs']:,} pairs, "
             f"mean distance {characters['masked_distance']:.2f} over characters and "
             f"{words['masked_distance']:.2f} over words ({ratio:.1f} times); distance 1 in "
             f"{characters['distance_1']:.1%} and {words['distance_1']:.1%} of pairs"
