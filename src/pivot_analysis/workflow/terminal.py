@@ -17,7 +17,7 @@ _OWN_TIME = (
     "Time: on two cores, a few minutes for a small corpus, and some more to rank its systems."
 )
 _TRAINING_TIMES = {
-    "small": "up to about 15 minutes of one core for each dataset",
+    "small": "10 to 30 minutes of one core for each dataset",
     "paper": "hours for each model, and days without a GPU. Each check prints the time so far",
 }
 # Snakemake's routine records, by their event or else by the module that logs them.
