@@ -1,6 +1,6 @@
 # Training CG and CA, and following the audit over their training.
 #
-# In:  data/{dataset}/corpus, pivots/{dataset}/paper, data/stop_words.json
+# In:  data/{dataset}/corpus, audit/{dataset}/lexicon.json, data/stop_words.json
 # Out: transfer/{dataset}/{run}/: outputs.tsv, summary.json, the model, and each check on dev
 #      transfer/{dataset}/audit.parquet: the audit of each check under both protocols
 #      transfer/{dataset}/training/: losses, success against content and the audit, over training
@@ -56,7 +56,7 @@ rule audit_training:
     input:
         corpus=CORPUS,
         stop_words=STOP_WORDS,
-        lexicon=PIVOTS / "paper/lexicon.json",
+        lexicon=AUDIT / "lexicon.json",
         checks=lambda wildcards: run_files("checks.parquet", wildcards.dataset),
         dev=lambda wildcards: run_files("dev_outputs.parquet", wildcards.dataset),
     output:

@@ -137,3 +137,30 @@ def test_systems_that_drop_the_same_sources_do_not_outvote_a_whole_one(copies):
     scored = pd.concat([*parts, system("whole", range(30), score=0.5)], ignore_index=True)
     table = leaderboard.standings(scored, [], 0).systems
     assert table.index[0] == "whole" and table["missing"].tolist() == [0, *[10] * copies]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_sentences_that_test_sets_share_by_accident_do_not_choose_the_winner(seed):
+    """The main test set has the most systems, or as many as any and more sources."""
+    rng = np.random.default_rng(seed)
+    main, other, third = (3, 3, 2) if seed == 0 else -np.sort(-rng.integers(1, 5, 3))
+    shared = list(range(1000, 1000 + rng.integers(1, 4)))
+    size = 40 if third == main else rng.choice([40, 900])
+    groups = {
+        "main": (main, range(50), 0.5),
+        "other": (other, [*range(50, 80), *shared], 0.7),
+        "third": (third, [*range(80, 80 + size), *shared], 0.9),
+    }
+    systems = [
+        system(f"{name}{n}", sources, score=score)
+        for name, (count, sources, score) in groups.items()
+        for n in range(count)
+    ]
+    scored = pd.concat(systems, ignore_index=True)
+    found = leaderboard.standings(scored, [], 0)
+    expected = [f"main{n}" for n in range(main)]
+    assert list(found.systems.index[leaderboard.competing(found.systems, "score")]) == expected
+    assert found.systems["missing"].tolist() == [0] * main + [50] * (other + third)
+    warnings = list(leaderboard.ranking_warnings(scored, found))
+    assert "not the 50 of the main test set: 'other0'" in warnings[0]
+    assert not [warning for warning in warnings if "missing" in warning]

@@ -95,7 +95,8 @@ def test_a_run_that_failed_carries_no_claim():
 def test_the_nearest_run_goes_by_modified_words_and_replaces_no_verdict(check, nearest):
     table = verdicts(made_up(check), "yelp").set_index(["system", "metric"])
     row = table.loc["CA", "pivot_percent"]
-    assert row["reason"].startswith(f"nearest run: {nearest}") and "chosen for its" in row["reason"]
+    assert row["reason"].startswith(f"nearest unflagged run: {nearest}")
+    assert "chosen for its" in row["reason"]
     assert (row["measured"], row["verdict"]) == (pytest.approx(37), "indicative")
 
 

@@ -102,12 +102,23 @@ def test_the_answer_the_table_and_the_warnings_take_the_baseline_for_a_control(m
         assert test.difference == pytest.approx(scores[test.a] - scores[test.b])
 
 
-def test_a_flagged_system_is_marked_in_the_answer_and_the_tables():
-    found = evaluated({"CG (ours)": 0.7, "CA": 0.5, "sound": 0.3}, ["CG (ours)", "CA"])
-    names = ["CG (ours, flagged)", "CA (flagged)", "sound"]
-    assert found.answer[0].startswith(names[0])
-    assert list(found.evaluation.result.systems.index[:3]) == names
-    assert [row["system"] for row in found.results.rows("systems")] == names
+@settings(max_examples=6, deadline=None, derandomize=True)
+@given(st.permutations([0.3, 0.5, 0.7, 0.9]))
+@example([0.9, 0.7, 0.5, 0.3])
+def test_a_flagged_system_is_marked_and_neither_wins_nor_is_compared_with(means):
+    sound = dict(zip(["one", "two"], means[2:], strict=True))
+    found = evaluated({"CG (ours)": means[0], "CA": means[1]} | sound, ["CG (ours)", "CA"])
+    result, flagged = found.evaluation.result, ["CG (ours, flagged)", "CA (flagged)"]
+    names = list(result.systems.index)
+    assert [row["system"] for row in found.results.rows("systems")][:2] == flagged
+    assert names[0] == max(sound, key=sound.get) and set(names[2:4]) == set(flagged)
+    entries = _entries(result, LEADERBOARD["score"], names)
+    assert [name for name in names if entries[name].best] == names[:1]
+    assert all(np.isnan(entries[name].number.p) for name in flagged)
+    claim, left_out = found.answer[0].rsplit("; ", 1)
+    assert claim == f"{claim[: claim.index(',')]}, significantly ahead of {names[1]}"
+    assert claim.startswith(f"{names[0]} is best") and "flagged" not in " ".join(found.answer[1:])
+    assert left_out == "CA (flagged) and CG (ours, flagged) are left out."
 
 
 @pytest.mark.parametrize(("distinct", "is_flagged"), [(4, True), (40, False)])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.evaluation.measures import all_measures
@@ -64,12 +65,13 @@ def competing(systems: pd.DataFrame, key: str) -> pd.Series:
     """Which systems can be the best in a measure.
 
     A mean rises when the hardest sources are left out. So a system must have nearly all sources,
-    and for a perplexity it must have failed about as seldom as any.
+    and for a perplexity it must have failed about as seldom as any. It must not be `flagged`.
     """
-    counts = systems.reindex(columns=["missing", "failed"]).fillna(0)
-    lost = counts["missing"] + counts["failed"] * key.startswith("pp")
-    share = (lost / (systems["pairs"] + counts["missing"])).where(systems[key].notna())
-    return share.where(~systems["control"]).pipe(lambda real: real <= real.min() + _MOST_LOST)
+    counts = systems.reindex(columns=["pairs", "missing", "failed", "flagged"]).fillna(0)
+    is_entered = ~systems["control"] & (counts["flagged"] == 0) & systems[key].notna()
+    due = (counts["pairs"] + counts["missing"]).where(is_entered)
+    lost = counts["missing"] / due.min() + counts["failed"] * key.startswith("pp") / due
+    return lost <= lost.min() + _MOST_LOST
 
 
 def ranking_warnings(pairs: pd.DataFrame, found: Standings) -> Iterator[str]:
@@ -104,31 +106,59 @@ def ranking_warnings(pairs: pd.DataFrame, found: Standings) -> Iterator[str]:
 
 
 def _sources_by_system(pairs: pd.DataFrame, sources: np.ndarray) -> pd.DataFrame:
-    """Each `system`'s distinct sources, and whether each `source` is `expected` of all.
-
-    Those are the ones that half of the systems have, and the others of a system with nearly all
-    of these: two systems may have dropped the same hard sources.
-    """
+    """Each `system`'s distinct sources, and whether each `source` is `expected` of all."""
     has = pairs[["system"]].assign(source=sources).drop_duplicates()
+    expected = [_expected(has[has["system"].isin(group)]) for group in _on_main_test_set(has)]
+    return has.assign(expected=has["source"].isin(pd.concat(expected)))
+
+
+def _on_main_test_set(has: pd.DataFrame) -> list[pd.Index]:
+    """The systems that rewrite the test set that most do, and of several such, the largest.
+
+    A system is on another's test set if that one has half its sources. A tie gives several groups.
+    """
+    (rows, names), columns = pd.factorize(has["system"]), pd.factorize(has["source"])[0]
+    table = sparse.csr_array((np.ones(len(has)), (rows, columns)))
+    shared = (table @ table.T).toarray()
+    sizes = shared.diagonal()
+    members = shared >= sizes / 2
+    is_main = members.sum(axis=1) == members.sum(axis=1).max()
+    is_main &= sizes >= (1 - _MOST_LOST) * sizes[is_main].max()
+    return [names[group] for group in np.unique(members[is_main], axis=0)]
+
+
+def _expected(has: pd.DataFrame) -> pd.Series:
+    """The sources that half of the systems have, and the others of a system with nearly all those.
+
+    Two systems may have dropped the same hard sources.
+    """
     is_common = has.groupby("source").transform("size") >= has["system"].nunique() / 2
     covered = is_common.groupby(has["system"]).transform("sum")
-    is_complete = covered >= max((1 - _MOST_LOST) * has["source"][is_common].nunique(), 1)
-    return has.assign(expected=has["source"].isin(has["source"][is_common | is_complete]))
+    is_complete = covered >= (1 - _MOST_LOST) * has["source"][is_common].nunique()
+    return has["source"][is_common | is_complete]
 
 
 def _uneven_sources(pairs: pd.DataFrame, missing: pd.Series) -> Iterator[str]:
-    """A warning if some systems have `missing` sources, or else sources that most lack."""
+    """Warnings of systems on another test set, with `missing` sources, or with extra ones."""
     codes, texts = pd.factorize(pairs["source"])
     has = _sources_by_system(pairs, np.array(normalize(texts), object)[codes])
+    total = has["source"][has["expected"]].nunique()
+    is_apart = has.groupby("system", sort=False)["expected"].mean() < 0.5
+    is_apart &= missing[is_apart.index] > total / 2
+    if is_apart.any():
+        yield (
+            f"Ranked after the others and never the best, since their sources are not the {total:,}"
+            f" of the main test set: {listing(is_apart.index[is_apart])}."
+        )
+    has = has[~has["system"].map(is_apart)]
     missing = missing[has["system"].unique()].astype(int)
     if missing.any():
         groups = missing[missing > 0].groupby(missing).groups
         counts = "; ".join(f"{n:,} from {listing(names)}" for n, names in groups.items())
         yield (
-            f"Of {has['source'][has['expected']].nunique():,} sources, some "
-            f"are missing: {counts}. A system that lacks over {_MOST_LOST:.0%} more than another "
-            "is ranked after it, and is never the best. The paired comparisons use shared sources "
-            "only."
+            f"Of {total:,} sources, some are missing: {counts}. A system that lacks over "
+            f"{_MOST_LOST:.0%} more than another is ranked after it, and is never the best. The "
+            "paired comparisons use shared sources only."
         )
     elif extra := listing(has["system"][~has["expected"]].unique()):
         yield (

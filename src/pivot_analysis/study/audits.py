@@ -160,7 +160,7 @@ def audit_training(auditor: Auditor, checks: pd.DataFrame, rewrites: pd.DataFram
 def training_auditor(
     corpus: Corpus, method: Method, lexicon: Lexicon, rewrites: pd.DataFrame
 ) -> Auditor:
-    """Since dev is what is audited, the thresholds are not tuned again: they are `lexicon`'s."""
+    """With the thresholds of the test rewrites' `lexicon`, so that checks compare with them."""
     if method.protocol.audit_thresholds == "dev":
         method = replace(method, p0=lexicon.p0, f0=lexicon.f0)
     if method.protocol.normalize:

@@ -41,10 +41,14 @@ def marked_results(results: Results, flagged: Mapping[str, str] | None = None) -
 
 
 def marked_evaluation(result: EvaluationResult, flagged: Mapping[str, str]) -> EvaluationResult:
-    """Named as in `marked_results`. Beside any other system, the baseline is the first control."""
+    """Named as in `marked_results`, with the `flagged` systems after the others.
+
+    Beside any other system, the baseline is the first control.
+    """
     systems, names = result.systems, {**flagged, SYSTEM: BASELINE}
-    if SYSTEM in systems.index and (~systems["control"]).sum() > 1:
-        result = _with_baseline_as_control(result)
+    is_baseline = (systems.index == SYSTEM) & ((~systems["control"]).sum() > 1)
+    roles = {"control": systems["control"] | is_baseline, "flagged": systems.index.isin(flagged)}
+    result = _reranked(result, systems.assign(**roles))
     tables = ("intervals", "comparisons", "sentences", "survivors")
     return replace(
         result,
@@ -54,9 +58,9 @@ def marked_evaluation(result: EvaluationResult, flagged: Mapping[str, str]) -> E
     )
 
 
-def _with_baseline_as_control(result: EvaluationResult) -> EvaluationResult:
-    is_control = result.systems["control"] | (result.systems.index == SYSTEM)
-    systems = result.systems.assign(control=is_control).sort_values("control", kind="stable")
+def _reranked(result: EvaluationResult, systems: pd.DataFrame) -> EvaluationResult:
+    """With the order, the tests and the warnings that follow from the roles in `systems`."""
+    systems = systems.sort_values(["control", "flagged"], kind="stable")
     tests, place = result.comparisons, {name: i for i, name in enumerate(systems.index)}
     turned = tests.assign(
         a=tests["b"],
@@ -75,7 +79,7 @@ def _with_baseline_as_control(result: EvaluationResult) -> EvaluationResult:
         result,
         systems=systems,
         comparisons=tests,
-        sentences=result.sentences[result.sentences["system"] != SYSTEM],
+        sentences=result.sentences[~result.sentences["system"].map(systems["control"])],
         warnings=warnings + [each for each in after if each not in before],
     )
 

@@ -64,7 +64,7 @@ def _bars(results: Results, protocol: str, reproduced: int) -> str:
     which = {"item": "figure5", "protocol": protocol, "verdict": REPRODUCED, "extra": False}
     if not (bars := len(results.rows("reproduction", **which))):
         return ""
-    return f" ({'all' if bars == reproduced else bars} of them bars of Figure 5)"
+    return f" (bars of Figure 5 are {bars} of the {reproduced})"
 
 
 def _caveats(results: Results) -> str:
@@ -73,6 +73,6 @@ def _caveats(results: Results) -> str:
         named = joined(others) if len(others) < 4 else plural(len(others), "dataset")
         parts.append(f"results on {named} come from other data, and are only indicative")
     if failed := sum(bool(row["failure"]) for row in results.rows("systems")):
-        parts.append(f"no claim rests on {plural(failed, 'flagged system')}")
+        parts.append(f"no claim rests on the {plural(failed, 'flagged system')}")
     clause = "; ".join(parts)
     return clause[:1].upper() + clause[1:]

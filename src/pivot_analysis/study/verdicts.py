@@ -186,7 +186,7 @@ def _at_operating_point(results: Results, key: Row, protocol: str) -> str:
     metric, factor = _audit_metric(key)
     published = published_value(key["dataset"], model, "modified")
     return (
-        f"nearest run: {point['run']} gives {factor * point[metric]:.2f} (chosen for its "
+        f"nearest unflagged run: {point['run']} gives {factor * point[metric]:.2f} (chosen for its "
         f"{point['modified']:.2f} modified words, the nearest to the published {published:.2f})"
     )
 

@@ -26,7 +26,7 @@ from pivot_analysis.study.marking import (
 )
 from pivot_analysis.study.results import Results, Row
 from pivot_analysis.study.systems import system_table
-from pivot_analysis.wording import joined, short
+from pivot_analysis.wording import joined, named, short
 
 _FOR_THE_PAPER = ["pivot released", "logistic_capped", UNTUNED]
 _MAX_NAMED_CLASSES = 5
@@ -62,14 +62,26 @@ class DatasetView:
 
     @property
     def answer(self) -> list[str]:
-        """The ranking of the systems, or else their audit. The baseline counts as a control."""
+        """The ranking of the systems, or else their audit.
+
+        The baseline counts as a control, and flagged systems take no part.
+        """
+        flagged = [row["system"] for row in self.results.rows("systems") if row["failure"]]
+        first, *others = self._ranking(flagged)
+        if flagged:
+            left_out = f"{named(flagged, 'flagged systems')} {'are' if flagged[1:] else 'is'}"
+            first = f"{first.removesuffix('.')}; {left_out} left out."
+        return [first, *others]
+
+    def _ranking(self, flagged: list[str]) -> list[str]:
         audit = self.results.frame("audit", protocol="paper")
-        systems = audit[audit["system"] != BASELINE] if len(audit) else None
+        systems = audit[~audit["system"].isin([BASELINE, *flagged])] if len(audit) else None
         if systems is not None and systems.empty:
             return self._without_systems()
         if self.evaluation:
             result = self.evaluation.result
-            board, ranking = result.systems, ranking_measure(result.systems)
+            board = result.systems[~result.systems["flagged"]]
+            ranking = ranking_measure(board)
             first, *others = evaluation_answer(
                 board, result.comparisons, result.sentences, ranking, systems
             )
@@ -81,7 +93,7 @@ class DatasetView:
     def _without_systems(self) -> list[str]:
         swap, random = (self.results.one("swap", rewrite=name) for name in ("swap", "random"))
         return [
-            "There are no outputs of any system to rank.",
+            "There is no system to rank.",
             f"{BASELINE} only swaps pivots, and a word-based judge gives {swap['value']:.0%} of "
             f"its rewrites the target class, against {random['value']:.0%} for random words.",
         ]

@@ -50,7 +50,7 @@ _ORIGINS: dict[str, dict[str, Any]] = {
     "released": {"label": "released run", "marker": "s", "ms": 4.5, "mec": INK},
 }
 _FLAGGED: dict[str, Any] = {"label": "flagged", "marker": "x", "ms": 4, "mew": 0.8}
-_NEAREST: dict[str, Any] = {"label": "nearest in modified words", "marker": "o", "ms": 11}
+_NEAREST: dict[str, Any] = {"label": "nearest unflagged run", "marker": "o", "ms": 11}
 _PUBLISHED: dict[str, Any] = {"label": "published", "marker": "*", "ms": 12, "mec": INK}
 _NO_AUDIT = "This run audits no system."
 
