@@ -124,7 +124,12 @@ def test_a_control_in_first_place_is_a_warning():
 
 
 @pytest.mark.parametrize(
-    ("third", "expected"), [(range(2, 32), "missing: 2 from 'c'."), (range(33), "3 from 'a'")]
+    ("third", "expected"),
+    [
+        (range(1, 31), "missing: 1 from 'c'."),
+        (range(2, 32), "missing: 2 from 'c'."),
+        (range(33), "3 from 'a'"),
+    ],
 )
 def test_missing_sources_are_counted_against_the_majority_first(third, expected):
     systems = system("a", range(30)), system("b", range(30)), system("c", third)

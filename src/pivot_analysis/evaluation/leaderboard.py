@@ -128,14 +128,14 @@ def _on_main_test_set(has: pd.DataFrame) -> list[pd.Index]:
 
 
 def _expected(has: pd.DataFrame) -> pd.Series:
-    """The sources that half of the systems have, and the others of a system with nearly all those.
+    """The sources that half of the systems have, and all of a larger system with nearly all those.
 
     Two systems may have dropped the same hard sources.
     """
     is_common = has.groupby("source").transform("size") >= has["system"].nunique() / 2
-    covered = is_common.groupby(has["system"]).transform("sum")
-    is_complete = covered >= (1 - _MOST_LOST) * has["source"][is_common].nunique()
-    return has["source"][is_common | is_complete]
+    own, common = is_common.groupby(has["system"]), has["source"][is_common].nunique()
+    is_complete = own.transform("sum") >= (1 - _MOST_LOST) * common
+    return has["source"][is_common | is_complete & (own.transform("size") > common)]
 
 
 def _uneven_sources(pairs: pd.DataFrame, missing: pd.Series) -> Iterator[str]:
