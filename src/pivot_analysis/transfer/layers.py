@@ -95,8 +95,8 @@ class Words(nn.Module):
         rows = table.index_select(0, shortlist)
         weight = rows if self.tied else weight.index_select(0, shortlist)
         is_padding = functional.pad(shortlist.diff() == 0, (1, 0))
-        bias = bias.index_select(0, shortlist).masked_fill(is_padding, -torch.inf)
-        return Choices(shortlist, rows * self.scale, weight, bias)
+        offsets = bias.index_select(0, shortlist).masked_fill(is_padding, -torch.inf)
+        return Choices(shortlist, rows * self.scale, weight, offsets)
 
 
 def word_losses(
