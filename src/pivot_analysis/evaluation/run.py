@@ -27,7 +27,7 @@ from pivot_analysis.signature import Signature
 
 _READ = ["system", "id", "source", "output", "target", "references", "failed"]
 _READ += [*KEPT_TEXTS, "source_class"]
-_RESERVED = ["pairs", "missing", "by_content", "references", "intervals", "survivors"]
+_RESERVED = ["pairs", "missing", "flagged", "by_content", "references", "intervals", "survivors"]
 _RESERVED += ["with_pivots", "without_pivots"]
 FIRST_COLUMNS = ["system", "source", "output", "acc", "sim", "pp", "score"]
 
