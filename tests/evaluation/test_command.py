@@ -71,6 +71,14 @@ def test_own_scores_from_a_function_and_from_a_table(generated, pairs, tmp_path)
         evaluate_systems(**options, scores=table.assign(Mine="1,250"))
 
 
+def test_an_own_score_never_stands_in_for_a_column_of_the_ranking(generated, pairs):
+    systems = {"poor": generated.ca, "good": pairs}
+    scores = pairs.assign(system="good", flagged=1, missing=500, control=1)
+    found = evaluate_systems(train=generated.train, systems=systems, scorers="local", scores=scores)
+    assert found.own_scores == ["own_flagged", "own_missing", "own_control"]
+    assert found.systems.index[0] == "good" and found.answer[0].startswith("good ")
+
+
 def test_without_a_fit_there_is_no_score_and_j_ranks(generated, pairs):
     systems = {"poor": generated.ca, "good": pairs}
     found = evaluate_systems(generated.train, systems, scorers="local", mask="corpus")

@@ -24,8 +24,7 @@ def system(name, sources, **columns):
 def evaluate(*systems, own=()):
     scored = pd.concat(systems, ignore_index=True)
     found = leaderboard.standings(scored, own, 0)
-    warnings = list(leaderboard.ranking_warnings(scored[~scored["control"]], found))
-    return found.intervals.set_index(["system", "metric"]), found.comparisons, warnings
+    return found.intervals.set_index(["system", "metric"]), found.comparisons, found.warnings
 
 
 def test_five_outputs_a_source_give_five_percent_false_positives():
@@ -166,6 +165,6 @@ def test_sentences_that_test_sets_share_by_accident_do_not_choose_the_winner(see
     expected = [f"main{n}" for n in range(main)]
     assert list(found.systems.index[leaderboard.competing(found.systems, "score")]) == expected
     assert found.systems["missing"].tolist() == [0] * main + [50] * (other + third)
-    warnings = list(leaderboard.ranking_warnings(scored, found))
+    warnings = found.warnings
     assert "not the 50 of the main test set: 'other0'" in warnings[0]
     assert not [warning for warning in warnings if "missing" in warning]

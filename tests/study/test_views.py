@@ -6,18 +6,18 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from pivot_analysis.audit.checks import check_pairs
-from pivot_analysis.audit.edits import Pairs
-from pivot_analysis.corpus.corpus import Corpus, Split
+from pivot_analysis.audit.checks import check_system
+from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.datasets.records import Edition, SystemInfo, save_system_info
 from pivot_analysis.datasets.registry import load_registry
-from pivot_analysis.evaluation.leaderboard import ranking_warnings, standings
+from pivot_analysis.evaluation.leaderboard import standings
 from pivot_analysis.evaluation.measures import LEADERBOARD
 from pivot_analysis.evaluation.result import COPY, SURVIVORS, DatasetEvaluation, EvaluationResult
+from pivot_analysis.inputs.pairs import System
 from pivot_analysis.report.results_table import _entries
 from pivot_analysis.study.marking import BASELINE, marked_results
 from pivot_analysis.study.results import Results
-from pivot_analysis.study.systems import system_table
+from pivot_analysis.study.systems import flag_collapsed
 from pivot_analysis.study.views import dataset_view, load_views
 
 
@@ -70,12 +70,13 @@ def evaluated(means, failures=()):
     random, sources = np.random.default_rng(0), [f"text {'a' * i} {i}" for i in range(40)]
     scored = pd.concat(
         pd.DataFrame({"source": sources, "score": mean + random.normal(0, 0.05, 40)}).assign(
-            system=name, control=name == COPY, output="other", target="good", j=np.nan
+            system=name, output="other", target="good", j=np.nan
         )
         for name, mean in (means | {COPY: 0.1}).items()
     ).reset_index(drop=True)
-    ranked, pairs = standings(scored, [], 0), scored[~scored["control"]]
-    empty, warnings = pd.DataFrame(columns=SURVIVORS), list(ranking_warnings(pairs, ranked))
+    scored["control"] = scored["system"].isin([COPY, "PivotSwap"])
+    *ranked, warnings = standings(scored, [], 0, failures)
+    empty, pairs = pd.DataFrame(columns=SURVIVORS), scored[scored["system"] != COPY]
     result = EvaluationResult(*ranked, pairs, empty, empty, {}, [], warnings, "")
     systems = {"system": list(means), "failure": ["bad" * (name in failures) for name in means]}
     evaluation = DatasetEvaluation(result, "yelp", "user", "user", False, False)
@@ -124,11 +125,11 @@ def test_a_flagged_system_is_marked_and_neither_wins_nor_is_compared_with(means)
 @pytest.mark.parametrize(("distinct", "is_flagged"), [(4, True), (40, False)])
 def test_whatever_the_audit_calls_collapsed_is_flagged(distinct, is_flagged):
     texts = [{"source": f"a w{i}", "output": f"a w{i % distinct} b"} for i in range(40)]
-    corpus = Corpus(["a"], ["bad", "good"], Split.empty(), Split.empty(), Split.empty())
-    pairs = Pairs.encode(corpus, pd.DataFrame(texts).assign(target="good"))
-    warnings = [f"CA: {note}" for note in check_pairs(pairs, 0)]
-    table = system_table({"CA": SystemInfo("model", "CA"), "CA 2": SystemInfo("model")}, warnings)
-    assert list(table["failure"] != "") == [is_flagged, False]
+    system = System("CA", pd.DataFrame(texts).assign(target="good"), as_written=True)
+    warnings = check_system(Corpus.from_texts({}), system)
+    infos = flag_collapsed({"CA": SystemInfo("model", "CA"), "CA 2": SystemInfo("model")}, [system])
+    assert [bool(info.failure) for info in infos.values()] == [is_flagged, False]
+    assert any("collapsed" in warning for warning in warnings) == is_flagged
 
 
 @pytest.mark.parametrize(("fewest", "said"), [(2, "only 2 texts of angry."), (30, "99.4%).")])

@@ -14,6 +14,7 @@ from pivot_analysis.messages import plural, quoted
 MIN_PAIRS = 5
 #: Pairs look unrelated below this word overlap, on a scale from shuffled pairs (0) to copies (1).
 UNRELATED_BELOW = 0.05
+COLLAPSED = "the outputs have collapsed"
 COLLAPSED_BELOW = 0.5
 COMMONEST_OUTPUT_SHARE = 0.2
 NOTABLE_SHARE = 0.01
@@ -38,7 +39,13 @@ def check_pairs(pairs: Pairs, seen: int) -> Iterator[str]:
     """Warn of copied, collapsed and unrelated outputs, and of sources `seen` in training."""
     filled = np.flatnonzero(pairs.output.lengths > 0)
     if len(filled) >= MIN_PAIRS:
-        yield from _collapsed(pairs.take(filled))
+        if (copies := np.mean((pairs.source.hashes() == pairs.output.hashes())[filled])) > 0.5:
+            yield (
+                f"{copies:.0%} of the outputs are copies of their source, which alone makes them "
+                "look faithful."
+            )
+        if evidence := collapse(pairs):
+            yield f"{COLLAPSED}: {evidence}."
         rows = pairs.first_rows(CHECKED_PAIRS)
         rows = rows[np.unique(pairs.source_keys[rows], return_index=True)[1]]
         yield from _unrelated(pairs.take(rows[pairs.output.lengths[rows] > 0]))
@@ -49,24 +56,24 @@ def check_pairs(pairs: Pairs, seen: int) -> Iterator[str]:
         )
 
 
-def _collapsed(pairs: Pairs) -> Iterator[str]:
-    sources, outputs = pairs.source.hashes(), pairs.output.hashes()
-    if (copies := np.mean(sources == outputs)) > 0.5:
-        yield (
-            f"{copies:.0%} of the outputs are copies of their source, which alone makes them "
-            "look faithful."
-        )
-    _, rows = np.unique(sources, return_index=True)  # a repeated source may repeat its output
-    _, first, counts = np.unique(outputs[rows], return_index=True, return_counts=True)
+def collapse(pairs: Pairs) -> str:
+    """The evidence that many sources share their outputs, if they do. Empty ones do not count."""
+    filled = np.flatnonzero(pairs.output.lengths > 0)
+    # A repeated source may repeat its output.
+    rows = filled[np.unique(pairs.source.hashes()[filled], return_index=True)[1]]
+    if len(rows) < MIN_PAIRS:
+        return ""
+    outputs = pairs.output.take(rows)
+    _, first, counts = np.unique(outputs.hashes(), return_index=True, return_counts=True)
     are_few = len(counts) < COLLAPSED_BELOW * len(rows)
     one_leads = counts.max() > max(3, COMMONEST_OUTPUT_SHARE * len(rows))
-    if len(rows) >= MIN_PAIRS and (are_few or one_leads):
-        commonest = join_words(pairs.words, pairs.output.take([rows[first[counts.argmax()]]]))
-        yield (
-            f"the outputs have collapsed: {len(rows):,} distinct sources give "
-            f"{plural(len(counts), 'distinct output')}, and {counts.max():,} of them give "
-            f"{quoted(commonest[0].as_py(), 60)}."
-        )
+    if not (are_few or one_leads):
+        return ""
+    commonest = join_words(pairs.words, outputs.take([first[counts.argmax()]]))
+    return (
+        f"{len(rows):,} distinct sources give {plural(len(counts), 'distinct output')}, and "
+        f"{counts.max():,} of them give {quoted(commonest[0].as_py(), 60)}"
+    )
 
 
 def _unrelated(pairs: Pairs) -> Iterator[str]:

@@ -19,6 +19,7 @@ def load_pairs(path: StrPath, systems: Mapping[str, SystemInfo]) -> list[System]
             warnings,
             info.tokenized,
             built_in=info.kind == "baseline",
+            flagged=bool(info.failure),
             rewrites_test=info.kind in ("baseline", "ours"),
             as_written=not info.own,
         )

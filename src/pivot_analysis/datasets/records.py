@@ -119,7 +119,7 @@ class SystemInfo:
     model: str | None = None
     """For a further run of `CG` or `CA` that has no `role`."""
     failure: str = ""
-    """How our own run failed to learn. Such a run is measured, and carries no claim."""
+    """How it collapsed or failed to learn. Such a system is measured, and carries no claim."""
     readings: Sequence[str] = ()
     """How each of a user's files was read."""
 

@@ -80,7 +80,9 @@ def run_evaluation(
     facts["withheld"] = withholding.reasons(faults, len(systems))
     hidden = ["control", "source_class", "references", *references.COUNTS]
     sentences = as_written(scored[~scored["control"]]).drop(columns=hidden, errors="ignore")
-    ranked = leaderboard.standings(scored, list(own), seed)
+    if len(systems) > 1:  # The workflow's baseline competes only where it is alone.
+        scored["control"] |= scored["system"].isin([s.name for s in systems if s.built_in])
+    ranked = leaderboard.standings(scored, list(own), seed, [s.name for s in systems if s.flagged])
     ranked.systems.attrs["withheld"] = withholding.withheld_measures(whole, scored, list(own))
     checks = [warning for system in systems for warning in check_system(corpus, system)]
     notes = [*warnings, *checks, *facts["withheld"], *scorer_warnings(scorers, fit), *gaps]
@@ -96,13 +98,15 @@ def run_evaluation(
         own_scores=None if own.empty else own.reset_index(),
     )
     return EvaluationResult(
-        *ranked,
+        ranked.systems,
+        ranked.intervals,
+        ranked.comparisons,
         sentences=sentences[list(dict.fromkeys([*FIRST_COLUMNS, *sentences]))],
         pivot_roles=roles[roles["sources"] > 0],
         survivors=survivors,
         scorers=facts,
         own_scores=list(own),
-        warnings=list(dict.fromkeys([*notes, *leaderboard.ranking_warnings(pairs, ranked)])),
+        warnings=list(dict.fromkeys([*notes, *ranked.warnings])),
         signature=str(signature),
         scored=scored,
     )

@@ -22,6 +22,7 @@ class System:
         tokenized: False for raw text that must be normalised whatever the corpus's tokeniser is.
         readings: How each of its files was read.
         built_in: True for the baseline that the workflow adds unasked.
+        flagged: True if the workflow found that it has collapsed or failed to learn.
         rewrites_test: True if the workflow made it, from the corpus's own test split.
         as_written: True for a released or trained system of the study, which is never cleaned.
         index: For pairs from a DataFrame or a Series, each one's label in its index.
@@ -35,6 +36,7 @@ class System:
     tokenized: bool = True
     readings: Sequence[Reading] = ()
     built_in: bool = False
+    flagged: bool = False
     rewrites_test: bool = False
     as_written: bool = False
     index: pd.Index | None = field(default=None, repr=False)

@@ -7,7 +7,6 @@ from dataclasses import replace
 import pandas as pd
 
 from pivot_analysis.audit.swap import SYSTEM
-from pivot_analysis.evaluation.leaderboard import Standings, ranking_warnings
 from pivot_analysis.evaluation.result import EvaluationResult
 from pivot_analysis.study.results import Results
 
@@ -41,46 +40,16 @@ def marked_results(results: Results, flagged: Mapping[str, str] | None = None) -
 
 
 def marked_evaluation(result: EvaluationResult, flagged: Mapping[str, str]) -> EvaluationResult:
-    """Named as in `marked_results`, with the `flagged` systems after the others.
-
-    Beside any other system, the baseline is the first control.
-    """
+    """Named as in `marked_results`, and without the sentences of a baseline that is a control."""
     systems, names = result.systems, {**flagged, SYSTEM: BASELINE}
-    is_baseline = (systems.index == SYSTEM) & ((~systems["control"]).sum() > 1)
-    roles = {"control": systems["control"] | is_baseline, "flagged": systems.index.isin(flagged)}
-    result = _reranked(result, systems.assign(**roles))
+    is_control = result.sentences["system"].map(systems["control"])
+    result = replace(result, sentences=result.sentences[~is_control])
     tables = ("intervals", "comparisons", "sentences", "survivors")
     return replace(
         result,
-        systems=result.systems.rename(index=names),
+        systems=systems.rename(index=names),
         warnings=[_reworded(warning, systems.index) for warning in result.warnings],
         **{name: _renamed(getattr(result, name), names) for name in tables},  # type: ignore[arg-type]
-    )
-
-
-def _reranked(result: EvaluationResult, systems: pd.DataFrame) -> EvaluationResult:
-    """With the order, the tests and the warnings that follow from the roles in `systems`."""
-    systems = systems.sort_values(["control", "flagged"], kind="stable")
-    tests, place = result.comparisons, {name: i for i, name in enumerate(systems.index)}
-    turned = tests.assign(
-        a=tests["b"],
-        b=tests["a"],
-        difference=-tests["difference"],
-        low=-tests["high"],
-        high=-tests["low"],
-    )
-    tests = tests.mask(tests["a"].map(place) > tests["b"].map(place), turned, axis="index")
-    before, after = (
-        list(ranking_warnings(result.sentences, Standings(board, result.intervals, compared)))
-        for board, compared in ((result.systems, result.comparisons), (systems, tests))
-    )
-    warnings = [each for each in result.warnings if each in after or each not in before]
-    return replace(
-        result,
-        systems=systems,
-        comparisons=tests,
-        sentences=result.sentences[~result.sentences["system"].map(systems["control"])],
-        warnings=warnings + [each for each in after if each not in before],
     )
 
 

@@ -83,8 +83,7 @@ def _system_tables(paths: Mapping[str, StrPath]) -> Iterator[tuple[str, pd.DataF
         return
     infos = load_system_info(paths["systems"])
     yield from _view_tables(paths, infos.values())
-    warnings = read_frame(Path(paths["audit"], "warnings.parquet"))["warning"]
-    systems = system_table(infos, list(warnings))
+    systems = system_table(infos)
     yield "systems", systems
     for name, file in AUDIT_TABLES.items():
         table = read_frame(Path(paths["audit"], f"{file}.parquet"))

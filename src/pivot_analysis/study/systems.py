@@ -1,26 +1,36 @@
-"""A dataset's systems as a table: where each comes from, and whether it can carry a claim."""
+"""A dataset's systems: where each comes from, and whether it can carry a claim."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import pandas as pd
 
+from pivot_analysis.audit.checks import COLLAPSED, collapse
+from pivot_analysis.audit.cleaning import cleaned
+from pivot_analysis.audit.edits import Pairs
+from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.datasets.records import SystemInfo
+from pivot_analysis.inputs.pairs import System
 
-_COLLAPSED = "the outputs have collapsed"
+
+def flag_collapsed(
+    infos: Mapping[str, SystemInfo], systems: Iterable[System]
+) -> dict[str, SystemInfo]:
+    """`infos` with a `failure` for each of the `systems` that an audit would call collapsed."""
+    flagged, no_corpus = dict(infos), Corpus.from_texts({})
+    for system in systems:
+        if not system.flagged and collapse(Pairs.encode(no_corpus, cleaned(system).pairs)):
+            # The evidence quotes an output, which an offensive corpus must keep out of its tables.
+            flagged[system.name] = replace(infos[system.name], failure=COLLAPSED)
+    return flagged
 
 
-def system_table(infos: Mapping[str, SystemInfo], warnings: Sequence[str] = ()) -> pd.DataFrame:
-    """A row for each system. One that the audit's `warnings` call collapsed has a `failure`."""
+def system_table(infos: Mapping[str, SystemInfo]) -> pd.DataFrame:
+    """A row for each system."""
     return pd.DataFrame(
         {"system": name, "system_kind": info.kind, "role": info.role or ""}
         | {"model": info.role or info.model or ""}
         | {key: getattr(info, key) for key in ("status", "reason", "own", "pairs", "credit")}
-        | {"failure": info.failure or _collapse(name, warnings), "notes": " ".join(info.notes)}
+        | {"failure": info.failure, "notes": " ".join(info.notes)}
         for name, info in infos.items()
     )
-
-
-def _collapse(name: str, warnings: Sequence[str]) -> str:
-    # The warning may quote an output, which an offensive corpus must keep out of its tables.
-    is_collapsed = any(each.startswith(f"{name}: {_COLLAPSED}:") for each in warnings)
-    return _COLLAPSED if is_collapsed else ""

@@ -80,7 +80,7 @@ class DatasetView:
             return self._without_systems()
         if self.evaluation:
             result = self.evaluation.result
-            board = result.systems[~result.systems["flagged"]]
+            board = result.systems[~result.systems.index.isin(flagged)]
             ranking = ranking_measure(board)
             first, *others = evaluation_answer(
                 board, result.comparisons, result.sentences, ranking, systems
