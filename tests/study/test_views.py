@@ -70,13 +70,12 @@ def evaluated(means, failures=()):
     random, sources = np.random.default_rng(0), [f"text {'a' * i} {i}" for i in range(40)]
     scored = pd.concat(
         pd.DataFrame({"source": sources, "score": mean + random.normal(0, 0.05, 40)}).assign(
-            system=name, output="other", target="good", j=np.nan
+            system=name, control=name == COPY, output="other", target="good", j=np.nan
         )
         for name, mean in (means | {COPY: 0.1}).items()
     ).reset_index(drop=True)
-    scored["control"] = scored["system"].isin([COPY, "PivotSwap"])
-    *ranked, warnings = standings(scored, [], 0, failures)
-    empty, pairs = pd.DataFrame(columns=SURVIVORS), scored[scored["system"] != COPY]
+    *ranked, warnings = standings(scored, [], 0, failures, {"PivotSwap"} & set(means))
+    empty, pairs = pd.DataFrame(columns=SURVIVORS), scored[~scored["control"]]
     result = EvaluationResult(*ranked, pairs, empty, empty, {}, [], warnings, "")
     systems = {"system": list(means), "failure": ["bad" * (name in failures) for name in means]}
     evaluation = DatasetEvaluation(result, "yelp", "user", "user", False, False)

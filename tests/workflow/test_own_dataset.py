@@ -34,7 +34,12 @@ def run(installed, tmp_path_factory):
     pd.DataFrame(copies, columns=["source", "output", "target"]).to_csv(
         folder / "copies.tsv", sep="\t", index=False
     )
+    stuck = [(source, f"{source.split()[0]} _num_", target) for source, _, target in pairs]
+    pd.DataFrame(stuck, columns=["source", "output", "target"]).to_csv(
+        folder / "stuck.csv", index=False
+    )
     systems = {"copier": {"path": "copies.tsv"}, BETTER: {"path": "mine.xlsx", "role": "CG"}}
+    systems["stuck"] = {"path": "stuck.csv"}
     own = {"path": "my data.csv", "text_column": "Body", "label_column": "Mood"}
     config = {
         "include": ["yelp", "mine"],
@@ -91,6 +96,13 @@ def test_nothing_in_it_is_about_the_paper_and_the_baseline_is_marked(page):
     assert "Pivot share" in text and not re.findall(f".*(?:{OF_THE_PAPER}).*", text, re.I)
     assert "PivotSwap (added by us)" in text
     assert not re.findall(r".*PivotSwap(?! \(added by us\)|\sA baseline added by us).*", text)
+
+
+def test_the_leaderboards_file_ranks_as_the_page_does(run):
+    board = pd.read_csv(run.results / "evaluation/mine/scores/leaderboard.csv", index_col="system")
+    assert list(board.index[~board["control"]]) == [BETTER, "copier", "stuck"]
+    assert list(board.index[board["flagged"]]) == ["stuck"] and board["control"]["PivotSwap"]
+    assert "stuck (flagged) is left out" in (run.results / "report.html").read_text()
 
 
 def test_it_says_how_each_file_was_read(page):

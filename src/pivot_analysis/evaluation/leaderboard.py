@@ -35,11 +35,15 @@ def source_numbers(pairs: pd.DataFrame) -> np.ndarray:
 
 
 def standings(
-    scored: pd.DataFrame, own: Sequence[str], seed: int, flagged: Collection[str] = ()
+    scored: pd.DataFrame,
+    own: Sequence[str],
+    seed: int,
+    flagged: Collection[str] = (),
+    baselines: Collection[str] = (),
 ) -> Standings:
     """Rank the systems in `scored`. The `flagged` ones follow the others, and the controls them.
 
-    `own` are the user's columns.
+    `own` are the user's columns. `baselines` are ranked as controls, unless they are alone.
     """
     targets = pd.factorize(scored["target"], sort=True)[0]
     sources, is_real = source_numbers(scored), ~scored["control"]
@@ -57,6 +61,8 @@ def standings(
     table = table.join(values[list(dict.fromkeys(["score", *intervals["metric"]]))])
     missing, uneven = coverage(scored["system"][is_real], sources[is_real])
     table.insert(2, "missing", missing)
+    if len(missing) > len(baselines):
+        table["control"] |= table.index.isin(baselines)
     if flagged:
         table.insert(1, "flagged", table.index.isin(flagged))
     if key := ranking_measure(table):
