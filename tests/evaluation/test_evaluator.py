@@ -76,3 +76,4 @@ def test_the_other_results_do_too(generated, pairs):
     for found in (analyze_corpus(generated.train), audit_systems(generated.train, {"<i>x": pairs})):
         assert found.plot().axes[0].has_data()
         assert "<table" in found._repr_html_() and "<i>" not in found._repr_html_()
+    assert "<th>Pivot share (chance)</th>" in found._repr_html_()

@@ -10,8 +10,8 @@ import pandas as pd
 
 from pivot_analysis.api.method import MethodOptions
 from pivot_analysis.api.reading import SystemsCall, Training, read_training
-from pivot_analysis.audit.measures import KINDS
-from pivot_analysis.audit.result import HEADLINE, AuditResult
+from pivot_analysis.audit.measures import CONTROLS, HEADLINE, KINDS
+from pivot_analysis.audit.result import AuditResult
 from pivot_analysis.audit.run import run_audit
 from pivot_analysis.audit.structure.parser import Parser
 from pivot_analysis.audit.structure.run import PARSED_PAIRS, StructureOptions
@@ -50,10 +50,17 @@ class Audit(AuditResult):
         return notebook_text(self.answer, self.warnings)
 
     def _repr_html_(self) -> str:
-        controlled = [key + control for key in HEADLINE for control in ("", "_noise", "_chance")]
-        tables = (self.systems.filter(keys) for keys in (KINDS, ["pairs", "failed", *controlled]))
-        shown = [table.dropna(axis="columns", how="all") for table in tables]
-        return notebook_html(self.answer, shown, self.warnings)
+        kinds = {key: each.label for key, each in KINDS.items()}
+        headline = {"pairs": "Pairs", "failed": "Failed"} | {
+            key + suffix: f"{each.label} {control}".strip()
+            for key, each in HEADLINE.items()
+            for suffix, control in ({"": ""} | CONTROLS).items()
+        }
+        tables = [
+            self.systems.filter(labels).dropna(axis="columns", how="all").rename(columns=labels)
+            for labels in (kinds, headline)
+        ]
+        return notebook_html(self.answer, tables, self.warnings)
 
     def save(self, folder: StrPath) -> list[str]:
         """Write what `--out` writes, and return the files' names.

@@ -226,3 +226,11 @@ KINDS = by_key(
     ),
 )
 """From the least change to the most."""
+
+HEADLINE = by_key(
+    TREES["tree_distance"], EDITS["modified"], EDITS["pivot_share"], HYBRIDS["pivot_edits_suffice"]
+)
+"""The measures that a summary shows after the kinds of pair."""
+
+CONTROLS = {"_noise": "(word swap)", "_chance": "(chance)"}
+"""The label of each control of a measure, by the suffix of its column."""

@@ -18,8 +18,6 @@ from pivot_analysis.inputs.pairs import System, with_given_index
 from pivot_analysis.storage import plain
 
 FORMAT_VERSION = 1
-HEADLINE = ("tree_distance", "modified", "pivot_share", "pivot_edits_suffice")
-"""The measures that a summary shows after the kinds of pair."""
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,8 +7,7 @@ import numpy as np
 
 from pivot_analysis.api.audit import Audit, AuditOptions, audit_systems
 from pivot_analysis.api.method import MethodOptions
-from pivot_analysis.audit.measures import EDITS, HYBRIDS, KINDS, TREES
-from pivot_analysis.audit.result import HEADLINE
+from pivot_analysis.audit.measures import CONTROLS, EDITS, HEADLINE, HYBRIDS, KINDS, TREES
 from pivot_analysis.audit.structure.parser import import_spacy_without_torch
 from pivot_analysis.cli import flags
 from pivot_analysis.cli.terminal import Screen, print_json
@@ -81,14 +80,13 @@ def _kinds(screen: Screen, audit: Audit) -> None:
 
 def _headline(screen: Screen, audit: Audit) -> None:
     """The main measures, with each control's range over the systems."""
-    known = TREES | EDITS | HYBRIDS
-    shown = measured(audit.systems, {key: known[key] for key in HEADLINE})
+    shown = measured(audit.systems, HEADLINE)
     rows = []
     for name, numbers in estimates(audit.systems, audit.intervals, shown).items():
         rows.append([name, f"{audit.systems['pairs'][name]:,}", *map(str, numbers.values())])
         if any(intervals := [number.interval for number in numbers.values()]):
             rows.append(["  95%", "", *intervals])
-    for suffix, label in (("_noise", "(word swap)"), ("_chance", "(chance)")):
+    for suffix, label in CONTROLS.items():
         levels = audit.systems.reindex(columns=[key + suffix for key in shown])
         found = zip((column.dropna() for _, column in levels.items()), shown.values(), strict=True)
         if any(cells := [span(level, each.spec) if len(level) else "" for level, each in found]):
