@@ -171,7 +171,12 @@ def test_shakespeares_style_words_are_those_that_people_removed(real_file):
     removed = uses.groupby([0, 1])[2].mean()
     pivots = found.pivots
     is_style = removed[list(zip(pivots["word"], pivots["class"].str.lower(), strict=True))] > 0.5
-    assert roc_auc_score(is_style, pivots["style_probability"].fillna(0.5)) > 0.9
+    auc = {
+        key: roc_auc_score(is_style, pivots[key].fillna(0.5))
+        for key in ("style_probability", "precision")
+    }
+    print(auc)
+    assert auc["style_probability"] > 0.9 and auc["precision"] < 0.5
 
 
 def two_classes(first, second):
