@@ -22,7 +22,7 @@ from pivot_analysis.inputs.options import CorpusOptions, PairOptions
 from pivot_analysis.inputs.systems import load_systems
 from pivot_analysis.options import option, options_from, takes, whole_number
 from pivot_analysis.pivots.lexicon import COLUMNS, Lexicon
-from pivot_analysis.report.formats import notebook_html, notebook_text
+from pivot_analysis.report.formats import notebook_html, notebook_table, notebook_text
 from pivot_analysis.storage import StrPath
 
 if TYPE_CHECKING:
@@ -50,16 +50,10 @@ class Audit(AuditResult):
         return notebook_text(self.answer, self.warnings)
 
     def _repr_html_(self) -> str:
-        kinds = {key: each.label for key, each in KINDS.items()}
-        headline = {"pairs": "Pairs", "failed": "Failed"} | {
-            key + suffix: f"{each.label} {control}".strip()
-            for key, each in HEADLINE.items()
-            for suffix, control in ({"": ""} | CONTROLS).items()
-        }
-        tables = [
-            self.systems.filter(labels).dropna(axis="columns", how="all").rename(columns=labels)
-            for labels in (kinds, headline)
-        ]
+        tables = (
+            notebook_table(self.systems, self.intervals, KINDS, "The share of each kind of pair."),
+            notebook_table(self.systems, self.intervals, HEADLINE, "The main measures.", CONTROLS),
+        )
         return notebook_html(self.answer, tables, self.warnings)
 
     def save(self, folder: StrPath) -> list[str]:

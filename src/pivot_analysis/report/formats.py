@@ -1,8 +1,8 @@
 """How numbers are written, in pages, table files and the terminal alike."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 from math import isnan, nan
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ import pandas as pd
 from pivot_analysis.measures import Measure, Measures
 from pivot_analysis.messages import plural
 from pivot_analysis.report.escape import escape_terminal
-from pivot_analysis.report.text_table import html_text
+from pivot_analysis.report.text_table import Cell, Column, TextTable, html_text
 
 DASH = "–"
 
@@ -120,6 +120,34 @@ def notebook_text(answer: Iterable[str], warnings: Sequence[str]) -> str:
     """A result's `repr`: its answer, and the number of its warnings."""
     more = [f"See `warnings` for {plural(len(warnings), 'warning')}."] * bool(warnings)
     return "\n".join(map(escape_terminal, [*answer, *more]))
+
+
+def notebook_table(
+    systems: pd.DataFrame,
+    intervals: pd.DataFrame,
+    measures: Measures,
+    note: str,
+    controls: Mapping[str, str] | None = None,
+) -> str:
+    """Those `measures` that have values, as HTML. `controls` has a label for each key's suffix."""
+    shown = measured(
+        systems,
+        {
+            key + suffix: replace(measure, label=f"{measure.label} {label}".strip())
+            for key, measure in measures.items()
+            for suffix, label in {"": "", **(controls or {})}.items()
+        },
+    )
+    columns = [Column("System"), Column("Pairs"), *(Column(m.label) for m in shown.values())]
+    rows = [
+        [
+            Cell(name),
+            Cell(f"{systems['pairs'][name]:,}"),
+            *(Cell(str(number), margin=number.margin) for number in own.values()),
+        ]
+        for name, own in estimates(systems, intervals, shown).items()
+    ]
+    return TextTable(columns, rows, f"{note} ± is half the 95% interval.").to_html()
 
 
 def notebook_html(
