@@ -36,7 +36,7 @@ rule pivot_swap:
 
 
 rule collect_pairs:
-    """Join the released, trained and pivot-swap outputs in one table, and flag collapsed systems."""
+    """Join the released, trained and pivot-swap outputs in one table, and flag failed systems."""
     input:
         trained=model_files("outputs.tsv"),
         summaries=model_files("summary.json"),

@@ -48,7 +48,10 @@ def closing_message():
         evaluation_plan.closing_message(MODEL_RECORDS),
     ]
     answered = [n for n in named if (BENCHMARKS / f"datasets/{n}.answer.{RUN}.tsv").exists()]
-    answers = [(LOGS / f"datasets/{name}.answer.log").read_text().rstrip() for name in answered]
+    logs = [LOGS / f"datasets/{name}.answer.log" for name in answered]
+    if terminal.builds_report(targets):
+        logs.append(LOGS / "page.log")
+    answers = [log.read_text().rstrip() for log in logs if log.exists()]
     what_next = terminal.what_next(targets, RESULTS)
     if answers or what_next:
         notes += [parser_message(), *answers, what_next]

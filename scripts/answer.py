@@ -10,6 +10,7 @@ with logged(snakemake):
     [view] = load_views(Results.load(inputs.summary), inputs.editions, inputs.scores)
 
     # The run's closing message ends with this log.
+    print(f"{view.name}:")
     for sentence in (*view.answer, *view.about):
         print(escape_terminal(sentence))
     if comparison := comparison_text(view.results):

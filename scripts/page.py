@@ -3,6 +3,7 @@ from pivot_analysis.workflow.job import logged
 with logged(snakemake):
     from pathlib import Path
 
+    from pivot_analysis.report.escape import escape_terminal
     from pivot_analysis.report.figures.results import tradeoff_png
     from pivot_analysis.report.page import write_page
     from pivot_analysis.report.tables import TABLES
@@ -12,7 +13,7 @@ with logged(snakemake):
     from pivot_analysis.study.results import Results
     from pivot_analysis.study.training import TrainedModels
     from pivot_analysis.study.verdicts import tally
-    from pivot_analysis.study.views import load_views
+    from pivot_analysis.study.views import load_views, opening
 
     def by_dataset(paths):
         return {Path(path).parent.name: read_frame(path) for path in paths}
@@ -38,3 +39,7 @@ with logged(snakemake):
         rejudged=list(by_dataset(inputs.hybrids)),
         training={each.dataset: each for each in trained},
     )
+
+    # The closing message of a whole run ends with this log.
+    for line in opening(results, views):
+        print(escape_terminal(line))

@@ -12,7 +12,7 @@ from pivot_analysis import audit_systems
 from pivot_analysis.api.reading import read_training
 from pivot_analysis.audit import sensitivity, summary
 from pivot_analysis.audit.structure.run import StructureOptions
-from pivot_analysis.audit.swap import run_swap
+from pivot_analysis.audit.swap import _shared_sources, run_swap
 from pivot_analysis.corpus.corpus import Corpus
 from pivot_analysis.inputs.options import CorpusOptions
 from pivot_analysis.inputs.systems import load_system
@@ -194,3 +194,17 @@ def test_the_pivot_swap_depends_on_no_seed_and_no_order_of_words_or_rows(world):
     found = success(world.train, 0)
     assert found[0] > 0.5 > found[1]
     assert success(world.train.sample(frac=1, random_state=0), 1).tolist() == found.tolist()
+
+
+@pytest.mark.parametrize(
+    ("sets", "expected"),
+    [
+        ({"a": range(50, 250), "y": range(50), "z": range(50)}, range(50)),
+        ({"a": range(50), "z": range(50, 100)}, range(100)),
+    ],
+)
+def test_the_baseline_rewrites_the_test_sets_that_are_ranked(sets, expected):
+    released = pd.DataFrame(
+        {"system": name, "source": f"w{i}", "target": "good"} for name in sets for i in sets[name]
+    )
+    assert list(_shared_sources(released, ["good"])["source"]) == [f"w{i}" for i in expected]

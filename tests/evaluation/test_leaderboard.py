@@ -6,9 +6,11 @@ import pytest
 from sacrebleu.metrics import BLEU
 
 from pivot_analysis.evaluation import leaderboard
+from pivot_analysis.evaluation.measures import LEADERBOARD
 from pivot_analysis.evaluation.result import COPY, RANDOM
 from pivot_analysis.evaluation.scorers import similarity
 from pivot_analysis.evaluation.scorers.retention import KINDS
+from pivot_analysis.report.results_table import _entries
 
 CONSTANT = {"target": "x", "output": "a b c d", "acc": 1, "sim": 0.5, "pp": 9.0, "pp_tokens": 4}
 CONSTANT |= {"bleu": 0.5, "pp_corpus": 9.0, "pp_corpus_tokens": 4, "score": 0.5, "j": 0.5}
@@ -168,3 +170,46 @@ def test_sentences_that_test_sets_share_by_accident_do_not_choose_the_winner(see
     warnings = found.warnings
     assert "not the 50 of the main test set: 'other0'" in warnings[0]
     assert not [warning for warning in warnings if "missing" in warning]
+
+
+def test_a_small_test_set_does_not_win_by_one_system_in_twelve():
+    large = [system(f"large{n}", range(100)) for n in range(11)]
+    small = [system(f"small{n}", range(100, 160), score=0.9) for n in range(12)]
+    table = leaderboard.standings(pd.concat(large + small, ignore_index=True), [], 0).systems
+    assert table["missing"].tolist() == [0] * 11 + [100] * 12
+
+
+@pytest.mark.parametrize("others", [1, 2, 3])
+def test_flagged_systems_and_controls_have_no_say_in_the_main_test_set(others):
+    flagged = [system(f"bad{n}", range(50, 150), score=0.9) for n in range(others)]
+    scored = pd.concat([*flagged, system(COPY, range(50, 150)), system("a", range(50))])
+    found = leaderboard.standings(scored.reset_index(), [], 0, [f"bad{n}" for n in range(others)])
+    assert found.systems.index[0] == "a" and found.systems["missing"]["a"] == 0
+    assert "never the best" in found.warnings[0] and "'a'" not in found.warnings[0]
+
+
+@pytest.mark.parametrize("each", [1, 2])
+def test_between_two_equal_test_sets_nobody_is_bold(each):
+    systems = [
+        system(f"{name}{n}", sources, score=score + n / 10)
+        for name, sources, score in (("x", range(30), 0.3), ("y", range(30, 60), 0.6))
+        for n in range(each)
+    ]
+    found = leaderboard.standings(pd.concat(systems, ignore_index=True), [], 0)
+    entries = _entries(found, LEADERBOARD["score"], list(found.systems.index)).values()
+    assert not any(entry.best or entry.number.p < 0.05 for entry in entries)
+    assert found.warnings[0].startswith("These rewrite different test sets")
+
+
+@pytest.mark.parametrize(("part", "is_useless"), [(0.8, False), (0.3, True)])
+def test_a_control_shows_no_system_to_be_useful_only_if_it_beats_all(part, is_useless):
+    systems = system("whole", range(40), score=0.2), system("part", range(30), score=part)
+    warnings = evaluate(*systems, system(COPY, range(40)))[2]
+    assert any("no system to be useful" in warning for warning in warnings) == is_useless
+
+
+def test_a_system_that_cannot_be_best_is_still_marked_as_worse():
+    systems = system("whole", range(40), score=0.6), system("part", range(30), score=0.2)
+    found = leaderboard.standings(pd.concat(systems, ignore_index=True), [], 0)
+    entries = _entries(found, LEADERBOARD["score"], ["whole", "part"])
+    assert entries["whole"].best and entries["part"].number.p < 0.05

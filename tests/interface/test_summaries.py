@@ -146,7 +146,7 @@ def test_a_system_that_lacks_sources_is_said_to():
     tests = pd.DataFrame(columns=["a", "b", "metric"])
     pairs = pd.DataFrame({"system": "whole", "source": SOURCES, "output": SOURCES})
     first = evaluation_answer(systems, tests, pairs, "score")[0]
-    assert first.endswith("the higher score of part does not count, since sources are missing.")
+    assert first.endswith("part scores higher, but with sources of the main test set missing.")
 
 
 def test_a_constant_classifier_is_not_called_the_best(folder):

@@ -1,5 +1,7 @@
 """What a dataset's view says of its data, on results that are made up for the test."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,7 +19,7 @@ from pivot_analysis.inputs.pairs import System
 from pivot_analysis.report.results_table import _entries
 from pivot_analysis.study.marking import BASELINE, marked_results
 from pivot_analysis.study.results import Results
-from pivot_analysis.study.systems import flag_collapsed
+from pivot_analysis.study.systems import flag_failures
 from pivot_analysis.study.views import dataset_view, load_views
 
 
@@ -70,12 +72,13 @@ def evaluated(means, failures=()):
     random, sources = np.random.default_rng(0), [f"text {'a' * i} {i}" for i in range(40)]
     scored = pd.concat(
         pd.DataFrame({"source": sources, "score": mean + random.normal(0, 0.05, 40)}).assign(
-            system=name, control=name == COPY, output="other", target="good", j=np.nan
+            system=name, output="other", target="good", j=np.nan
         )
         for name, mean in (means | {COPY: 0.1}).items()
     ).reset_index(drop=True)
-    *ranked, warnings = standings(scored, [], 0, failures, {"PivotSwap"} & set(means))
-    empty, pairs = pd.DataFrame(columns=SURVIVORS), scored[~scored["control"]]
+    scored["control"] = scored["system"].isin([COPY, "PivotSwap"])
+    *ranked, warnings = standings(scored, [], 0, failures)
+    empty, pairs = pd.DataFrame(columns=SURVIVORS), scored[scored["system"] != COPY]
     result = EvaluationResult(*ranked, pairs, empty, empty, {}, [], warnings, "")
     systems = {"system": list(means), "failure": ["bad" * (name in failures) for name in means]}
     evaluation = DatasetEvaluation(result, "yelp", "user", "user", False, False)
@@ -93,7 +96,7 @@ def test_the_answer_the_table_and_the_warnings_take_the_baseline_for_a_control(m
     entry = _entries(result, LEADERBOARD["score"], names)[BASELINE]
     assert not entry.best and np.isnan(entry.number.p)
     is_higher = scores[BASELINE] > scores.iloc[0]
-    assert ("scores higher" in found.answer[0]) == is_higher
+    assert bool(re.search(r"scores 0\.\d+ higher", found.answer[0])) == is_higher
     assert any(each.startswith(f"{BASELINE} has a higher") for each in result.warnings) == is_higher
     assert not [each for each in result.warnings if "PivotSwap" in each.replace(BASELINE, "")]
     assert not [each for each in result.warnings if "paired test" in each and BASELINE in each]
@@ -126,9 +129,24 @@ def test_whatever_the_audit_calls_collapsed_is_flagged(distinct, is_flagged):
     texts = [{"source": f"a w{i}", "output": f"a w{i % distinct} b"} for i in range(40)]
     system = System("CA", pd.DataFrame(texts).assign(target="good"), as_written=True)
     warnings = check_system(Corpus.from_texts({}), system)
-    infos = flag_collapsed({"CA": SystemInfo("model", "CA"), "CA 2": SystemInfo("model")}, [system])
+    infos = flag_failures({"CA": SystemInfo("model", "CA"), "CA 2": SystemInfo("model")}, [system])
     assert [bool(info.failure) for info in infos.values()] == [is_flagged, False]
     assert any("collapsed" in warning for warning in warnings) == is_flagged
+
+
+@pytest.mark.parametrize(("refused", "failure"), [(10, ""), (30, "most outputs have failed")])
+def test_a_system_whose_outputs_mostly_fail_is_flagged(refused, failure):
+    sources = [f"the w{i} of x{i} was very y{i} today" for i in range(40)]
+    outputs = ["The food was great."] * refused + [f"{text} too" for text in sources[refused:]]
+    system = System("mine", pd.DataFrame({"source": sources, "output": outputs, "target": "good"}))
+    assert flag_failures({"mine": SystemInfo("user")}, [system])["mine"].failure == failure
+
+
+def test_no_warning_speaks_of_a_leader_when_all_are_flagged():
+    found = evaluated({"a": 0.05, "b": 0.05}, ["a", "b"])
+    assert not [
+        each for each in found.evaluation.result.warnings if "paired" in each or "higher" in each
+    ]
 
 
 @pytest.mark.parametrize(("fewest", "said"), [(2, "only 2 texts of angry."), (30, "99.4%).")])

@@ -117,6 +117,7 @@ def test_the_target_ends_with_the_pages_sentences_and_nothing_about_the_paper(ru
     sentences = [html.unescape(each) for each in re.findall("<p>(.*?)</p>", answer)]
     assert 2 <= len(sentences) <= 3 and "\n".join(sentences) in target.ending
     assert not re.findall(OF_THE_PAPER, target.ending, re.I)
+    assert "\n  ".join(["mine:", *sentences]) in run.output
 
 
 def test_the_datasets_folder_has_nothing_about_the_paper(run, target):

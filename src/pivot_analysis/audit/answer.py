@@ -174,7 +174,9 @@ def _structure(table: pd.DataFrame, total: int) -> str:
     if not parts:
         distance = span(trees["value"], ".2f")
         return f"The parse trees (distance {distance}) leave open whether most edits keep structure"
-    return f"The structure {joined(parts)}"
+    undecided = list(table.index[~changes & ~keeps & trees["value"].notna()])
+    open_for = f"; it is left open for {some_of(undecided, total)}" if undecided else ""
+    return f"The structure {joined(parts)}{open_for}"
 
 
 def _structure_by_words(table: pd.DataFrame, keeps: pd.Series, total: int) -> str:

@@ -71,8 +71,9 @@ def collapse(pairs: Pairs) -> str:
         return ""
     commonest = join_words(pairs.words, outputs.take([first[counts.argmax()]]))
     return (
-        f"{len(rows):,} distinct sources give {plural(len(counts), 'distinct output')}, and "
-        f"{counts.max():,} of them give {quoted(commonest[0].as_py(), 60)}"
+        f"{len(rows):,} distinct sources{' with an output' * (len(filled) < len(pairs))} give "
+        f"{plural(len(counts), 'distinct output')}, and {counts.max():,} of them give "
+        f"{quoted(commonest[0].as_py(), 60)}"
     )
 
 

@@ -9,10 +9,12 @@ import pandas as pd
 from scipy import sparse
 
 from pivot_analysis.audit.auditor import canonical
+from pivot_analysis.audit.coverage import main_test_sets
 from pivot_analysis.classifiers.judge import Judge
 from pivot_analysis.corpus.corpus import Corpus, Split
 from pivot_analysis.corpus.encoder import join_words
 from pivot_analysis.corpus.sentences import Sentences
+from pivot_analysis.corpus.tokenize import normalize
 from pivot_analysis.measures import Measure, SystemTerms
 from pivot_analysis.pivots.fit import PivotFit, fit_pivots
 from pivot_analysis.pivots.protocol import get_protocol
@@ -103,13 +105,15 @@ def _test_sample(corpus: Corpus, per_class: int) -> tuple[Split, np.ndarray]:
 
 
 def _shared_sources(released: pd.DataFrame, classes: list[str]) -> pd.DataFrame:
-    """The inputs that most of a dataset's systems rewrote, so that comparisons can be paired."""
+    """The inputs of the main test set, so that comparisons can be paired."""
     keys = ["source", "target"]
     known = released[released["target"].isin(classes)]
     if known.empty:
         return known
     popularity = known.groupby(keys)["system"].transform("nunique")
-    return known[known["system"] == popularity.groupby(known["system"]).sum().idxmax()]
+    by_system = popularity.groupby(known["system"]).sum()
+    groups = main_test_sets(known.assign(source=normalize(known["source"])))
+    return known[known["system"].isin([by_system[sorted(group)].idxmax() for group in groups])]
 
 
 def run_swap(

@@ -99,19 +99,21 @@ def _best(systems: pd.DataFrame, comparisons: pd.DataFrame, name: str, key: str)
     if len(real) == 1:
         claim = f"{short(name)} reaches {value:.3f} by {by}"
         if against.worse and not unbeaten:
-            return f"{claim}, significantly more than every control"
+            where = " that has its sources" * bool(against.untested)
+            return f"{claim}, significantly more than every control{where}"
     elif tied:
         claim = f"The first place by {by} ({value:.3f}) is a tie between {named([name, *tied])}"
     else:
         is_certain = len(found.worse) == len(real) - 1 and not unbeaten
         place = "is best" if is_certain else "ranks first"
         claim = f"{short(name)} {place} by {by} ({value:.3f}){lead(found, 'ahead of')}"
-    if higher := list(real.index[real[key] > value + 1e-9]):
-        claim += f"; the higher score of {named(higher)} does not count, since sources are missing"
     if against.better:
-        return f"{claim}; it is significantly behind {named(against.better, 'controls')}"
-    if unbeaten:
-        return f"{claim}; it is not shown to beat {named(unbeaten, 'controls', 'or')}"
+        claim += f"; it is significantly behind {named(against.better, 'controls')}"
+    elif unbeaten:
+        claim += f"; it is not shown to beat {named(unbeaten, 'controls', 'or')}"
+    if higher := list(real.index[real[key] > value + 1e-9]):
+        verb = "score" if higher[1:] else "scores"
+        claim += f"; {named(higher)} {verb} higher, but with sources of the main test set missing"
     return claim
 
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from pivot_analysis.audit.coverage import MOST_LOST, coverage
 from pivot_analysis.corpus.tokenize import normalize
-from pivot_analysis.evaluation.coverage import MOST_LOST, coverage
 from pivot_analysis.evaluation.measures import all_measures
 from pivot_analysis.evaluation.result import COPY, RANDOM, ranking_measure
 from pivot_analysis.measures import SystemTerms, compare_systems
-from pivot_analysis.messages import listing, plural
+from pivot_analysis.messages import listing
 from pivot_analysis.stats import text_keys
 
 _PATTERN_LETTERS = 200
@@ -35,15 +35,11 @@ def source_numbers(pairs: pd.DataFrame) -> np.ndarray:
 
 
 def standings(
-    scored: pd.DataFrame,
-    own: Sequence[str],
-    seed: int,
-    flagged: Collection[str] = (),
-    baselines: Collection[str] = (),
+    scored: pd.DataFrame, own: Sequence[str], seed: int, flagged: Collection[str] = ()
 ) -> Standings:
     """Rank the systems in `scored`. The `flagged` ones follow the others, and the controls them.
 
-    `own` are the user's columns. `baselines` are ranked as controls, unless they are alone.
+    `own` are the user's columns.
     """
     targets = pd.factorize(scored["target"], sort=True)[0]
     sources, is_real = source_numbers(scored), ~scored["control"]
@@ -59,10 +55,8 @@ def standings(
     values = intervals.pivot(index="system", columns="metric", values="value")
     table = pd.DataFrame({"control": groups["control"].first(), "pairs": groups.size()})
     table = table.join(values[list(dict.fromkeys(["score", *intervals["metric"]]))])
-    missing, uneven = coverage(scored["system"][is_real], sources[is_real])
+    missing, uneven = coverage(scored["system"][is_real], sources[is_real], flagged)
     table.insert(2, "missing", missing)
-    if len(missing) > len(baselines):
-        table["control"] |= table.index.isin(baselines)
     if flagged:
         table.insert(1, "flagged", table.index.isin(flagged))
     if key := ranking_measure(table):
@@ -73,15 +67,19 @@ def standings(
     return Standings(table, intervals, tests, [*uneven, *_ranking_warnings(table, tests, flagged)])
 
 
+def entered(systems: pd.DataFrame, key: str) -> pd.Series:
+    """Which systems have a measure, and are neither controls nor `flagged`."""
+    return systems[key].notna() & ~systems.filter(["control", "flagged"]).any(axis="columns")
+
+
 def competing(systems: pd.DataFrame, key: str) -> pd.Series:
-    """Which systems can be the best in a measure.
+    """Which of the `entered` systems can be the best in a measure.
 
     A mean rises when the hardest sources are left out. So a system must have nearly all sources,
-    and for a perplexity it must have failed about as seldom as any. It must not be `flagged`.
+    and for a perplexity it must have failed about as seldom as any.
     """
-    counts = systems.reindex(columns=["pairs", "missing", "failed", "flagged"]).fillna(0)
-    is_entered = ~systems["control"] & (counts["flagged"] == 0) & systems[key].notna()
-    due = (counts["pairs"] + counts["missing"]).where(is_entered)
+    counts = systems.reindex(columns=["pairs", "missing", "failed"]).fillna(0)
+    due = (counts["pairs"] + counts["missing"]).where(entered(systems, key))
     lost = counts["missing"] / due.min() + counts["failed"] * key.startswith("pp") / due
     return lost <= lost.min() + MOST_LOST
 
@@ -101,18 +99,18 @@ def _ranking_warnings(
         for names, verdict in ((worse, "Clearly worse"), (level, "Not clearly better")):
             if names:
                 yield f"{verdict} than {control} in {measure}: {listing(names)}."
-    key = ranking_measure(ranked) or ""
-    real = [name for name in real if name not in flagged] or real
-    behind = {b: test for (metric, a, b), test in tests.items() if (metric, a) == (key, real[0])}
+    key, sound = ranking_measure(ranked), [name for name in real if name not in flagged]
+    if not (key and sound):
+        return
     for control in ranked.index[ranked["control"]]:
-        if control in behind and behind[control]["difference"] < 0:
+        gaps = [tests[key, n, control]["difference"] for n in sound if (key, n, control) in tests]
+        if len(gaps) == ranked.loc[sound, key].count() > 0 and max(gaps) < 0:
             yield (
-                f"{control} has a higher `{key}` than the best system on the "
-                f"{plural(behind[control]['pairs'], 'pair')} that they share, so it shows no "
-                "system to be useful."
+                f"{control} has a higher `{key}` than every system on the pairs that they share, "
+                "so it shows no system to be useful."
             )
             return
-    if key and len(real) > 1 and ranked.loc[real[:2], key].notna().all():
-        lead = behind.get(real[1])
+    if len(sound) > 1 and ranked.loc[sound[:2], key].notna().all():
+        lead = tests.get((key, *sound[:2]))
         if not lead or lead["p"] >= 0.05 or lead["difference"] <= 0:
-            yield f"No paired test shows that {real[0]} is better than {real[1]}."
+            yield f"No paired test shows that {sound[0]} is better than {sound[1]}."

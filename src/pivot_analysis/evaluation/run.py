@@ -81,8 +81,9 @@ def run_evaluation(
     hidden = ["control", "source_class", "references", *references.COUNTS]
     sentences = as_written(scored[~scored["control"]]).drop(columns=hidden, errors="ignore")
     flagged = [system.name for system in systems if system.flagged]
-    baselines = [system.name for system in systems if system.built_in]
-    ranked = leaderboard.standings(scored, list(own), seed, flagged, baselines)
+    if len(systems) > 1:  # The workflow's baseline competes only where it is alone.
+        scored["control"] |= scored["system"].isin([s.name for s in systems if s.built_in])
+    ranked = leaderboard.standings(scored, list(own), seed, flagged)
     ranked.systems.attrs["withheld"] = withholding.withheld_measures(whole, scored, list(own))
     checks = [warning for system in systems for warning in check_system(corpus, system)]
     notes = [*warnings, *checks, *facts["withheld"], *scorer_warnings(scorers, fit), *gaps]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from pivot_analysis.errors import InputError
-from pivot_analysis.evaluation.leaderboard import Standings, competing, standings
+from pivot_analysis.evaluation.leaderboard import Standings, competing, entered, standings
 from pivot_analysis.evaluation.measures import LEADERBOARD, all_measures
 from pivot_analysis.evaluation.result import EvaluationResult
 from pivot_analysis.measures import Measure
@@ -118,13 +118,13 @@ def _chosen(result: EvaluationResult, columns: Sequence[str] | None) -> dict[str
 def _entries(part: Standings, measure: Measure, names: Sequence[str]) -> dict[str, Entry]:
     """Of the `competing` systems, those that print as the best does are best too."""
     sign = -1 if measure.better == "lower" else 1
+    rivals = part.systems.loc[entered(part.systems, measure.key)].index
     real = part.systems.loc[competing(part.systems, measure.key), measure.key]
-    rivals = part.systems.loc[~part.systems["control"], measure.key].count()
-    best = None if real.empty else (sign * real).idxmax()
+    best = _best(sign * real, part.comparisons) if len(rivals) > 1 else None
     p = {}
     for test in part.comparisons[part.comparisons["metric"] == measure.key].to_dict("records"):
         ahead, behind = ("a", "b") if sign * test["difference"] > 0 else ("b", "a")
-        if test[ahead] == best and test[behind] in real:
+        if test[ahead] == best and test[behind] in rivals:
             p[test[behind]] = test["p_holm"]
     in_percent = measure.is_share or measure.percent_in_tables
     scale, spec = (100, ".1f") if in_percent else (1, measure.spec)
@@ -134,5 +134,12 @@ def _entries(part: Standings, measure: Measure, names: Sequence[str]) -> dict[st
         name: Number(value, spec, low, high, p.get(name, float("nan")))
         for name, value, low, high in values.itertuples()
     }
-    tied = [name for name in real.index if rivals > 1 and str(numbers[name]) == str(numbers[best])]
+    tied = [name for name in real.index if best and str(numbers[name]) == str(numbers[best])]
     return {name: Entry(n, name in tied and not n.p < ALPHA) for name, n in numbers.items()}
+
+
+def _best(values: pd.Series, tests: pd.DataFrame) -> str | None:
+    """The system with the highest value, unless it shares too few sources with one for a test."""
+    best = str(values.idxmax())
+    met = {best, *tests["b"][tests["a"] == best], *tests["a"][tests["b"] == best]}
+    return best if met.issuperset(values.index) else None

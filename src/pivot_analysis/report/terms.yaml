@@ -15,8 +15,8 @@ terms:
   CG: Controlled generation (Hu et al. 2017), a transfer model that the paper analyses.
   CA: The cross-aligned autoencoder (Shen et al. 2017), the paper's other transfer model.
   PivotSwap: 'A baseline added by us: it replaces each pivot with one of the target class,
-    and changes nothing else. It mines pivots of its own, from half of the training data. A ranking
-    lists it with the controls.'
+    and changes nothing else. It mines pivots of its own, from half of the training data, so an
+    audit does not call all its edits pivot swaps. A ranking lists it with the controls.'
   Masking: Masked distance is the edit distance that is left once the modified words are hidden. It shows
     kept structure only if it is below chance.
   Holds: A claim holds if as many cases pass as its test asks for, and in part if fewer do but at

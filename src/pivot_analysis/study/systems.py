@@ -13,16 +13,20 @@ from pivot_analysis.datasets.records import SystemInfo
 from pivot_analysis.inputs.pairs import System
 
 
-def flag_collapsed(
+def flag_failures(
     infos: Mapping[str, SystemInfo], systems: Iterable[System]
 ) -> dict[str, SystemInfo]:
-    """`infos` with a `failure` for each of the `systems` that an audit would call collapsed."""
-    flagged, no_corpus = dict(infos), Corpus.from_texts({})
-    for system in systems:
-        if not system.flagged and collapse(Pairs.encode(no_corpus, cleaned(system).pairs)):
-            # The evidence quotes an output, which an offensive corpus must keep out of its tables.
-            flagged[system.name] = replace(infos[system.name], failure=COLLAPSED)
-    return flagged
+    """`infos` with the `failure` of each of the `systems` that has none from its training."""
+    found = {s.name: replace(infos[s.name], failure=_failure(s)) for s in systems if not s.flagged}
+    return {**infos, **found}
+
+
+def _failure(system: System) -> str:
+    """It quotes no output, which an offensive corpus must keep out of its tables."""
+    pairs = cleaned(system).pairs
+    if collapse(Pairs.encode(Corpus.from_texts({}), pairs)):
+        return COLLAPSED
+    return "most outputs have failed" if pairs["failed"].mean() > 0.5 else ""
 
 
 def system_table(infos: Mapping[str, SystemInfo]) -> pd.DataFrame:

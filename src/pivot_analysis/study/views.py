@@ -85,7 +85,8 @@ class DatasetView:
             first, *others = evaluation_answer(
                 board, result.comparisons, result.sentences, ranking, systems
             )
-            return [_with_higher_baseline(first, board[ranking]) if ranking else first, *others]
+            tests = result.comparisons.query("metric == @ranking")
+            return [_with_higher_baseline(first, tests, board.index[0]), *others]
         if systems is None:
             return ["This dataset serves only the evaluation, which is switched off."]
         return audit_answer(systems, self.results.frame("audit_comparisons", protocol="paper"))
@@ -145,13 +146,23 @@ def _estimate(row: Row) -> str:
     return f"{row['value']:.1%} (95% interval {100 * row['low']:.1f} to {row['high']:.1%})"
 
 
-def _with_higher_baseline(sentence: str, scores: pd.Series) -> str:
-    """The sentence on the first of `scores`, which must also say if the baseline's is higher."""
-    if not scores.get(BASELINE, 0) > scores.iloc[0]:
+def _with_higher_baseline(sentence: str, tests: pd.DataFrame, first: str) -> str:
+    """The sentence on the `first` system, which must also say if the baseline scores higher."""
+    gap = tests.loc[(tests["a"] == first) & (tests["b"] == BASELINE), "difference"]
+    if not (gap < 0).any():
         return sentence
     clause = sentence.removesuffix(".")
     subject = ", which" if clause.endswith(BASELINE) else f"; {BASELINE}"
-    return f"{clause}{subject} scores higher ({scores[BASELINE]:.3f})."
+    return f"{clause}{subject} scores {-gap.iloc[0]:.3f} higher."
+
+
+def opening(results: Results, views: Iterable[DatasetView]) -> list[str]:
+    """The lines with which a whole run ends: the overview, and each of a user's datasets."""
+    lines = [row["sentence"] for row in results.rows("overview")]
+    for view in views:
+        if view.is_own:
+            lines += [f"{view.name}:", *(f"  {sentence}" for sentence in view.answer)]
+    return lines
 
 
 def load_views(

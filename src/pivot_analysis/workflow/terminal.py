@@ -51,9 +51,14 @@ def opening_lines(
     return "\n".join(lines)
 
 
+def builds_report(targets: Sequence[str]) -> bool:
+    """Whether `targets` ask for the whole report. No targets means the default one."""
+    return not targets or bool({"all", "transfer"} & set(targets))
+
+
 def what_next(targets: Sequence[str], results: Path) -> str:
-    """Where the results of `targets` are. No targets means the default one."""
-    if not targets or {"all", "transfer"} & set(targets):
+    """Where the results of `targets` are."""
+    if builds_report(targets):
         return f"Open {results / 'report.html'}. Tables and figures are beside it."
     if "agreement" in targets:
         return f"Open {results / 'ratings/agreement.html'}. Its tables are in the folder beside it."

@@ -1,6 +1,6 @@
 """Which sources every system is expected to rewrite, and which systems lack some."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
@@ -10,29 +10,42 @@ from pivot_analysis.messages import listing
 
 #: The share of its sources that a system may lack, beyond the others, and still be the best.
 MOST_LOST = 0.05
+#: A test set with over this share of the most systems has about as many.
+_ABOUT_AS_MANY = 0.75
 
 
-def coverage(systems: pd.Series, sources: np.ndarray) -> tuple[pd.Series, list[str]]:
-    """How many sources each system lacks, and warnings about that. Both have a value per pair."""
+def coverage(
+    systems: pd.Series, sources: np.ndarray, flagged: Collection[str] = ()
+) -> tuple[pd.Series, list[str]]:
+    """How many sources each system lacks, and warnings about that. Both have a value per pair.
+
+    The `flagged` systems have no say in which are expected, unless there is no other.
+    """
     has = pd.DataFrame({"system": systems, "source": sources}).drop_duplicates()
-    expected = [_expected(has[has["system"].isin(group)]) for group in _on_main_test_set(has)]
+    sound = has[~has["system"].isin(flagged)]
+    groups = main_test_sets(sound if len(sound) else has)
+    expected = [_expected(has[has["system"].isin(group)]) for group in groups]
     has["expected"] = has["source"].isin(pd.concat(expected))
     total = has["source"][has["expected"]].nunique()
     missing = total - has.groupby("system", sort=False)["expected"].sum()
+    if len(groups) > 1 and set(groups[0]).isdisjoint(groups[1]):
+        sets = "; ".join(sorted(listing(sorted(group)) for group in groups))
+        return missing, [f"These rewrite different test sets, so none of them is best: {sets}."]
     return missing, list(_warnings(has, missing, total))
 
 
-def _on_main_test_set(has: pd.DataFrame) -> list[pd.Index]:
-    """The systems that rewrite the test set that most do, and of several such, the largest.
+def main_test_sets(pairs: pd.DataFrame) -> list[pd.Index]:
+    """The systems that rewrite the largest of the test sets that about as many rewrite as any.
 
-    A system is on another's test set if that one has half its sources. A tie gives several groups.
+    A `system` is on another's test set if that one has half its `source`s. A tie gives several.
     """
+    has = pairs[["system", "source"]].drop_duplicates()
     (rows, names), columns = pd.factorize(has["system"]), pd.factorize(has["source"])[0]
     table = sparse.csr_array((np.ones(len(has)), (rows, columns)))
     shared = (table @ table.T).toarray()
     sizes = shared.diagonal()
     members = shared >= sizes / 2
-    is_main = members.sum(axis=1) == members.sum(axis=1).max()
+    is_main = members.sum(axis=1) > _ABOUT_AS_MANY * members.sum(axis=1).max()
     is_main &= sizes >= (1 - MOST_LOST) * sizes[is_main].max()
     return [names[group] for group in np.unique(members[is_main], axis=0)]
 
