@@ -1,6 +1,6 @@
 """Measure how well failed outputs and the roles of pivots are found, on people's data.
 
-It reads the results folder of a default run, and prints the figures of docs/outputs.md and
+It reads the results folder of a default run, and prints figures of docs/outputs.md and
 docs/style-words.md.
 """
 
