@@ -11,6 +11,7 @@ rule pivot_swap:
     input:
         corpus=CORPUS,
         released=RESULTS / "data/{dataset}/released.parquet",
+        systems=RESULTS / "data/{dataset}/released.json",
     output:
         pairs=SWAP / "pairs.parquet",
         success=SWAP / "success.parquet",

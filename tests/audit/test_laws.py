@@ -200,7 +200,7 @@ def test_the_pivot_swap_depends_on_no_seed_and_no_order_of_words_or_rows(world):
     ("sets", "expected"),
     [
         ({"a": range(50, 250), "y": range(50), "z": range(50)}, range(50)),
-        ({"a": range(50), "z": range(50, 100)}, range(100)),
+        ({"a": range(50), "z": range(40, 90)}, range(90)),
     ],
 )
 def test_the_baseline_rewrites_the_test_sets_that_are_ranked(sets, expected):

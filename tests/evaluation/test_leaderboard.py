@@ -196,8 +196,10 @@ def test_between_two_equal_test_sets_nobody_is_bold(each):
         for n in range(each)
     ]
     found = leaderboard.standings(pd.concat(systems, ignore_index=True), [], 0)
-    entries = _entries(found, LEADERBOARD["score"], list(found.systems.index)).values()
-    assert not any(entry.best or entry.number.p < 0.05 for entry in entries)
+    found.systems.loc[found.systems.index.str.startswith("y"), "sim"] = np.nan
+    for key in ("score", "sim"):
+        entries = _entries(found, LEADERBOARD[key], list(found.systems.index)).values()
+        assert not any(entry.best or entry.number.p < 0.05 for entry in entries)
     assert found.warnings[0].startswith("These rewrite different test sets")
 
 
@@ -213,3 +215,12 @@ def test_a_system_that_cannot_be_best_is_still_marked_as_worse():
     found = leaderboard.standings(pd.concat(systems, ignore_index=True), [], 0)
     entries = _entries(found, LEADERBOARD["score"], ["whole", "part"])
     assert entries["whole"].best and entries["part"].number.p < 0.05
+
+
+def test_a_system_without_any_value_does_not_cost_the_best_its_bold():
+    withheld = system(
+        "c", range(30), **{key: np.nan for key in CONSTANT if key not in ("target", "output")}
+    )
+    systems = system("a", range(30), score=0.6), system("b", range(30)), withheld
+    found = leaderboard.standings(pd.concat(systems, ignore_index=True), [], 0)
+    assert _entries(found, LEADERBOARD["score"], list("abc"))["a"].best

@@ -19,7 +19,7 @@ from pivot_analysis.inputs.pairs import System
 from pivot_analysis.report.results_table import _entries
 from pivot_analysis.study.marking import BASELINE, marked_results
 from pivot_analysis.study.results import Results
-from pivot_analysis.study.systems import flag_failures
+from pivot_analysis.study.systems import flag_failures, sound_pairs
 from pivot_analysis.study.views import dataset_view, load_views
 
 
@@ -140,6 +140,12 @@ def test_a_system_whose_outputs_mostly_fail_is_flagged(refused, failure):
     outputs = ["The food was great."] * refused + [f"{text} too" for text in sources[refused:]]
     system = System("mine", pd.DataFrame({"source": sources, "output": outputs, "target": "good"}))
     assert flag_failures({"mine": SystemInfo("user")}, [system])["mine"].failure == failure
+
+
+@pytest.mark.parametrize(("failures", "kept"), [("a", ["b"]), ("", ["a", "b"]), ("ab", ["a", "b"])])
+def test_the_baseline_follows_the_sound_systems_if_there_are_any(failures, kept):
+    infos = {name: SystemInfo("user", failure="bad" * (name in failures)) for name in "ab"}
+    assert list(sound_pairs(pd.DataFrame({"system": ["a", "b"]}), infos)["system"]) == kept
 
 
 def test_no_warning_speaks_of_a_leader_when_all_are_flagged():

@@ -163,9 +163,11 @@ def _structure(table: pd.DataFrame, total: int) -> str:
     changes = (changed > kept["high"]) & (trees["low"] > noise["high"])
     parts = []
     if changes.any():
+        often_fails = table["value", "empty_rate"][changes].max() >= NOTABLE_SHARE
+        failed = " with the failed outputs" if often_fails else ""
         parts.append(
             f"changes in most edited outputs of {some_of(list(table.index[changes]), total)} (tree "
-            f"distance {span(trees['value'][changes], '.2f')}, against "
+            f"distance {span(trees['value'][changes], '.2f')}{failed}, against "
             f"{span(noise['value'][changes], '.2f')} for a word swap)"
         )
     if keeps.any():

@@ -113,7 +113,8 @@ def _shared_sources(released: pd.DataFrame, classes: list[str]) -> pd.DataFrame:
     popularity = known.groupby(keys)["system"].transform("nunique")
     by_system = popularity.groupby(known["system"]).sum()
     groups = main_test_sets(known.assign(source=normalize(known["source"])))
-    return known[known["system"].isin([by_system[sorted(group)].idxmax() for group in groups])]
+    chosen = known[known["system"].isin([by_system[sorted(group)].idxmax() for group in groups])]
+    return chosen[chosen["system"] == chosen.groupby(keys)["system"].transform("first")]
 
 
 def run_swap(

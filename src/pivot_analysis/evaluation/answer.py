@@ -107,10 +107,13 @@ def _best(systems: pd.DataFrame, comparisons: pd.DataFrame, name: str, key: str)
         is_certain = len(found.worse) == len(real) - 1 and not unbeaten
         place = "is best" if is_certain else "ranks first"
         claim = f"{short(name)} {place} by {by} ({value:.3f}){lead(found, 'ahead of')}"
+    shortfalls = []
+    if against.level:
+        shortfalls.append(f"not shown to beat {named(against.level, 'controls', 'or')}")
     if against.better:
-        claim += f"; it is significantly behind {named(against.better, 'controls')}"
-    elif unbeaten:
-        claim += f"; it is not shown to beat {named(unbeaten, 'controls', 'or')}"
+        shortfalls.append(f"significantly behind {named(against.better, 'controls')}")
+    if shortfalls:
+        claim += f"; it is {', and '.join(shortfalls)}"
     if higher := list(real.index[real[key] > value + 1e-9]):
         verb = "score" if higher[1:] else "scores"
         claim += f"; {named(higher)} {verb} higher, but with sources of the main test set missing"

@@ -99,7 +99,8 @@ def _ranking_warnings(
         for names, verdict in ((worse, "Clearly worse"), (level, "Not clearly better")):
             if names:
                 yield f"{verdict} than {control} in {measure}: {listing(names)}."
-    key, sound = ranking_measure(ranked), [name for name in real if name not in flagged]
+    key = ranking_measure(ranked) or ""
+    sound = [name for name in real if name not in flagged]
     if not (key and sound):
         return
     for control in ranked.index[ranked["control"]]:

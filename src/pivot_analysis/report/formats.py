@@ -143,11 +143,11 @@ def notebook_table(
         [
             Cell(name),
             Cell(f"{systems['pairs'][name]:,}"),
-            *(Cell(str(number), margin=number.margin) for number in own.values()),
+            *(Cell(f"{n} ({n.interval})" if n.interval else str(n)) for n in own.values()),
         ]
         for name, own in estimates(systems, intervals, shown).items()
     ]
-    return TextTable(columns, rows, f"{note} ± is half the 95% interval.").to_html()
+    return TextTable(columns, rows, f"{note} 95% intervals are in brackets.").to_html()
 
 
 def notebook_html(

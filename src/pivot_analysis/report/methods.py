@@ -52,18 +52,26 @@ def scorer_notes(result: EvaluationResult) -> list[str]:
     return notes
 
 
+def marks(result: EvaluationResult) -> list[str]:
+    """What a table's bold and † mean, and which systems cannot have them."""
+    real = result.systems[~result.systems["control"]]
+    notes = [
+        "The best system is in bold, and † marks one that is worse than it (paired test, "
+        "p < 0.05 after Holm's correction)."
+    ]
+    if (real.filter(["missing", "failed"]) > 0).any(axis=None):
+        notes.append("One that lacks sources, or for perplexity fails more often, is never best.")
+    if "flagged" in real:
+        notes.append("Flagged systems get neither mark.")
+    return notes if len(real) > 1 else []
+
+
 def caption(result: EvaluationResult, measures: Measures) -> str:
     """For a table of `measures`: its size and marks, and what each column is."""
     sizes = result.systems.loc[~result.systems["control"], "pairs"]
     pairs = " to ".join(f"{size:,}" for size in sorted({sizes.min(), sizes.max()}))
     notes = [f"Results on {pairs} pairs a system, by the {result.scorers['set']} scorers."]
-    if len(sizes) > 1:
-        notes.append(
-            "The best system is in bold, and † marks one that is worse than it (paired test, "
-            "p < 0.05 after Holm's correction)."
-        )
-    if (result.systems.loc[sizes.index].filter(["missing", "failed"]) > 0).any(axis=None):
-        notes.append("One that lacks sources, or for perplexity fails more often, is never best.")
+    notes += marks(result)
     if withheld := result.scorers.get("withheld"):
         notes += ["A dash marks a withheld value.", *withheld]
     return " ".join([*notes, *_columns(measures), *_scorers(result), *scorer_notes(result)])

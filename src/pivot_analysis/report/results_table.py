@@ -120,7 +120,7 @@ def _entries(part: Standings, measure: Measure, names: Sequence[str]) -> dict[st
     sign = -1 if measure.better == "lower" else 1
     rivals = part.systems.loc[entered(part.systems, measure.key)].index
     real = part.systems.loc[competing(part.systems, measure.key), measure.key]
-    best = _best(sign * real, part.comparisons) if len(rivals) > 1 else None
+    best = _best(sign * real, part) if len(rivals) > 1 else None
     p = {}
     for test in part.comparisons[part.comparisons["metric"] == measure.key].to_dict("records"):
         ahead, behind = ("a", "b") if sign * test["difference"] > 0 else ("b", "a")
@@ -138,8 +138,10 @@ def _entries(part: Standings, measure: Measure, names: Sequence[str]) -> dict[st
     return {name: Entry(n, name in tied and not n.p < ALPHA) for name, n in numbers.items()}
 
 
-def _best(values: pd.Series, tests: pd.DataFrame) -> str | None:
-    """The system with the highest value, unless it shares too few sources with one for a test."""
-    best = str(values.idxmax())
+def _best(values: pd.Series, part: Standings) -> str | None:
+    """The system with the highest value, unless a competing one rewrites another test set."""
+    best, tests = str(values.idxmax()), part.comparisons
     met = {best, *tests["b"][tests["a"] == best], *tests["a"][tests["b"] == best]}
-    return best if met.issuperset(values.index) else None
+    has_values = part.systems.index.isin(part.intervals.dropna(subset="value")["system"])
+    rivals = part.systems.index[competing(part.systems, "pairs") & has_values]
+    return best if met.issuperset(rivals) else None

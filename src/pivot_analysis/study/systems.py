@@ -29,6 +29,12 @@ def _failure(system: System) -> str:
     return "most outputs have failed" if pairs["failed"].mean() > 0.5 else ""
 
 
+def sound_pairs(pairs: pd.DataFrame, infos: Mapping[str, SystemInfo]) -> pd.DataFrame:
+    """The pairs of the systems without a `failure`, or all if each has one."""
+    sound = pairs[pairs["system"].isin([name for name in infos if not infos[name].failure])]
+    return sound if len(sound) else pairs
+
+
 def system_table(infos: Mapping[str, SystemInfo]) -> pd.DataFrame:
     """A row for each system."""
     return pd.DataFrame(
