@@ -83,12 +83,12 @@ def test_the_reason_for_a_difference(released, with_other_bins, reason):
     assert "own data (Caption), we reproduce 0 of 1 published value by the printed" in opening
 
 
-@pytest.mark.parametrize(("other", "bars"), [("differs", "all"), ("reproduced", 2)])
+@pytest.mark.parametrize(("other", "bars"), [("differs", "all 2"), ("reproduced", "2 of the 3")])
 def test_the_opening_says_how_many_reproduced_values_are_bars(other, bars):
     values = {"item": ["figure5", "figure5", "table2"], "verdict": ["reproduced"] * 2 + [other]}
     run = histogram_run(0.2, 0.2)
     run.tables["reproduction"] = pd.DataFrame(values).assign(protocol="paper", extra=False)
-    assert f"({bars} of them in Figure 5)" in " ".join(overview_table(run)["sentence"])
+    assert f"({bars} in Figure 5)" in " ".join(overview_table(run)["sentence"])
 
 
 @settings(max_examples=12)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from pivot_analysis.audit.coverage import MOST_LOST
 from pivot_analysis.evaluation.measures import LEADERBOARD, own_measures
 from pivot_analysis.evaluation.result import COPY, EvaluationResult, ranking_measure
 from pivot_analysis.measures import Measure, Measures
@@ -60,7 +61,10 @@ def marks(result: EvaluationResult) -> list[str]:
         "p < 0.05 after Holm's correction)."
     ]
     if (real.filter(["missing", "failed"]) > 0).any(axis=None):
-        notes.append("One that lacks sources, or for perplexity fails more often, is never best.")
+        notes.append(
+            f"One that lacks over {MOST_LOST:.0%} more sources than another, or for perplexity "
+            "fails that much more often, is never best."
+        )
     if "flagged" in real:
         notes.append("Flagged systems get neither mark.")
     return notes if len(real) > 1 else []

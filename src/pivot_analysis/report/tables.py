@@ -22,7 +22,7 @@ _RUNS = (
 )
 _CHANCE = "Chance replaces each output by a random target-class sentence of the source's length."
 _LENGTHS = "Sentence length is the test split's, and % of length is of each system's own sources."
-_FLAGGED = "A flagged system has collapsed or failed a check of its training, and carries no claim."
+_FLAGGED = "A flagged system has failed in its outputs or its training, and carries no claim."
 _EDITS = {
     "modified words": ("modified", 2),
     "pivots (%)": ("pivot_share", 1),

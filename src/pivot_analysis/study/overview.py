@@ -64,7 +64,7 @@ def _bars(results: Results, protocol: str, reproduced: int) -> str:
     which = {"item": "figure5", "protocol": protocol, "verdict": REPRODUCED, "extra": False}
     if not (bars := len(results.rows("reproduction", **which))):
         return ""
-    return f" ({'all' if bars == reproduced else bars} of them in Figure 5)"
+    return f" ({'all' if bars == reproduced else f'{bars} of the'} {reproduced} in Figure 5)"
 
 
 def _caveats(results: Results) -> str:
